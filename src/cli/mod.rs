@@ -1,0 +1,75 @@
+//! The command line: a short file for each command.
+
+mod completions;
+mod sample;
+mod terminal;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Parser, Subcommand};
+
+use crate::output::file;
+use crate::random::InstructionSet;
+use crate::text;
+
+const RUN_FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const INTERRUPTED: i32 = 130;
+
+/// A fast, reproducible discrete-event simulator for material flow and queues
+#[derive(Parser)]
+#[command(name = "flowsim", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Sample(sample::Args),
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    match execute(Cli::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => report(&error),
+    }
+}
+
+fn execute(command: Command) -> Result<()> {
+    ctrlc::set_handler(|| {
+        let _no_more = file::discard_drafts();
+        std::process::exit(INTERRUPTED);
+    })?;
+    choose_instructions()?;
+    match command {
+        Command::Sample(args) => args.execute(),
+        Command::Completions(args) => args.execute(),
+    }
+}
+
+fn choose_instructions() -> Result<()> {
+    let Ok(wanted) = std::env::var("FLOWSIM_SIMD") else { return Ok(()) };
+    let sets = InstructionSet::available();
+    let set = sets.iter().find(|set| set.name == wanted).ok_or_else(|| {
+        let names = text::list(sets.iter().map(|set| set.name), "and");
+        anyhow!("FLOWSIM_SIMD is `{wanted}`, but this processor has {names}")
+    })?;
+    set.choose();
+    Ok(())
+}
+
+/// An `io::Error` here is a failed write: whatever reads input turns its own into a message.
+fn report(error: &anyhow::Error) -> ExitCode {
+    let write_error = error.downcast_ref::<io::Error>();
+    if write_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let message = format!("error: {}", text::printable(&format!("{error:#}")));
+    // There is nowhere left to report a failure to report.
+    let _ = writeln!(anstream::stderr(), "{message}");
+    ExitCode::from(if write_error.is_some() { RUN_FAILED } else { BAD_INPUT })
+}

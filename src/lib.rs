@@ -1,0 +1,12 @@
+//! flowsim: a discrete-event simulator for material flow and queues.
+//!
+//! The modules are listed from the bottom up; each imports only from those before it.
+
+pub mod text;
+
+pub mod random;
+pub mod stats;
+
+pub mod output;
+
+pub mod cli;

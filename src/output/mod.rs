@@ -1,0 +1,6 @@
+//! Results as text, and the files that they go to.
+
+pub mod file;
+pub mod plot;
+pub mod rows;
+pub mod table;

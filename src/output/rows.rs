@@ -1,0 +1,50 @@
+//! CSV, a row at a time.
+
+use std::io::{self, Write};
+
+pub struct Rows<W: Write> {
+    writer: csv::Writer<W>,
+}
+
+impl<W: Write> Rows<W> {
+    pub fn new<T: AsRef<str>>(out: W, columns: impl IntoIterator<Item = T>) -> io::Result<Self> {
+        let mut rows =
+            Self { writer: csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out) };
+        columns.into_iter().try_for_each(|column| rows.text(column.as_ref()))?;
+        rows.end()?;
+        Ok(rows)
+    }
+
+    /// Text that a spreadsheet would run as a formula gains a leading apostrophe.
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+            return self.field(&format!("'{text}"));
+        }
+        self.field(text)
+    }
+
+    pub fn number(&mut self, number: Option<f64>) -> io::Result<()> {
+        let mut buffer = ryu_js::Buffer::new();
+        self.field(number.map_or("", |number| buffer.format(number)))
+    }
+
+    pub fn end(&mut self) -> io::Result<()> {
+        self.writer.write_record(None::<&[u8]>).map_err(write_error)
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+
+    fn field(&mut self, field: &str) -> io::Result<()> {
+        self.writer.write_field(field).map_err(write_error)
+    }
+}
+
+/// Keeps the error's kind, by which a closed pipe is known.
+fn write_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

@@ -1,0 +1,148 @@
+//! One table of results, written for people, as CSV or as JSON.
+
+use std::io::{self, Write};
+
+use comfy_table::CellAlignment;
+use serde::{Serialize, Serializer};
+
+use super::rows::Rows;
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Text(String),
+    Number(f64),
+    Empty,
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<Option<f64>> for Cell {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::Empty, Self::Number)
+    }
+}
+
+impl Cell {
+    pub fn for_people(&self) -> String {
+        match self {
+            Self::Text(text) => text::printable(text),
+            Self::Number(number) => text::rounded(*number),
+            Self::Empty => String::new(),
+        }
+    }
+
+    pub fn write<W: Write>(&self, rows: &mut Rows<W>) -> io::Result<()> {
+        match self {
+            Self::Text(text) => rows.text(text),
+            Self::Number(number) => rows.number(Some(*number)),
+            Self::Empty => rows.number(None),
+        }
+    }
+}
+
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Text(ref text) => text.serialize(serializer),
+            Self::Number(number) if number == number as i64 as f64 => {
+                (number as i64).serialize(serializer)
+            }
+            Self::Number(number) => number.serialize(serializer),
+            Self::Empty => serializer.serialize_none(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    pub fn new<T: Into<String>>(columns: impl IntoIterator<Item = T>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
+        self.rows.push(row.into_iter().collect());
+    }
+
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            Format::Table => writeln!(out, "{}", self.aligned()),
+            Format::Csv => self.write_csv(out),
+            Format::Json => write_json(self, out),
+        }
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut rows = Rows::new(out, &self.columns)?;
+        for row in &self.rows {
+            row.iter().try_for_each(|cell| cell.write(&mut rows))?;
+            rows.end()?;
+        }
+        rows.finish().map(drop)
+    }
+
+    /// Leaves out the columns that are empty throughout.
+    fn aligned(&self) -> String {
+        let cells = |column: usize| self.rows.iter().map(move |row| &row[column]);
+        let shown: Vec<usize> = (0..self.columns.len())
+            .filter(|&column| {
+                self.rows.is_empty() || cells(column).any(|cell| *cell != Cell::Empty)
+            })
+            .collect();
+        let mut table = comfy_table::Table::new();
+        table.load_style(comfy_table::presets::NOTHING);
+        table.set_header(shown.iter().map(|&column| text::printable(&self.columns[column])));
+        table.add_rows(
+            self.rows.iter().map(|row| shown.iter().map(|&column| row[column].for_people())),
+        );
+        for (style, &column) in table.column_iter_mut().zip(&shown) {
+            style.set_padding((0, 2));
+            if cells(column).any(|cell| matches!(cell, Cell::Number(_))) {
+                style.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        table.trim_fmt()
+    }
+}
+
+/// A list of objects, one for each row.
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Row<'a>(&'a [String], &'a [Cell]);
+
+        impl Serialize for Row<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().zip(self.1))
+            }
+        }
+
+        serializer.collect_seq(self.rows.iter().map(|row| Row(&self.columns, row)))
+    }
+}
+
+pub fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}

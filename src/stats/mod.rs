@@ -1,0 +1,10 @@
+//! Summaries of numbers. Nothing here knows about simulation.
+
+mod histogram;
+mod level;
+mod spread;
+mod tally;
+
+pub use level::Level;
+pub use spread::{Interval, Spread, t_quantile};
+pub use tally::Tally;

@@ -1,0 +1,124 @@
+//! The mean and standard deviation of independent results, and confidence intervals from them.
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+/// Welford's running mean and variance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spread {
+    count: u64,
+    mean: f64,
+    squares: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub fn half_width(self) -> f64 {
+        (self.high - self.low) / 2.0
+    }
+}
+
+impl Spread {
+    #[inline]
+    pub fn add(&mut self, x: f64) {
+        self.count += 1;
+        let step = x - self.mean;
+        self.mean += step / self.count as f64;
+        self.squares += step * (x - self.mean);
+    }
+
+    /// Faster than adding the values one by one.
+    pub fn of(values: &[f64]) -> Self {
+        let Some(&first) = values.first() else { return Self::default() };
+        let mean = first + values.iter().map(|x| x - first).sum::<f64>() / values.len() as f64;
+        Self {
+            count: values.len() as u64,
+            mean,
+            squares: values.iter().map(|x| (x - mean) * (x - mean)).sum(),
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        let (step, before) = (other.mean - self.mean, self.count as f64);
+        self.count += other.count;
+        let share = other.count as f64 / self.count.max(1) as f64;
+        self.mean += step * share;
+        self.squares += other.squares + step * step * before * share;
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        (self.count > 0).then_some(self.mean)
+    }
+
+    pub fn sd(&self) -> Option<f64> {
+        (self.count > 1).then(|| (self.squares / (self.count - 1) as f64).sqrt())
+    }
+
+    pub fn standard_error(&self) -> Option<f64> {
+        Some(self.sd()? / (self.count as f64).sqrt())
+    }
+
+    /// Student's interval for the mean, at a level such as 0.95.
+    pub fn interval(&self, confidence: f64) -> Option<Interval> {
+        let half = self.standard_error()? * t_quantile(0.5 + confidence / 2.0, self.count - 1);
+        Some(Interval { low: self.mean - half, high: self.mean + half })
+    }
+}
+
+impl FromIterator<f64> for Spread {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut spread = Self::default();
+        values.into_iter().for_each(|x| spread.add(x));
+        spread
+    }
+}
+
+/// A quantile of Student's t, for one degree of freedom or more.
+pub fn t_quantile(p: f64, freedom: u64) -> f64 {
+    let n = freedom as f64;
+    let quantile = if freedom > 1000 {
+        // statrs drifts at many degrees of freedom, where Fisher's expansion is excellent.
+        let z = Normal::standard().inverse_cdf(p);
+        let s = z * z;
+        let terms = [
+            (s + 1.0) / 4.0,
+            ((5.0 * s + 16.0) * s + 3.0) / 96.0,
+            (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0,
+        ];
+        z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / n))
+    } else {
+        StudentsT::new(0.0, 1.0, n).expect("the degrees of freedom are positive").inverse_cdf(p)
+    };
+    // statrs calls the platform's logarithm; its last bits must not reach the output.
+    libm::round(quantile * 1e7) / 1e7
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn t_quantiles_match_the_tables() {
+        for (freedom, printed) in
+            [(1, 12.7062), (9, 2.2622), (1000, 1.9623), (1001, 1.9623), (9_999_999, 1.96)]
+        {
+            assert!((t_quantile(0.975, freedom) - printed).abs() < 5e-5, "{freedom}");
+        }
+    }
+
+    #[test]
+    fn an_interval_matches_a_hand_calculation() {
+        // Mean 3, sd √2.5, t 2.7764: the half-width is 2.7764 · √0.5.
+        let spread: Spread = [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().collect();
+        let interval = spread.interval(0.95).unwrap();
+        assert!((interval.low - 1.03676).abs() < 1e-4 && (interval.high - 4.96324).abs() < 1e-4);
+    }
+}

@@ -1,0 +1,177 @@
+//! The count, mean, extremes and percentiles of observations, in bounded memory.
+
+use super::histogram::Histogram;
+
+/// Observations are summarised this many at a time. Percentiles of fewer are exact.
+const BATCH: usize = 256;
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    recent: Vec<f64>,
+    count: u64,
+    sum: f64,
+    min: f64,
+    max: f64,
+    histogram: Histogram,
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self {
+            recent: Vec::new(),
+            count: 0,
+            sum: 0.0,
+            min: f64::INFINITY,
+            max: f64::NEG_INFINITY,
+            histogram: Histogram::default(),
+        }
+    }
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn add(&mut self, x: f64) {
+        if self.recent.len() == self.recent.capacity() {
+            self.make_room();
+        }
+        self.recent.push(x);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_room(&mut self) {
+        if self.recent.len() >= BATCH {
+            self.absorb_recent();
+        } else {
+            self.recent.reserve_exact((3 * self.recent.len()).clamp(16, BATCH));
+        }
+    }
+
+    fn absorb_recent(&mut self) {
+        let (sum, min, max) = sum_and_extremes(&self.recent);
+        self.count += self.recent.len() as u64;
+        self.sum += sum;
+        self.min = self.min.min(min);
+        self.max = self.max.max(max);
+        self.histogram.extend(&self.recent);
+        self.recent.clear();
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+        self.histogram.merge(&other.histogram);
+        other.recent.iter().for_each(|&x| self.add(x));
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count + self.recent.len() as u64
+    }
+
+    pub fn sum(&self) -> f64 {
+        self.sum + sum_and_extremes(&self.recent).0
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        self.if_any(self.sum() / self.count() as f64)
+    }
+
+    pub fn min(&self) -> Option<f64> {
+        self.if_any(self.min.min(sum_and_extremes(&self.recent).1))
+    }
+
+    pub fn max(&self) -> Option<f64> {
+        self.if_any(self.max.max(sum_and_extremes(&self.recent).2))
+    }
+
+    pub fn share_nonzero(&self) -> Option<f64> {
+        let zeros =
+            self.histogram.zeros() + self.recent.iter().filter(|&&x| x == 0.0).count() as u64;
+        self.if_any((self.count() - zeros) as f64 / self.count() as f64)
+    }
+
+    /// The least value that at least `percent` % of the observations do not exceed.
+    pub fn percentile(&mut self, percent: u64) -> Option<f64> {
+        let rank = (self.count() * percent).div_ceil(100).max(1);
+        if self.count == 0 {
+            let mut values = self.recent.clone();
+            let index = self.if_any(rank as usize - 1)?;
+            return Some(*values.select_nth_unstable_by(index, f64::total_cmp).1);
+        }
+        let mut seen = 0;
+        let (value, _) = self.bins().find(|&(_, count)| {
+            seen += count;
+            seen >= rank
+        })?;
+        Some(value)
+    }
+
+    /// Values, each within 0.8 % of those it stands for, with their counts, in rising order.
+    pub fn bins(&mut self) -> impl Iterator<Item = (f64, u64)> {
+        self.absorb_recent();
+        self.histogram.bins().map(|(middle, count)| (middle.clamp(self.min, self.max), count))
+    }
+
+    fn if_any<T>(&self, figure: T) -> Option<T> {
+        (self.count() > 0).then_some(figure)
+    }
+}
+
+/// Works in four fixed lanes, which is fast and rounds alike on every machine.
+fn sum_and_extremes(values: &[f64]) -> (f64, f64, f64) {
+    let (mut sum, mut min, mut max) = ([0.0; 4], [f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
+    let mut take = |chunk: &[f64]| {
+        for (lane, &x) in chunk.iter().enumerate() {
+            sum[lane] += x;
+            min[lane] = if x < min[lane] { x } else { min[lane] };
+            max[lane] = if x > max[lane] { x } else { max[lane] };
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<4>();
+    chunks.iter().for_each(|chunk| take(chunk));
+    take(rest);
+    let extreme = |lanes: [f64; 4], pick| lanes.into_iter().fold(lanes[0], pick);
+    (
+        (sum[0] + sum[1]) + (sum[2] + sum[3]),
+        extreme(min, f64::min as fn(_, _) -> _),
+        extreme(max, f64::max),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tally(values: impl Iterator<Item = i32>) -> Tally {
+        let mut tally = Tally::default();
+        values.for_each(|x| tally.add(f64::from(x)));
+        tally
+    }
+
+    #[test]
+    fn no_observations_give_no_figures() {
+        let mut empty = Tally::default();
+        assert_eq!([empty.mean(), empty.max(), empty.percentile(50)], [None; 3]);
+    }
+
+    #[test]
+    fn percentiles_of_a_few_are_exact() {
+        let mut few = tally((1..=20).rev());
+        assert_eq!([few.percentile(50), few.percentile(95)], [Some(10.0), Some(19.0)]);
+    }
+
+    #[test]
+    fn percentiles_of_many_are_within_one_percent_on_both_sides_of_zero() {
+        let mut many = tally(-29_999..=0);
+        many.merge(&tally(1..=70_000));
+        for percent in 1..=100 {
+            let exact = 1000.0 * percent as f64 - 30_000.0;
+            assert!((many.percentile(percent).unwrap() - exact).abs() <= 0.01 * exact.abs());
+        }
+        assert_eq!(many.mean(), Some(20_000.5));
+        assert_eq!([many.min(), many.max()], [Some(-29_999.0), Some(70_000.0)]);
+        assert_eq!(many.share_nonzero(), Some(0.99999));
+    }
+}
