@@ -2,10 +2,24 @@
 //!
 //! The modules are listed from the bottom up; each imports only from those before it.
 
+pub mod grid;
 pub mod text;
+pub mod units;
 
 pub mod random;
 pub mod stats;
+
+pub mod expr;
+
+pub mod model;
+
+pub mod load;
+
+pub mod engine;
+
+pub mod metrics;
+
+pub mod study;
 
 pub mod output;
 

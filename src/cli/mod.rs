@@ -1,7 +1,15 @@
 //! The command line: a short file for each command.
 
 mod completions;
+mod flags;
+mod merge;
+mod publish;
+mod record;
+mod run;
 mod sample;
+mod slurm;
+mod study;
+mod sweep;
 mod terminal;
 
 use std::io::{self, Write};
@@ -10,6 +18,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
+use crate::load::Mistakes;
 use crate::output::file;
 use crate::random::InstructionSet;
 use crate::text;
@@ -28,7 +37,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Sample(sample::Args),
+    Run(Box<run::Args>),
+    Sample(Box<sample::Args>),
+    Sweep(Box<sweep::Args>),
+    Merge(Box<merge::Args>),
     Completions(completions::Args),
 }
 
@@ -46,7 +58,10 @@ fn execute(command: Command) -> Result<()> {
     })?;
     choose_instructions()?;
     match command {
+        Command::Run(args) => args.execute(),
         Command::Sample(args) => args.execute(),
+        Command::Sweep(args) => args.execute(),
+        Command::Merge(args) => args.execute(),
         Command::Completions(args) => args.execute(),
     }
 }
@@ -68,8 +83,19 @@ fn report(error: &anyhow::Error) -> ExitCode {
     if write_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let message = format!("error: {}", text::printable(&format!("{error:#}")));
+    let plain = |text: String| format!("error: {}", text::printable(&text));
+    let message = match error.downcast_ref::<Mistakes>() {
+        Some(mistakes) if error.chain().count() > 1 => {
+            format!("{}\n{}", plain(error.to_string()), mistakes.styled())
+        }
+        Some(mistakes) => mistakes.styled(),
+        None => plain(format!("{error:#}")),
+    };
     // There is nowhere left to report a failure to report.
     let _ = writeln!(anstream::stderr(), "{message}");
-    ExitCode::from(if write_error.is_some() { RUN_FAILED } else { BAD_INPUT })
+    ExitCode::from(if write_error.is_some() || error.is::<publish::RunFailed>() {
+        RUN_FAILED
+    } else {
+        BAD_INPUT
+    })
 }

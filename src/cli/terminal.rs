@@ -53,10 +53,14 @@ impl Progress {
         }
         self.bar.set_position((share * Self::STEPS as f64) as u64);
     }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.clear();
     }
 }

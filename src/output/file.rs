@@ -8,6 +8,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Result, anyhow, ensure};
 use tempfile::TempPath;
 
+const DRAFT_PREFIX: &str = ".flowsim-";
+const DRAFT_SUFFIX: &str = ".partial";
+
 /// Every draft that was begun, for [`discard_drafts`].
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -23,6 +26,20 @@ pub fn discard_drafts() -> impl Sized {
         let _ = fs::remove_file(draft);
     }
     drafts
+}
+
+/// Removes the drafts that a killed process left in a folder. A living one keeps its own locked.
+pub fn remove_abandoned_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_draft = entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX));
+        if is_draft && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+            // One that cannot be removed does no harm.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Opens a command's outputs, none of which may be an input or another output.
@@ -70,8 +87,8 @@ impl Outputs {
         }
     }
 
-    pub fn open_if_named(&mut self, path: Option<&PathBuf>) -> Result<Option<Output>> {
-        path.map(|path| self.open(path)).transpose()
+    pub fn has_opened(&self, path: &Path) -> bool {
+        resolve(path).is_ok_and(|path| self.opened.contains(&path))
     }
 
     pub fn stdout_is_taken(&self) -> bool {
@@ -95,11 +112,13 @@ fn draft(target: PathBuf) -> io::Result<Sink> {
     }
     let mut drafts = drafts();
     let (file, draft) = tempfile::Builder::new()
-        .prefix(".flowsim-")
-        .suffix(".partial")
+        .prefix(DRAFT_PREFIX)
+        .suffix(DRAFT_SUFFIX)
         .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
         .into_parts();
     drafts.push(draft.to_path_buf());
+    // A file system without locks loses only the tidying of abandoned drafts.
+    let _ = file.try_lock();
     if let Some(permissions) = permissions {
         file.set_permissions(permissions)?;
     }

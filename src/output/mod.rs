@@ -1,6 +1,8 @@
 //! Results as text, and the files that they go to.
 
 pub mod file;
+pub mod log;
 pub mod plot;
 pub mod rows;
+pub mod statistics;
 pub mod table;

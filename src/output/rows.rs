@@ -28,6 +28,10 @@ impl<W: Write> Rows<W> {
         self.field(number.map_or("", |number| buffer.format(number)))
     }
 
+    pub fn integer(&mut self, number: u64) -> io::Result<()> {
+        self.field(itoa::Buffer::new().format(number))
+    }
+
     pub fn end(&mut self) -> io::Result<()> {
         self.writer.write_record(None::<&[u8]>).map_err(write_error)
     }

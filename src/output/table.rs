@@ -89,18 +89,9 @@ impl Table {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => writeln!(out, "{}", self.aligned()),
-            Format::Csv => self.write_csv(out),
+            Format::Csv => write_csv(&self.columns, &self.rows, out),
             Format::Json => write_json(self, out),
         }
-    }
-
-    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut rows = Rows::new(out, &self.columns)?;
-        for row in &self.rows {
-            row.iter().try_for_each(|cell| cell.write(&mut rows))?;
-            rows.end()?;
-        }
-        rows.finish().map(drop)
     }
 
     /// Leaves out the columns that are empty throughout.
@@ -140,6 +131,20 @@ impl Serialize for Table {
 
         serializer.collect_seq(self.rows.iter().map(|row| Row(&self.columns, row)))
     }
+}
+
+/// Takes the rows one at a time, so that they need not all be in memory.
+pub fn write_csv<R: AsRef<[Cell]>>(
+    columns: &[String],
+    cells: impl IntoIterator<Item = R>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut rows = Rows::new(out, columns)?;
+    for row in cells {
+        row.as_ref().iter().try_for_each(|cell| cell.write(&mut rows))?;
+        rows.end()?;
+    }
+    rows.finish().map(drop)
 }
 
 pub fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

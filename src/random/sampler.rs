@@ -20,20 +20,20 @@ impl<'a> Sampler<'a> {
         Self { next: BLOCK, block_size: 8, distribution, stream, block: [0.0; BLOCK] }
     }
 
+    /// The next value, unless the block is used up.
     #[inline(always)]
-    pub fn draw(&mut self) -> f64 {
-        if self.next >= BLOCK {
-            self.refill();
-        }
+    pub fn ready(&mut self) -> Option<f64> {
+        let value = *self.block.get(self.next)?;
         self.next += 1;
-        self.block[(self.next - 1) % BLOCK]
+        Some(value)
     }
 
-    #[cold]
-    #[inline(never)]
-    fn refill(&mut self) {
+    /// Draws a new block, and returns its first value.
+    pub fn refill(&mut self) -> f64 {
         self.block_size = (self.block_size * 2).min(BLOCK);
         self.next = BLOCK - self.block_size;
         self.distribution.fill(&mut self.stream, &mut self.block[self.next..]);
+        self.next += 1;
+        self.block[self.next - 1]
     }
 }

@@ -28,8 +28,8 @@ impl Level {
     }
 
     /// Forgets the past and keeps the present value.
-    pub fn restart(&mut self, now: f64) {
-        *self = Self { value: self.value, since: now, area: 0.0, max: 0.0 };
+    pub fn restarted(self, now: f64) -> Self {
+        Self { value: self.value, since: now, area: 0.0, max: 0.0 }
     }
 
     pub fn value(&self) -> f64 {

@@ -2,9 +2,11 @@
 
 mod histogram;
 mod level;
+mod mser;
 mod spread;
 mod tally;
 
 pub use level::Level;
+pub use mser::mser5;
 pub use spread::{Interval, Spread, t_quantile};
 pub use tally::Tally;

@@ -1,5 +1,7 @@
 //! The mean and standard deviation of independent results, and confidence intervals from them.
 
+use std::cell::Cell;
+
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// Welford's running mean and variance.
@@ -83,6 +85,15 @@ impl FromIterator<f64> for Spread {
 
 /// A quantile of Student's t, for one degree of freedom or more.
 pub fn t_quantile(p: f64, freedom: u64) -> f64 {
+    // A table of results asks for the same quantile in row after row, and each takes a search.
+    thread_local!(static LAST: Cell<(f64, u64, f64)> = const { Cell::new((0.0, 0, 0.0)) });
+    if (LAST.get().0, LAST.get().1) != (p, freedom) {
+        LAST.set((p, freedom, find_t_quantile(p, freedom)));
+    }
+    LAST.get().2
+}
+
+fn find_t_quantile(p: f64, freedom: u64) -> f64 {
     let n = freedom as f64;
     let quantile = if freedom > 1000 {
         // statrs drifts at many degrees of freedom, where Fisher's expansion is excellent.

@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::flags::{ResultFlags, parse_confidence};
+use super::publish::Publisher;
+use crate::output::file::Outputs;
+use crate::study::folder::{self, Parts};
+use crate::{study, text};
+
+/// Join the shards of a study, and print its statistics
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  flowsim sweep model.toml -n 100 --shard 1/2 --out study
+  flowsim sweep model.toml -n 100 --shard 2/2 --out study
+  flowsim merge study")]
+pub struct Args {
+    /// The folders that the shards were given as --out
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Print each scenario's paired difference from the first, in this figure
+    #[arg(long, value_name = "ELEMENT.METRIC")]
+    compare: Option<String>,
+    /// The level of the intervals [default: the study's]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_confidence)]
+    confidence: Option<f64>,
+    #[command(flatten)]
+    results: ResultFlags,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<()> {
+        let (mut plan, mut parts) = Parts::gather(&self.folders)?;
+        let protocol = &mut plan.protocol;
+        ensure!(
+            self.confidence.is_none() || protocol.precision.is_none(),
+            "a study that was run to a `--precision` keeps its own `--confidence`"
+        );
+        protocol.confidence = self.confidence.unwrap_or(protocol.confidence);
+        if let Some(path) = self.compare {
+            for layout in &plan.layouts {
+                let paths =
+                    layout.figures.iter().map(|[element, _, metric]| format!("{element}.{metric}"));
+                layout.find(&path).ok_or_else(|| {
+                    anyhow!("there is no statistic `{path}`; {}", text::suggestion(&path, paths))
+                })?;
+            }
+            protocol.compare = Some(path);
+        }
+        if let Some(out) = &self.results.out {
+            folder::prepare(out, &plan, parts.journals.len() as u32, self.results.force)?;
+        }
+        let outputs = Outputs::protecting(parts.journals.iter().map(|journal| &journal.path));
+        let mut publisher = Publisher::new(&plan, &self.results, outputs)?;
+        let results = study::merge(&plan, &mut parts, &mut publisher)?;
+        publisher.finish(&results, Vec::new())
+    }
+}

@@ -1,0 +1,121 @@
+//! Writing a study's results: to standard output, to the files that flags name, and to its folder.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::ResultFlags;
+use super::terminal::remark;
+use crate::output::file::{self, Output, Outputs};
+use crate::output::statistics::{Replications, Study};
+use crate::output::table::write_json;
+use crate::study::plan::Plan;
+use crate::study::replication::Record;
+use crate::study::results::Results;
+use crate::study::{Listener, Unit};
+
+/// On standard error; JSON and the study folder have them all.
+const MOST_REMARKS: usize = 20;
+
+/// A model was sound, but running it failed.
+#[derive(Debug)]
+pub struct RunFailed(Vec<String>);
+
+impl RunFailed {
+    pub fn if_any(failures: Vec<String>) -> Result<()> {
+        if failures.is_empty() { Ok(()) } else { Err(Self(failures).into()) }
+    }
+}
+
+impl std::fmt::Display for RunFailed {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&abridged(&self.0).join("\nerror: "))
+    }
+}
+
+impl std::error::Error for RunFailed {}
+
+fn abridged(remarks: &[String]) -> Vec<String> {
+    let more = (remarks.len() > MOST_REMARKS)
+        .then(|| format!("and {} more, which `--format json` lists", remarks.len() - MOST_REMARKS));
+    remarks.iter().take(MOST_REMARKS).cloned().chain(more).collect()
+}
+
+type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
+
+/// Every file is opened before the long work, and none takes its name until all are whole.
+pub struct Publisher<'a> {
+    pub plan: &'a Plan,
+    flags: &'a ResultFlags,
+    outputs: Outputs,
+    replications: Vec<Replications<'a, Output>>,
+    /// The files that are written at the end.
+    summaries: Vec<(Output, Render)>,
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(plan: &'a Plan, flags: &'a ResultFlags, outputs: Outputs) -> Result<Self> {
+        if let Some(folder) = &flags.out {
+            file::remove_abandoned_drafts(folder);
+        }
+        let mut publisher =
+            Self { plan, flags, outputs, replications: Vec::new(), summaries: Vec::new() };
+        for out in publisher.open(flags.per_replication.as_ref(), Some("replications.csv"))? {
+            publisher.replications.push(Replications::new(plan, out)?);
+        }
+        let summaries: [(_, _, Render); 3] = [
+            (None, "stats.csv", |study, out| study.write_statistics(out)),
+            (flags.series.as_ref(), "series.csv", |study, out| study.write_series(out)),
+            (None, "run.json", |study, out| write_json(&study.description(), out)),
+        ];
+        for (path, name, render) in summaries {
+            let opened = publisher.open(path, Some(name))?;
+            publisher.summaries.extend(opened.into_iter().map(|out| (out, render)));
+        }
+        Ok(publisher)
+    }
+
+    /// The file that a flag names, and the one called `name` in the study folder.
+    pub fn open(&mut self, named: Option<&PathBuf>, name: Option<&str>) -> Result<Vec<Output>> {
+        let in_folder = self.flags.out.as_ref().zip(name).map(|(folder, name)| folder.join(name));
+        named.into_iter().chain(&in_folder).map(|path| self.outputs.open(path)).collect()
+    }
+
+    /// `written` are further outputs that are complete. A sweep keeps the scenarios that did not fail.
+    pub fn finish(self, results: &[Results], mut written: Vec<Output>) -> Result<()> {
+        let study = Study { plan: self.plan, results };
+        if results.iter().all(|results| results.failure.is_some()) {
+            return RunFailed::if_any(study.failures());
+        }
+        for replications in self.replications {
+            written.push(replications.finish()?);
+        }
+        for (mut out, render) in self.summaries {
+            render(study, &mut out)?;
+            written.push(out);
+        }
+        Output::finish_all(written)?;
+        if let Some(folder) = &self.flags.out {
+            // What an earlier study left must not pass for part of this one.
+            let others = crate::study::folder::RESULT_FILES.map(|name| folder.join(name));
+            others
+                .iter()
+                .filter(|path| self.flags.force && path.exists() && !self.outputs.has_opened(path))
+                .try_for_each(std::fs::remove_file)?;
+        }
+        if !self.outputs.stdout_is_taken() {
+            let mut out = Output::stdout();
+            study.write(self.flags.format.get(), &mut out)?;
+            out.finish()?;
+        }
+        abridged(&study.cautions()).iter().try_for_each(|caution| remark("caution", caution))?;
+        RunFailed::if_any(study.failures())
+    }
+}
+
+impl Listener for Publisher<'_> {
+    fn take(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
+        self.replications.iter_mut().try_for_each(|replications| replications.write(unit, record))
+    }
+}

@@ -1,0 +1,30 @@
+use anyhow::Result;
+
+use super::flags::StudyFlags;
+use crate::load::ModelFile;
+use crate::study::design::Design;
+
+/// Simulate a model, and print its statistics
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  flowsim run model.toml --seed 42
+  flowsim run model.toml -n 100 --set drill.servers=2 > stats.csv
+  flowsim run model.toml --warmup auto --precision 2%")]
+pub struct Args {
+    /// Apply one of the model's scenarios
+    #[arg(long, value_name = "NAME")]
+    scenario: Option<String>,
+    #[command(flatten)]
+    flags: StudyFlags,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<()> {
+        let file = ModelFile::read(&self.flags.model.model)?;
+        let scenario = self
+            .scenario
+            .filter(|name| name != "base" || file.scenarios().any(|other| other == name));
+        super::study::conduct(&file, Design::single(scenario), None, &[], &self.flags)
+    }
+}

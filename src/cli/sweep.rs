@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::flags::StudyFlags;
+use crate::load::ModelFile;
+use crate::study::design::{Axis, Design, MOST_SCENARIOS, Rows};
+use crate::text;
+
+/// Run scenarios or a grid of settings, and compare them
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  flowsim sweep model.toml -n 50 --compare system.time_mean
+  flowsim sweep model.toml --vary buffer=0..10 --vary drill.servers=1,2 -n 20 --out study")]
+pub struct Args {
+    /// A setting and its values: a,b,c or a..b or a..b:step; repeat it for a grid
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Axis::parse)]
+    vary: Vec<Axis>,
+    /// A table with a column for each setting and a row for each scenario
+    #[arg(long, value_name = "FILE")]
+    design: Option<PathBuf>,
+    /// Run only these of the model's scenarios, of which `base` is the model itself; repeatable
+    #[arg(long, value_name = "NAME")]
+    scenario: Vec<String>,
+    /// Print each scenario's paired difference from the first, in this figure
+    #[arg(long, value_name = "ELEMENT.METRIC")]
+    compare: Option<String>,
+    #[command(flatten)]
+    flags: StudyFlags,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<()> {
+        let file = ModelFile::read(&self.flags.model.model)?;
+        let rows = Rows::default();
+        let is_own = |name: &String| name != "base" || file.scenarios().any(|other| other == name);
+        let mut scenarios: Vec<_> =
+            self.scenario.into_iter().map(|name| Some(name).filter(is_own)).collect();
+        if scenarios.is_empty() {
+            let is_varied = !self.vary.is_empty() || self.design.is_some();
+            scenarios =
+                file.scenarios().filter(|_| !is_varied).map(|name| Some(name.to_owned())).collect();
+            if !scenarios.contains(&Some("base".to_owned())) {
+                scenarios.insert(0, None);
+            }
+        }
+        let design =
+            Design { is_sweep: true, scenarios, rows, axes: self.vary, overrides: Vec::new() };
+        let size = design.size();
+        ensure!(
+            size <= MOST_SCENARIOS as f64,
+            "that is {} scenarios, and a sweep may have {MOST_SCENARIOS}; use larger steps, or `flowsim optimize`",
+            text::exact(size)
+        );
+        ensure!(
+            size > 1.0 || self.compare.is_none(),
+            "there is nothing to compare; add `--vary`, `--design`, or `[scenario.NAME]` tables to the model"
+        );
+        super::study::conduct(&file, design, self.compare, self.design.as_slice(), &self.flags)
+    }
+}

@@ -1,0 +1,204 @@
+//! Failures and repairs.
+
+use super::agenda::{Alarm, Keyed, Offer, Step};
+use super::effort::EffortId;
+use super::fault::Purpose;
+use super::unit::{Activity, UnitId, User, Wear};
+use super::{Engine, Happening, NONE, Observer, Outcome};
+use crate::model::{Breakdown, Clock, Interrupted};
+
+impl<'m> Wear<'m> {
+    /// Marks as failed each mode on this clock that has run out at this reading, and says whether any has.
+    pub fn expire(&mut self, clock: Clock, reading: f64, now: f64) -> bool {
+        let before = self.failed.len();
+        for (index, mode) in (0..).zip(self.modes) {
+            if mode.clock == clock && self.limits[index as usize] <= reading {
+                self.mark_failed(index, now);
+            }
+        }
+        self.failed.len() > before
+    }
+
+    fn mark_failed(&mut self, mode: u32, now: f64) {
+        self.set_limit(mode, f64::INFINITY);
+        self.failed.push((mode, now));
+    }
+
+    fn set_limit(&mut self, mode: u32, limit: f64) {
+        self.limits[mode as usize] = limit;
+        let on_busy_clock =
+            self.modes.iter().zip(&self.limits).filter(|(mode, _)| mode.clock == Clock::Busy);
+        self.busy_limit = on_busy_clock.map(|(_, &limit)| limit).fold(f64::INFINITY, f64::min);
+    }
+}
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    #[inline(always)]
+    pub(super) fn wear(&self, unit: UnitId) -> &Wear<'m> {
+        self.units[unit as usize].wear.as_ref().expect("only a unit with failure modes fails")
+    }
+
+    #[inline(always)]
+    pub(super) fn wear_mut(&mut self, unit: UnitId) -> &mut Wear<'m> {
+        self.units[unit as usize].wear.as_mut().expect("only a unit with failure modes fails")
+    }
+
+    /// The failure that a unit which is down is being repaired for.
+    pub(super) fn mode_in_hand(&self, unit: UnitId) -> Option<&'m Breakdown> {
+        let wear = self.wear(unit);
+        wear.failed.first().map(|&(mode, _)| &wear.modes[mode as usize])
+    }
+
+    /// Draws a mode's next uptime, which counts from now.
+    pub(super) fn renew(&mut self, id: UnitId, index: u32) -> Outcome {
+        let (mode, element) =
+            (&self.wear(id).modes[index as usize], self.units[id as usize].element);
+        let uptime =
+            self.time_or_never(&mode.uptime, NONE, Purpose(element, "breakdown.uptime"))?;
+        let (wear, is_on_shift) = (self.wear(id), self.units[id as usize].is_on_shift);
+        let reading = match mode.clock {
+            Clock::Busy => wear.worked,
+            Clock::Parts => wear.parts,
+            Clock::Open if is_on_shift => {
+                self.grid.add(wear.open, self.grid.sub(self.now, wear.shift_began))
+            }
+            Clock::Open => wear.open,
+            Clock::Calendar => self.now,
+        };
+        let limit = self.grid.add(reading, uptime);
+        self.wear_mut(id).set_limit(index, limit);
+        match mode.clock {
+            Clock::Calendar => {
+                self.set_alarm(limit, Alarm::Fails { unit: id, mode: index, shift: None })
+            }
+            Clock::Open if is_on_shift => self.watch_open_clock(id, index),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn watch_open_clock(&mut self, unit: UnitId, mode: u32) {
+        let wear = self.wear(unit);
+        let time =
+            self.grid.add(wear.shift_began, self.grid.sub(wear.limits[mode as usize], wear.open));
+        self.set_alarm(time, Alarm::Fails { unit, mode, shift: Some(wear.shifts) });
+    }
+
+    /// Sets an alarm if the busy clock will run out during the stint that is running.
+    #[inline(always)]
+    pub(super) fn watch_busy_clock(&mut self, unit: UnitId) {
+        let (wear, effort) = (self.wear(unit), &self.units[unit as usize].job.effort);
+        let life = self.grid.sub(wear.busy_limit, wear.worked);
+        if life < effort.left {
+            self.set_alarm(
+                self.grid.add(effort.began, life),
+                Alarm::Worn { unit, stint: effort.stint },
+            );
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_work(&mut self, unit: UnitId, worked: f64) {
+        let (now, grid) = (self.now, self.grid);
+        let wear = self.wear_mut(unit);
+        wear.worked = grid.add(wear.worked, worked);
+        if wear.worked >= wear.busy_limit && wear.expire(Clock::Busy, wear.worked, now) {
+            self.ring(Alarm::Inspect(unit));
+        }
+    }
+
+    /// Counts finished parts, and says whether the unit has a failure to be dealt with.
+    #[inline(always)]
+    pub(super) fn add_parts(&mut self, unit: UnitId, parts: usize) -> bool {
+        let now = self.now;
+        let wear = self.wear_mut(unit);
+        if wear.counts_parts && parts > 0 {
+            wear.parts += parts as f64;
+            wear.expire(Clock::Parts, wear.parts, now);
+        }
+        let has_failed = !wear.failed.is_empty();
+        if has_failed {
+            self.ring(Alarm::Inspect(unit));
+        }
+        has_failed
+    }
+
+    pub(super) fn wear_out(&mut self, unit: UnitId) -> Outcome {
+        let now = self.now;
+        let wear = self.wear_mut(unit);
+        wear.expire(Clock::Busy, wear.busy_limit, now);
+        self.take_down(unit)?;
+        if self.units[unit as usize].job.effort.is_running {
+            // The failure waits for the work to finish, and another mode may come first.
+            self.watch_busy_clock(unit);
+        }
+        Ok(())
+    }
+
+    pub(super) fn fail(&mut self, unit: UnitId, mode: u32) -> Outcome {
+        let now = self.now;
+        self.wear_mut(unit).mark_failed(mode, now);
+        self.take_down(unit)
+    }
+
+    /// Begins the repair of the first failure that need not wait.
+    pub(super) fn take_down(&mut self, id: UnitId) -> Outcome {
+        let (unit, wear) = (&self.units[id as usize], self.wear(id));
+        let is_at_work = unit.has_unfinished_work();
+        let cannot_wait = |&(mode, _): &(u32, f64)| {
+            !is_at_work || wear.modes[mode as usize].part != Interrupted::Finish
+        };
+        let Some(first) = wear.failed.iter().position(cannot_wait).filter(|_| !unit.is_down) else {
+            return Ok(());
+        };
+
+        let wear = self.wear_mut(id);
+        wear.failed[..=first].rotate_right(1);
+        let (mode, since) = (&wear.modes[wear.failed[0].0 as usize], wear.failed[0].1);
+        (wear.repair.length, wear.repair.priority, wear.repair.since) =
+            (None, mode.priority, since);
+        let unit = self.unit(id);
+        unit.is_down = true;
+        let (element, is_held) = (unit.element, matches!(unit.user, User::Holder { .. }));
+        self.note(Happening::Failed, NONE, element, id);
+        if is_held {
+            self.stop_unit(id, false);
+        }
+        self.interrupt_unit(id, mode.part)?;
+        self.review(id);
+        self.resume(EffortId::Repair(id))
+    }
+
+    pub(super) fn repair_time(&mut self, unit: UnitId) -> Outcome<f64> {
+        let purpose = Purpose(self.units[unit as usize].element, "breakdown.repair");
+        self.mode_in_hand(unit).map_or(Ok(0.0), |mode| self.time(&mode.repair, NONE, purpose))
+    }
+
+    pub(super) fn end_repair(&mut self, id: UnitId) -> Outcome {
+        self.give_back(EffortId::Repair(id), true);
+        let wear = self.wear_mut(id);
+        (wear.repair.is_running, wear.repair.stint) = (false, wear.repair.stint.wrapping_add(1));
+        let (mode, _) = wear.failed.remove(0);
+        for stranded in std::mem::take(&mut wear.stranded) {
+            self.agenda
+                .mark(Step::Moves)
+                .offers
+                .push(Keyed(stranded.ticket, Offer::Again(stranded)));
+        }
+        let unit = self.unit(id);
+        unit.is_down = false;
+        let (element, is_held) = (unit.element, matches!(unit.user, User::Holder { .. }));
+        self.note(Happening::Repaired, NONE, element, id);
+        self.renew(id, mode)?;
+        if is_held {
+            self.run_unit(id, Activity::Work, f64::INFINITY);
+        }
+        self.take_down(id)?;
+        self.review(id);
+        if let Some(&idle) = self.nodes[element as usize].idle.back().filter(|_| !PLAIN) {
+            self.hand_over_shift(idle);
+            self.review(idle);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,356 @@
+//! Settling who gets the free units of shared resources.
+
+use super::agenda::Step;
+use super::effort::EffortId;
+use super::entity::EntityId;
+use super::ranked::ordered;
+use super::station::{Start, Waiter};
+use super::unit::{UnitId, User};
+use super::{Engine, Event, NONE, Observer, Outcome};
+use crate::model::{Claim, ElementId, Interrupted, Need, assign};
+
+/// How things stand among stations and resources that are tied together.
+#[derive(Default)]
+pub struct Standing {
+    is_called: bool,
+    /// The stalled efforts that want resources.
+    pub asking: Vec<EffortId>,
+    /// The resources that the best requests are short of, each with who is short.
+    pub held_back: Vec<(ElementId, Request)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    priority: u64,
+    /// The bits of the time since when it has waited; the most, for an entity that is not made yet.
+    since: u64,
+    /// Settles ties: the lower entity number, or for a saturated source the longest idle server.
+    ticket: u64,
+    pub asker: Asker,
+}
+
+#[derive(Clone, Copy)]
+pub enum Asker {
+    Effort(EffortId),
+    Start(Start),
+}
+
+/// Room to work in, kept so that no event allocates.
+#[derive(Default)]
+pub struct Scratch<'m> {
+    requests: Vec<Request>,
+    needs: Vec<&'m Need>,
+    claims: Vec<Claim>,
+    grants: Vec<(&'m Need, UnitId)>,
+}
+
+impl Request {
+    pub fn goes_before(&self, priority: f64, since: f64) -> bool {
+        (self.priority, self.since) < (ordered(priority), since.to_bits())
+    }
+}
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    pub(super) fn call_contest(&mut self, contest: u32) {
+        if !std::mem::replace(&mut self.contests[contest as usize].is_called, true) {
+            self.agenda.mark(Step::Choices).contests.push(contest);
+        }
+        self.wake_limited_tasks(contest);
+    }
+
+    fn wake_limited_tasks(&mut self, contest: u32) {
+        self.model.contests[contest as usize]
+            .limited_tasks
+            .iter()
+            .for_each(|&task| self.wake(task));
+    }
+
+    fn contest_of(&self, effort: EffortId) -> Option<u32> {
+        let (EffortId::Job(unit) | EffortId::Repair(unit)) = effort;
+        self.model.element(self.units[unit as usize].element).contest
+    }
+
+    pub(super) fn ask(&mut self, effort: EffortId) {
+        let (now, Some(contest)) = (self.now, self.contest_of(effort)) else { return };
+        if self.effort(effort).asked_at.is_none() {
+            self.effort_mut(effort).asked_at = Some(now);
+            self.contests[contest as usize].asking.push(effort);
+            self.call_contest(contest);
+        }
+    }
+
+    /// Withdraws an effort's request, if it has one. A job's entities have been waiting.
+    pub(super) fn stop_asking(&mut self, effort: EffortId) {
+        let (Some(asked_at), Some(contest)) =
+            (self.effort_mut(effort).asked_at.take(), self.contest_of(effort))
+        else {
+            return;
+        };
+        self.contests[contest as usize].asking.retain(|&other| other != effort);
+        self.call_contest(contest);
+        if let EffortId::Job(unit) = effort {
+            self.units[unit as usize]
+                .job
+                .entities()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|entity| self.add_wait(entity, asked_at));
+        }
+    }
+
+    /// Grants requests, the best first, until none is left that can be met.
+    pub(super) fn arbitrate(&mut self, contest: u32) -> Outcome {
+        let mut scratch = std::mem::take(&mut self.agenda.scratch);
+        while self.grant_best(contest, &mut scratch)? {
+            self.count_step()?;
+            if self.agenda.resumptions.len() > 0 {
+                // Someone was pre-empted, and must be heard before anything more is given out.
+                self.agenda.contests.push(contest);
+                self.agenda.scratch = scratch;
+                return Ok(());
+            }
+        }
+        self.agenda.scratch = scratch;
+        self.contests[contest as usize].is_called = false;
+        self.report_shortages(contest);
+        self.wake_limited_tasks(contest);
+        Ok(())
+    }
+
+    fn grant_best(&mut self, contest: u32, scratch: &mut Scratch<'m>) -> Outcome<bool> {
+        self.list_requests(contest, &mut scratch.requests)?;
+        self.contests[contest as usize].held_back.clear();
+        for index in 0..scratch.requests.len() {
+            let request = scratch.requests[index];
+            scratch.needs.clear();
+            match request.asker {
+                Asker::Effort(effort) => scratch.needs.extend(self.needs_of(effort)),
+                Asker::Start(start) => self.needs_to_start(start, &mut scratch.needs)?,
+            }
+            if self.can_meet(contest, request, &scratch.needs, &mut scratch.claims) {
+                return self.grant(request, scratch).map(|()| true);
+            }
+            self.hold_back(contest, request, &scratch.needs);
+        }
+        Ok(false)
+    }
+
+    fn list_requests(&mut self, contest: u32, requests: &mut Vec<Request>) -> Outcome {
+        requests.clear();
+        for &id in &self.contests[contest as usize].asking {
+            let effort = self.effort(id);
+            // Ranked ahead of any start that has waited as long.
+            requests.push(Request {
+                priority: ordered(effort.priority),
+                since: effort.since.to_bits(),
+                ticket: 0,
+                asker: Asker::Effort(id),
+            });
+        }
+        let mut starts = std::mem::take(&mut self.agenda.starts);
+        for &station in &self.model.contests[contest as usize].stations {
+            self.possible_starts(station, &mut starts)?;
+            let mut before = (0, 0);
+            for start in starts.drain(..) {
+                let (priority, since, ticket) = match start.from {
+                    Waiter::Queue(entry) => {
+                        (entry.priority, entry.joined().to_bits(), entry.number)
+                    }
+                    Waiter::Source(_) => (
+                        ordered(self.entities.priority.get(start.entity)),
+                        u64::MAX,
+                        self.units[start.server as usize].ticket,
+                    ),
+                };
+                // Whoever the station's order puts later may not overtake by having waited longer.
+                let previous = requests
+                    .last()
+                    .filter(|_| (priority, since) <= before)
+                    .map(|previous| (previous.since, previous.ticket));
+                let (since, ticket) = previous.unwrap_or((since, ticket));
+                before = (priority, since);
+                requests.push(Request { priority, since, ticket, asker: Asker::Start(start) });
+            }
+        }
+        self.agenda.starts = starts;
+        requests.sort_by_key(|request| (request.priority, request.since, request.ticket));
+        Ok(())
+    }
+
+    /// Tries the free units first, and only then those that the request could pre-empt.
+    fn can_meet(
+        &self,
+        contest: u32,
+        request: Request,
+        needs: &[&Need],
+        claims: &mut Vec<Claim>,
+    ) -> bool {
+        let held_back = &self.contests[contest as usize].held_back;
+        let is_open = |resource| held_back.iter().all(|&(other, _)| other != resource);
+        let may_preempt = || {
+            needs
+                .iter()
+                .flat_map(|need| &need.options)
+                .any(|claim| self.preemption(claim.resource).is_some())
+        };
+        claims.clear();
+        assign(
+            needs,
+            &|resource| if is_open(resource) { self.free_for(request, resource) } else { 0 },
+            claims,
+        ) || may_preempt()
+            && assign(
+                needs,
+                &|resource| {
+                    if is_open(resource) { self.within_reach(request, resource) } else { 0 }
+                },
+                claims,
+            )
+    }
+
+    /// A request that is short of a resource holds back the later ones for it.
+    fn hold_back(&mut self, contest: u32, request: Request, needs: &[&Need]) {
+        let required = |resource| {
+            needs
+                .iter()
+                .filter(|need| need.options.len() == 1 && need.names(resource))
+                .map(|need| need.options[0].units)
+                .sum::<u32>()
+        };
+        for need in needs {
+            let wanted = |claim: &Claim| {
+                required(claim.resource) + if need.options.len() == 1 { 0 } else { claim.units }
+            };
+            if need
+                .options
+                .iter()
+                .all(|claim| self.within_reach(request, claim.resource) < wanted(claim))
+            {
+                let size = |claim: &Claim| self.nodes[claim.resource as usize].units.len() as u32;
+                let hopeful = need.options.iter().filter(|claim| wanted(claim) <= size(claim));
+                self.contests[contest as usize]
+                    .held_back
+                    .extend(hopeful.map(|claim| (claim.resource, request)));
+            }
+        }
+    }
+
+    /// The idle units, and those of a job that the request would put off its server.
+    fn free_for(&self, request: Request, resource: ElementId) -> u32 {
+        let borrowed =
+            self.to_displace(request).map_or(&[][..], |effort| &self.effort(effort).borrowed);
+        let freed = borrowed
+            .iter()
+            .map(|&unit| &self.units[unit as usize])
+            .filter(|unit| unit.element == resource && unit.is_available());
+        (self.nodes[resource as usize].idle.len() + freed.count()) as u32
+    }
+
+    fn within_reach(&self, request: Request, resource: ElementId) -> u32 {
+        let others = self
+            .victims_at(resource, request.priority)
+            .filter(|victim| Some(victim.2) != self.to_displace(request));
+        self.free_for(request, resource) + others.count() as u32
+    }
+
+    fn to_displace(&self, request: Request) -> Option<EffortId> {
+        let Asker::Start(start) = request.asker else { return None };
+        (!self.units[start.server as usize].is_idle).then_some(EffortId::Job(start.server))
+    }
+
+    fn preemption(&self, resource: ElementId) -> Option<Interrupted> {
+        self.model.element(resource).kind.staffing()?.preempt
+    }
+
+    /// The user of each unit that a priority could take. The greatest is the worst that started last.
+    fn victims_at(
+        &self,
+        resource: ElementId,
+        priority: u64,
+    ) -> impl Iterator<Item = (u64, u64, EffortId)> {
+        let units = if self.preemption(resource).is_some() {
+            &self.nodes[resource as usize].units[..]
+        } else {
+            &[]
+        };
+        units.iter().map(|&unit| &self.units[unit as usize]).filter_map(move |unit| {
+            let User::Effort(id) = unit.user else { return None };
+            let (effort, theirs) = (self.effort(id), ordered(self.effort(id).priority));
+            (effort.is_running && unit.is_available() && theirs > priority).then_some((
+                theirs,
+                unit.ticket,
+                id,
+            ))
+        })
+    }
+
+    /// Meets a request, or takes one step towards that; the requests are then looked at again.
+    fn grant(
+        &mut self,
+        request: Request,
+        Scratch { needs, claims, grants, .. }: &mut Scratch<'m>,
+    ) -> Outcome {
+        if let Asker::Start(start) = request.asker
+            && self.needs_preparing(start)
+        {
+            return self.start(start, &[]);
+        }
+        for claim in claims.iter() {
+            let wanted: u32 = claims
+                .iter()
+                .filter(|other| other.resource == claim.resource)
+                .map(|other| other.units)
+                .sum();
+            if (self.nodes[claim.resource as usize].idle.len() as u32) < wanted
+                && let Some((.., victim)) = self.victims_at(claim.resource, request.priority).max()
+            {
+                if let EffortId::Job(unit) = victim {
+                    self.note_job(super::Happening::Preempted, unit);
+                }
+                return self.interrupt(
+                    victim,
+                    self.preemption(claim.resource).unwrap_or(Interrupted::Resume),
+                );
+            }
+        }
+        let asked_at = match request.asker {
+            Asker::Effort(effort) => self.effort(effort).asked_at.unwrap_or(self.now),
+            Asker::Start(start) => self.had_server_since(start),
+        };
+        grants.clear();
+        for (&need, claim) in needs.iter().zip(claims.iter()) {
+            grants.extend(
+                (0..claim.units).filter_map(|_| Some((need, self.take_idle(claim.resource)?))),
+            );
+            self.observer.observe(
+                self.now,
+                Event::Granted {
+                    resource: claim.resource,
+                    wait: self.grid.sub(self.now, asked_at),
+                },
+            );
+        }
+        match request.asker {
+            Asker::Start(start) => self.start(start, grants),
+            Asker::Effort(effort) => {
+                self.stop_asking(effort);
+                self.lend(effort, self.entity_of(effort), grants);
+                self.proceed(effort)
+            }
+        }
+    }
+
+    /// Waiting for a server is not waiting for a resource.
+    fn had_server_since(&self, start: Start) -> f64 {
+        let Waiter::Queue(entry) = start.from else { return self.now };
+        let joined =
+            self.displaced.get(&start.entity).map_or(entry.joined(), |job| job.effort.began);
+        let is_task =
+            self.model.element(start.station).kind.station().is_some_and(|station| station.is_task);
+        if is_task { joined } else { joined.max(self.units[start.server as usize].idle_since) }
+    }
+
+    pub(super) fn entity_of(&self, effort: EffortId) -> EntityId {
+        if let EffortId::Job(unit) = effort { self.units[unit as usize].job.entity } else { NONE }
+    }
+}

@@ -1,0 +1,302 @@
+//! Work that takes time and may borrow resources: a job's set-up or service, or a repair.
+//!
+//! Whatever interrupts an effort, it gives back what it borrowed, keeps what is left to do, and
+//! asks again when its own unit can go on. That one rule is how all the features combine.
+
+use super::agenda::{Alarm, Step};
+use super::unit::{Activity, Unit, UnitId, User};
+use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome, Span};
+use crate::model::{Interrupted, Kind};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EffortId {
+    Repair(UnitId),
+    Job(UnitId),
+}
+
+#[derive(Default)]
+pub struct Effort {
+    pub is_running: bool,
+    /// Counts the times it has stopped, so that alarms for an earlier stint lapse.
+    pub stint: u32,
+    /// `None` until it first runs.
+    pub length: Option<f64>,
+    /// What was left when the stint began, or what is left now if it is not running.
+    pub left: f64,
+    pub began: f64,
+    pub priority: f64,
+    /// Since when it counts as having waited, among requests.
+    pub since: f64,
+    /// When it last asked for resources, while it is asking.
+    pub asked_at: Option<f64>,
+    pub borrowed: Vec<UnitId>,
+}
+
+impl Effort {
+    pub fn restart(&mut self) {
+        self.left = self.length.unwrap_or(0.0);
+    }
+}
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// A unit to change, with its time accounted for up to now.
+    #[inline(always)]
+    pub(super) fn unit(&mut self, id: UnitId) -> &mut Unit<'m> {
+        let unit = &mut self.units[id as usize];
+        if unit.since < self.now {
+            self.observer.observe(self.now, Event::Spent(unit.span()));
+            unit.since = self.now;
+        }
+        unit
+    }
+
+    /// Tells the observer of every unit's time up to now.
+    pub fn account_for_units(&mut self) {
+        for id in 0..self.units.len() {
+            self.unit(id as UnitId);
+        }
+    }
+
+    /// The time that the observer has not been told of yet.
+    pub fn open_spans(&self) -> impl Iterator<Item = Span> {
+        self.units.iter().map(Unit::span)
+    }
+
+    pub(super) fn effort(&self, id: EffortId) -> &Effort {
+        match id {
+            EffortId::Job(unit) => &self.units[unit as usize].job.effort,
+            EffortId::Repair(unit) => &self.wear(unit).repair,
+        }
+    }
+
+    pub(super) fn effort_mut(&mut self, id: EffortId) -> &mut Effort {
+        match id {
+            EffortId::Job(unit) => &mut self.unit(unit).job.effort,
+            EffortId::Repair(unit) => &mut self.wear_mut(unit).repair,
+        }
+    }
+
+    /// Sets a unit going for `left`, which is infinite for a resource's: others stop that.
+    #[inline(always)]
+    pub(super) fn run_unit(&mut self, id: UnitId, activity: Activity, left: f64) {
+        let now = self.now;
+        let unit = self.unit(id);
+        unit.activity = activity;
+        (unit.job.effort.is_running, unit.job.effort.began, unit.job.effort.left) =
+            (true, now, left);
+        if unit.wear.is_some() && activity == Activity::Work {
+            self.watch_busy_clock(id);
+        }
+    }
+
+    /// Runs a server's job, and puts its end on the calendar.
+    #[inline(always)]
+    pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) {
+        self.run_unit(id, activity, left);
+        self.units[id as usize].ticket = self.ticket();
+        self.calendar.set(self.first_unit_slot + id, self.grid.add(self.now, left));
+    }
+
+    /// Stops a running unit, which has finished its stint if `is_finished`.
+    #[inline(always)]
+    pub(super) fn stop_unit(&mut self, id: UnitId, is_finished: bool) {
+        let (now, grid) = (self.now, self.grid);
+        let unit = self.unit(id);
+        let effort = &mut unit.job.effort;
+        let worked =
+            if is_finished { effort.left } else { grid.sub(now, effort.began).min(effort.left) };
+        effort.left = if is_finished { 0.0 } else { grid.sub(effort.left, worked) };
+        effort.is_running = false;
+        effort.stint = effort.stint.wrapping_add(1);
+        if unit.wear.is_some() && unit.activity == Activity::Work {
+            self.add_work(id, worked);
+        }
+    }
+
+    /// Stops an effort before its end, and gives back what it borrowed.
+    pub(super) fn interrupt(&mut self, id: EffortId, how: Interrupted) -> Outcome {
+        if self.effort(id).is_running {
+            match id {
+                EffortId::Job(unit) => {
+                    self.stop_unit(unit, false);
+                    self.calendar.clear(self.first_unit_slot + unit);
+                    self.note_job(Happening::Interrupted, unit);
+                }
+                EffortId::Repair(_) => {
+                    let (now, grid) = (self.now, self.grid);
+                    let repair = self.effort_mut(id);
+                    repair.left = grid.sub(repair.left, grid.sub(now, repair.began)).max(0.0);
+                    (repair.is_running, repair.stint) = (false, repair.stint.wrapping_add(1));
+                }
+            }
+            self.give_back(id, false);
+        }
+        match (id, how) {
+            (EffortId::Job(unit), Interrupted::Scrap) => return self.scrap(unit),
+            (_, Interrupted::Restart) => self.effort_mut(id).restart(),
+            _ => {}
+        }
+        self.agenda.mark(Step::Choices).resumptions.push(id);
+        Ok(())
+    }
+
+    /// Interrupts whatever a unit is working on, be it a server's own job or a resource's user.
+    pub(super) fn interrupt_unit(&mut self, id: UnitId, how: Interrupted) -> Outcome {
+        let unit = &self.units[id as usize];
+        match unit.user {
+            _ if !unit.has_unfinished_work() => Ok(()),
+            User::Nobody => self.interrupt(EffortId::Job(id), how),
+            User::Effort(effort) => self.interrupt(effort, how),
+            User::Holder { .. } => Ok(()),
+        }
+    }
+
+    fn scrap(&mut self, id: UnitId) -> Outcome {
+        self.stop_asking(EffortId::Job(id));
+        let unit = self.unit(id);
+        let (element, entities): (_, Vec<_>) = (unit.element, unit.job.entities().collect());
+        unit.family = unit.family.filter(|_| unit.activity != Activity::Setup);
+        self.vacate::<false>(id);
+        entities.into_iter().try_for_each(|entity| {
+            self.leave(entity, element, Leaving::Scrapped);
+            self.terminate(entity, element, Fate::Scrapped)
+        })
+    }
+
+    /// Whether an effort has work left that its own unit could go on with.
+    pub(super) fn could_resume(&self, id: EffortId) -> bool {
+        match id {
+            EffortId::Job(unit) => {
+                let unit = &self.units[unit as usize];
+                unit.is_stalled() && unit.is_available() && unit.job.entity != NONE
+            }
+            EffortId::Repair(unit) => {
+                self.units[unit as usize].is_down && !self.effort(id).is_running
+            }
+        }
+    }
+
+    /// Goes on with a stalled effort, or asks for what it needs to.
+    pub(super) fn resume(&mut self, id: EffortId) -> Outcome {
+        if !self.could_resume(id) {
+            return Ok(());
+        }
+        if PLAIN || self.needs_of(id).next().is_none() {
+            return self.proceed(id);
+        }
+        self.ask(id);
+        Ok(())
+    }
+
+    /// Runs an effort that has all it needs. Its length is drawn the first time.
+    pub(super) fn proceed(&mut self, id: EffortId) -> Outcome {
+        match id {
+            EffortId::Repair(unit) => {
+                if self.effort(id).length.is_none() {
+                    let length = self.repair_time(unit)?;
+                    let repair = self.effort_mut(id);
+                    (repair.length, repair.left) = (Some(length), length);
+                }
+                let now = self.now;
+                let repair = self.effort_mut(id);
+                (repair.is_running, repair.began) = (true, now);
+                let (left, stint) = (repair.left, repair.stint);
+                self.set_alarm(self.grid.add(now, left), Alarm::Repaired { unit, stint });
+            }
+            EffortId::Job(unit) => {
+                let activity = self.units[unit as usize].activity;
+                let left = match self.effort(id).length {
+                    Some(_) => self.effort(id).left,
+                    None => {
+                        let length = self.service_time(self.units[unit as usize].job.entity)?;
+                        *self.effort_mut(id).length.insert(length)
+                    }
+                };
+                self.run_job(unit, activity, left);
+                self.note_job(
+                    if activity == Activity::Setup {
+                        Happening::SetupBegan
+                    } else {
+                        Happening::WorkBegan
+                    },
+                    unit,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn note_job(&mut self, happening: Happening, id: UnitId) {
+        let unit = &self.units[id as usize];
+        let (element, leader, riders) = (unit.element, unit.job.entity, unit.job.riders.len());
+        if leader != NONE {
+            self.note(happening, leader, element, id);
+        }
+        for rider in (0..riders).filter(|_| !PLAIN) {
+            self.note(happening, self.units[id as usize].job.riders[rider], element, id);
+        }
+    }
+
+    /// Empties a unit. With `EAGER`, the caller looks for its next work.
+    #[inline(always)]
+    pub(super) fn vacate<const EAGER: bool>(&mut self, id: UnitId) {
+        let unit = self.unit(id);
+        unit.activity = Activity::Empty;
+        if EAGER {
+            return self.list_as_idle(id);
+        }
+        unit.job.riders.clear();
+        unit.user = User::Nobody;
+        if unit.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty()) {
+            self.ring(Alarm::Inspect(id));
+        }
+        if !PLAIN {
+            self.give_back(EffortId::Job(id), false);
+            self.hand_over_shift(id);
+        }
+        self.review(id);
+    }
+
+    #[inline(always)]
+    fn list_as_idle(&mut self, id: UnitId) {
+        let ticket = self.ticket();
+        let unit = &mut self.units[id as usize];
+        (unit.is_idle, unit.ticket, unit.idle_since) = (true, ticket, self.now);
+        self.nodes[unit.element as usize].idle.push_back(id);
+    }
+
+    /// The longest idle unit of an element, which is about to be used.
+    #[inline(always)]
+    pub(super) fn take_idle(&mut self, element: u32) -> Option<UnitId> {
+        let id = self.node(element).idle.pop_front()?;
+        self.units[id as usize].is_idle = false;
+        Some(id)
+    }
+
+    /// Acts on a change in whether a unit is empty, up or on shift.
+    pub(super) fn review(&mut self, id: UnitId) {
+        let unit = &mut self.units[id as usize];
+        let element = unit.element;
+        if unit.is_stalled() && unit.is_available() {
+            self.agenda.mark(Step::Choices).resumptions.push(EffortId::Job(id));
+        } else if unit.is_stalled() {
+            self.stop_asking(EffortId::Job(id));
+        }
+        let unit = &mut self.units[id as usize];
+        match (unit.is_idle, unit.activity == Activity::Empty && unit.is_available()) {
+            _ if matches!(self.model.element(element).kind, Kind::Conveyor(_)) => {
+                self.drive_belt(element)
+            }
+            (false, true) => self.list_as_idle(id),
+            (true, false) => {
+                unit.is_idle = false;
+                let idle = &mut self.nodes[element as usize].idle;
+                idle.remove(idle.iter().position(|&other| other == id).unwrap_or(usize::MAX));
+            }
+            _ => {}
+        }
+        self.wake(element);
+        self.call(element);
+    }
+}

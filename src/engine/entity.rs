@@ -1,0 +1,322 @@
+//! The entities in the model, whose places are reused as they leave.
+
+use std::ops::{Index, IndexMut};
+
+use super::unit::UnitId;
+use super::{Fate, NONE};
+use crate::model::{ElementId, Model, Target, TypeId, VisitId};
+
+pub type EntityId = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entity {
+    /// 0 while it has none.
+    pub number: u64,
+    /// NaN until it arrives.
+    pub arrived: f64,
+    pub wait: f64,
+    pub total_wait: f64,
+    pub entity_type: TypeId,
+    pub(super) visit: VisitId,
+    /// Steps of its route behind it.
+    pub(super) step: u32,
+    generation: u32,
+}
+
+/// A reference to an entity that lapses when the entity stops waiting for whatever holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp {
+    pub entity: EntityId,
+    generation: u32,
+}
+
+/// What is known of a waiting entity, where its station needs it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Waiting {
+    pub joined: f64,
+    pub rank: f64,
+    pub step_time: Option<f64>,
+    pub group: u64,
+    pub lane: u32,
+    pub is_impatient: bool,
+    pub may_time_out: bool,
+    pub has_timed_out: bool,
+}
+
+/// Its ties to other entities.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Kin {
+    pub origin: Origin,
+    /// The first of those whom a load carries, or of an original's parts that wait at a join.
+    pub first_member: EntityId,
+    pub next_member: EntityId,
+    /// An original's parts that are still on their way.
+    pub parts_out: u32,
+    /// What befell the unluckiest of its parts.
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Source,
+    Population(ElementId),
+    Part { original: EntityId },
+    Load,
+}
+
+/// A field that few models use, and that takes no memory until one does.
+pub struct Column<T> {
+    values: Vec<T>,
+    default: T,
+}
+
+impl<T: Copy + PartialEq> Column<T> {
+    fn new(default: T) -> Self {
+        Self { values: Vec::new(), default }
+    }
+
+    #[inline]
+    pub fn get(&self, id: EntityId) -> T {
+        self.values.get(id as usize).copied().unwrap_or(self.default)
+    }
+
+    #[inline]
+    pub fn set(&mut self, id: EntityId, value: T) {
+        if (id as usize) < self.values.len() || value != self.default {
+            *self.get_mut(id) = value;
+        }
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: EntityId) -> &mut T {
+        if self.values.len() <= id as usize {
+            self.values.resize(id as usize + 1, self.default);
+        }
+        &mut self.values[id as usize]
+    }
+
+    #[inline]
+    pub fn reset(&mut self, id: EntityId) {
+        if let Some(value) = self.values.get_mut(id as usize) {
+            *value = self.default;
+        }
+    }
+}
+
+pub struct Entities {
+    records: Vec<Entity>,
+    vacant: Vec<EntityId>,
+    last_number: u64,
+    most: u32,
+    pub priority: Column<f64>,
+    pub waiting: Column<Waiting>,
+    /// The unit that it took last among those it holds; each unit names the one before.
+    pub held: Column<UnitId>,
+    pub kin: Column<Kin>,
+    /// A row for each entity, in which NaN is not set.
+    attributes: Vec<f64>,
+    blank_attributes: Vec<f64>,
+}
+
+impl Entities {
+    /// Numbers go on from the sources' own.
+    pub fn new(model: &Model, sources: u64, most: u32) -> Self {
+        Self {
+            records: Vec::new(),
+            vacant: Vec::new(),
+            last_number: sources,
+            most,
+            priority: Column::new(0.0),
+            waiting: Column::new(Waiting::default()),
+            held: Column::new(NONE),
+            kin: Column::new(Kin {
+                origin: Origin::Source,
+                first_member: NONE,
+                next_member: NONE,
+                parts_out: 0,
+                fate: Fate::Completed,
+            }),
+            attributes: Vec::new(),
+            blank_attributes: model
+                .attributes
+                .iter()
+                .map(|attribute| if attribute.using.is_some() { 0.0 } else { f64::NAN })
+                .collect(),
+        }
+    }
+
+    /// An entity with no number yet, unless there are too many.
+    #[inline(always)]
+    pub fn add(&mut self, entity_type: TypeId, visit: VisitId) -> Option<EntityId> {
+        let id = self.vacant.pop().or_else(|| self.grow())?;
+        let record = &mut self[id];
+        *record = Entity {
+            number: 0,
+            arrived: f64::NAN,
+            wait: 0.0,
+            total_wait: 0.0,
+            entity_type,
+            visit,
+            step: 0,
+            generation: record.generation,
+        };
+        Some(id)
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Option<EntityId> {
+        let id = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
+        self.records.push(Entity {
+            number: 0,
+            arrived: f64::NAN,
+            wait: 0.0,
+            total_wait: 0.0,
+            entity_type: 0,
+            visit: 0,
+            step: 0,
+            generation: 0,
+        });
+        self.attributes.extend(&self.blank_attributes);
+        Some(id)
+    }
+
+    /// A new entity that starts as `original` is now, but holds nothing.
+    pub fn copy(&mut self, original: EntityId, origin: Origin) -> Option<EntityId> {
+        let id = self.add(0, 0)?;
+        self[id] = Entity { generation: self[id].generation, ..self[original] };
+        self.priority.set(id, self.priority.get(original));
+        self.kin.get_mut(id).origin = origin;
+        let (from, to) = (self.row(original), self.row(id).start);
+        self.attributes.copy_within(from, to);
+        Some(id)
+    }
+
+    #[inline(always)]
+    pub fn number(&mut self, id: EntityId) {
+        self.last_number += 1;
+        self[id].number = self.last_number;
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, id: EntityId) {
+        self[id].arrived = f64::NAN;
+        self.vacant.push(id);
+    }
+
+    /// Readies the optional fields of a leaver's place for the next entity.
+    pub fn forget(&mut self, id: EntityId) {
+        self.priority.reset(id);
+        self.kin.reset(id);
+        self.waiting.reset(id);
+        if !self.blank_attributes.is_empty() {
+            let row = self.row(id);
+            self.attributes[row].copy_from_slice(&self.blank_attributes);
+        }
+    }
+
+    pub fn alive(&self) -> usize {
+        self.records.len() - self.vacant.len()
+    }
+
+    pub fn most(&self) -> u32 {
+        self.most
+    }
+
+    /// Changes whenever an entity is made or leaves.
+    pub fn turnover(&self) -> u64 {
+        2 * self.last_number - self.alive().min(self.last_number as usize) as u64
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.records.get(id as usize)
+    }
+
+    /// Those that have arrived and not left.
+    pub fn present(&self) -> impl Iterator<Item = EntityId> {
+        (0..).zip(&self.records).filter(|(_, entity)| !entity.arrived.is_nan()).map(|(id, _)| id)
+    }
+
+    /// Those from sources that are present, in order of number.
+    pub fn unfinished(&self) -> Vec<EntityId> {
+        let mut ids: Vec<_> = self.present().filter(|&id| self.is_from_source(id)).collect();
+        ids.sort_unstable_by_key(|&id| self[id].number);
+        ids
+    }
+
+    pub fn is_from_source(&self, id: EntityId) -> bool {
+        matches!(self.kin.get(id).origin, Origin::Source | Origin::Population(_))
+    }
+
+    #[inline(always)]
+    pub fn stamp(&self, entity: EntityId) -> Stamp {
+        Stamp { entity, generation: self[entity].generation }
+    }
+
+    #[inline(always)]
+    pub fn is_current(&self, stamp: Stamp) -> bool {
+        self[stamp.entity].generation == stamp.generation
+    }
+
+    /// Makes every stamp of the entity lapse.
+    #[inline(always)]
+    pub fn move_on(&mut self, id: EntityId) {
+        self[id].generation = self[id].generation.wrapping_add(1);
+    }
+
+    /// Takes away the entities that `id` carries or has waiting for it, in the order they came.
+    pub fn take_members(&mut self, id: EntityId) -> Vec<EntityId> {
+        let mut members: Vec<_> = self.members(id).collect();
+        members.reverse();
+        self.kin.get_mut(id).first_member = NONE;
+        members
+    }
+
+    pub fn members(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        let existing = |id| Some(id).filter(|&id| id != NONE);
+        std::iter::successors(existing(self.kin.get(id).first_member), move |&member| {
+            existing(self.kin.get(member).next_member)
+        })
+    }
+
+    pub fn add_member(&mut self, id: EntityId, member: EntityId) {
+        self.kin.get_mut(member).next_member =
+            std::mem::replace(&mut self.kin.get_mut(id).first_member, member);
+    }
+
+    fn row(&self, id: EntityId) -> std::ops::Range<usize> {
+        let width = self.blank_attributes.len();
+        id as usize * width..(id as usize + 1) * width
+    }
+
+    #[inline]
+    pub fn attributes(&self, id: EntityId) -> &[f64] {
+        &self.attributes[self.row(id)]
+    }
+
+    pub fn assign(&mut self, id: EntityId, target: Target, value: f64) {
+        match target {
+            Target::Priority => self.priority.set(id, value),
+            Target::Attribute(index) => {
+                let start = self.row(id).start;
+                self.attributes[start + index as usize] = value;
+            }
+        }
+    }
+}
+
+impl Index<EntityId> for Entities {
+    type Output = Entity;
+
+    #[inline(always)]
+    fn index(&self, id: EntityId) -> &Entity {
+        &self.records[id as usize]
+    }
+}
+
+impl IndexMut<EntityId> for Entities {
+    #[inline(always)]
+    fn index_mut(&mut self, id: EntityId) -> &mut Entity {
+        &mut self.records[id as usize]
+    }
+}

@@ -1,0 +1,149 @@
+//! What the engine tells its observer.
+
+use super::{Entity, State};
+use crate::model::{ElementId, TypeId};
+
+pub trait Observer {
+    fn observe(&mut self, now: f64, event: Event);
+
+    /// Listing those who are left takes time, so it is done only on request.
+    fn wants_unfinished(&self) -> bool {
+        false
+    }
+
+    /// Called now and then during a run, which stops early if this returns false.
+    fn goes_on(&mut self, _now: f64) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    /// It got its number.
+    Created {
+        entity: &'a Entity,
+    },
+    Arrived {
+        entity: &'a Entity,
+        source: ElementId,
+    },
+    Entered {
+        entity: &'a Entity,
+        element: ElementId,
+    },
+    /// It came to be in an element without entering: a part, a load, or one freed from those.
+    Emerged {
+        entity: &'a Entity,
+        element: ElementId,
+    },
+    /// It joined a queue (1) or left it (−1).
+    Queued {
+        entity: &'a Entity,
+        element: ElementId,
+        change: f64,
+    },
+    /// Its wait is over, and its `wait` says how long that was.
+    Served {
+        entity: &'a Entity,
+        element: ElementId,
+        server: Option<u32>,
+    },
+    Left {
+        entity: &'a Entity,
+        element: ElementId,
+        how: Leaving,
+    },
+    /// An entity from a source changed its type.
+    Retyped {
+        entity: &'a Entity,
+        from: TypeId,
+    },
+    /// It left the model.
+    Terminated {
+        entity: &'a Entity,
+        attributes: &'a [f64],
+        element: ElementId,
+        fate: Fate,
+        is_from_source: bool,
+    },
+    /// It is still there at the end.
+    Unfinished {
+        entity: &'a Entity,
+        attributes: &'a [f64],
+    },
+    Happened {
+        happening: Happening,
+        entity: Option<&'a Entity>,
+        element: ElementId,
+        server: Option<u32>,
+    },
+    /// A unit was in one state from then until now.
+    Spent(Span),
+    Measured {
+        entity: &'a Entity,
+        measure: u32,
+        value: f64,
+    },
+    Granted {
+        resource: ElementId,
+        wait: f64,
+    },
+    /// How many requests wait for a resource, or how many empty servers of a station wait for one.
+    Short {
+        element: ElementId,
+        count: u32,
+    },
+    BlockBegan {
+        source: ElementId,
+        entities: u64,
+    },
+    ScheduleEnded {
+        source: ElementId,
+    },
+    /// Statistics begin anew, after the warm-up or for the next batch.
+    Restarted {
+        is_warmup: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub element: ElementId,
+    /// Counted from 1.
+    pub server: u32,
+    pub state: State,
+    pub is_on_shift: bool,
+    pub since: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaving {
+    Passed,
+    Reneged,
+    Scrapped,
+    /// Into a load, an assembly, its original or its parts.
+    Absorbed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fate {
+    #[default]
+    Completed,
+    Lost,
+    Scrapped,
+    Consumed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    SetupBegan,
+    WorkBegan,
+    WorkEnded,
+    Blocked,
+    Interrupted,
+    Preempted,
+    Failed,
+    Repaired,
+    ShiftBegan,
+    ShiftEnded,
+}

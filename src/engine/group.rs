@@ -1,0 +1,119 @@
+//! Waiting entities sorted into the groups from which batches are made.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::entity::{Entities, EntityId};
+use super::queue::{Entry, Line};
+use crate::model::Batch;
+
+#[derive(Default)]
+struct Group {
+    line: Line,
+    timed_out: u32,
+    /// Its entry among the leaders, with the lane.
+    posted: Option<(u32, Entry)>,
+}
+
+pub struct Groups {
+    min: usize,
+    max: usize,
+    /// By the value that members share.
+    groups: BTreeMap<u64, Group>,
+    /// In each lane, the first member of each group that is large enough or has timed out.
+    leaders: Vec<BTreeSet<Entry>>,
+    /// Emptied groups, whose memory is used again.
+    spare: Vec<Group>,
+}
+
+impl Groups {
+    pub fn new(batch: &Batch, lanes: usize) -> Self {
+        Self {
+            min: batch.min as usize,
+            max: batch.max as usize,
+            groups: BTreeMap::new(),
+            leaders: vec![BTreeSet::new(); lanes],
+            spare: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, entry: Entry, entities: &Entities) {
+        self.change(entry.stamp.entity, entities, |group| group.line.push(entry));
+    }
+
+    pub fn time_out(&mut self, entity: EntityId, entities: &Entities) {
+        self.change(entity, entities, |group| group.timed_out += 1);
+    }
+
+    pub fn withdraw(&mut self, entity: EntityId, entities: &Entities) {
+        self.change(entity, entities, |group| {
+            group.timed_out -= u32::from(entities.waiting.get(entity).has_timed_out);
+            group.line.lapse(entities);
+        });
+    }
+
+    /// Removes a leader, and puts those who go with it in `riders`.
+    pub fn take_batch(&mut self, leader: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
+        let max = self.max;
+        self.change(leader.stamp.entity, entities, |group| {
+            let batch = std::iter::from_fn(|| group.line.pop(entities)).take(max);
+            let batch = batch.inspect(|member| {
+                group.timed_out -=
+                    u32::from(entities.waiting.get(member.stamp.entity).has_timed_out)
+            });
+            riders.extend(batch.skip(1));
+        });
+    }
+
+    pub fn first_leader(&self, lane: u32) -> Option<Entry> {
+        self.leaders[lane as usize].first().copied()
+    }
+
+    pub fn leaders_in(&self, lane: u32) -> usize {
+        self.leaders[lane as usize].len()
+    }
+
+    /// Whether the entity's group could go as it is.
+    pub fn is_ready(&self, entity: EntityId, entities: &Entities) -> bool {
+        self.groups
+            .get(&entities.waiting.get(entity).group)
+            .is_some_and(|group| group.posted.is_some())
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.groups.values().map(|group| &group.line)
+    }
+
+    pub fn rerank(&mut self, entities: &Entities) {
+        for group in self.groups.values_mut() {
+            group.line.rerank(entities);
+            group.post(self.min, &mut self.leaders, entities);
+        }
+    }
+
+    fn change(&mut self, member: EntityId, entities: &Entities, change: impl FnOnce(&mut Group)) {
+        let key = entities.waiting.get(member).group;
+        let group = self.groups.entry(key).or_insert_with(|| self.spare.pop().unwrap_or_default());
+        change(group);
+        group.post(self.min, &mut self.leaders, entities);
+        if group.line.len() == 0 {
+            self.spare.extend(self.groups.remove(&key));
+        }
+    }
+}
+
+impl Group {
+    /// Brings its entry among the leaders up to date.
+    fn post(&mut self, min: usize, leaders: &mut [BTreeSet<Entry>], entities: &Entities) {
+        let leader =
+            self.line.first(entities).filter(|_| self.line.len() >= min || self.timed_out > 0);
+        let leader = leader.map(|entry| (entities.waiting.get(entry.stamp.entity).lane, entry));
+        if leader != self.posted {
+            if let Some((lane, entry)) = std::mem::replace(&mut self.posted, leader) {
+                leaders[lane as usize].remove(&entry);
+            }
+            if let Some((lane, entry)) = leader {
+                leaders[lane as usize].insert(entry);
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The event loop, and the order of what happens within one instant.
+
+use super::agenda::{Alarm, End, Keyed, Step};
+use super::{Engine, NONE, Observer, Outcome};
+
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
+    /// Runs every instant up to and including `time`. False if the run is over before then.
+    pub fn advance(&mut self, time: f64) -> Outcome<bool> {
+        let last = time.min(f64::MAX);
+        self.settle()?;
+        loop {
+            let (next, slot) = self.calendar.next();
+            if self.open_sources == 0
+                && self.entities.alive() == 0
+                && self.model.run.until.is_none()
+            {
+                return Ok(false);
+            }
+            if next > last {
+                break;
+            }
+            if self.watchdog.is_due() && !self.look_around()? {
+                return Ok(false);
+            }
+            let is_new = next > self.now;
+            self.now = next;
+            self.calendar.clear(slot);
+            if PLAIN && is_new && self.calendar.next().0 > next {
+                self.lone_event(slot)?;
+            } else {
+                self.collect(slot);
+            }
+            if self.agenda.steps != 0 {
+                self.settle()?;
+            }
+        }
+        if time.is_finite() {
+            self.now = time;
+        }
+        Ok(time.is_finite())
+    }
+
+    /// With nothing else due, no step of the round can be overtaken, so each is taken as it arises.
+    #[inline(always)]
+    fn lone_event(&mut self, slot: u32) -> Outcome {
+        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
+            self.end_work::<true>(unit)
+        } else if (slot as usize) < self.sources.len() {
+            self.act::<true>(slot)
+        } else if slot == self.delay_slot
+            && let Some(timer) = self.delays.pop()
+        {
+            let next = self.delays.next_time();
+            if next > self.now {
+                self.calendar.set(slot, next);
+                return self.send_on::<true>(timer.entity, NONE);
+            }
+            self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
+            self.collect(slot);
+            Ok(())
+        } else {
+            self.collect(slot);
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    fn collect_all_due(&mut self) {
+        while let (time, slot) = self.calendar.next()
+            && time <= self.now
+        {
+            self.calendar.clear(slot);
+            self.collect(slot);
+        }
+    }
+
+    /// Puts what is due in a slot on the agenda.
+    #[inline(never)]
+    fn collect(&mut self, slot: u32) {
+        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
+            self.agenda
+                .mark(Step::Ends)
+                .ends
+                .push(Keyed(self.units[unit as usize].ticket, End::Work(unit)));
+        } else if slot == self.delay_slot {
+            while self.delays.next_time() <= self.now
+                && let Some(timer) = self.delays.pop()
+            {
+                self.agenda
+                    .mark(Step::Ends)
+                    .ends
+                    .push(Keyed(timer.ticket, End::Delay(timer.entity)));
+            }
+            self.calendar.set(slot, self.delays.next_time());
+        } else if slot == self.alarm_slot {
+            while let Some((ticket, alarm)) = self.alarms.pop_due(self.now) {
+                self.agenda.ring(ticket, alarm);
+            }
+            self.calendar.set(slot, self.alarms.next_time());
+        } else {
+            self.prompt_source(slot);
+        }
+    }
+
+    /// Runs rounds until nothing more changes at this instant.
+    #[inline(never)]
+    fn settle(&mut self) -> Outcome {
+        while self.agenda.steps != 0 {
+            self.collect_all_due();
+            if self.agenda.take(Step::Ends) {
+                while let Some(Keyed(_, end)) = self.agenda.ends.pop() {
+                    match end {
+                        End::Work(unit) => self.end_work::<false>(unit)?,
+                        End::Delay(entity) => self.send_on::<false>(entity, NONE)?,
+                    }
+                }
+            }
+            self.make_moves()?;
+            if self.agenda.take(Step::Capacity) {
+                while let Some(Keyed(_, alarm)) = self.agenda.capacity.pop() {
+                    self.answer(alarm)?;
+                }
+                self.make_moves()?;
+            }
+            if self.agenda.take(Step::Sources) {
+                while let Some(source) = self.agenda.sources.pop() {
+                    self.act::<false>(source)?;
+                    self.make_moves()?;
+                }
+            }
+            if self.agenda.take(Step::Choices) {
+                self.choose_work()?;
+            }
+            if self.agenda.take(Step::Expiries) {
+                while let Some(Keyed(_, alarm)) = self.agenda.expiries.pop() {
+                    self.answer(alarm)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn choose_work(&mut self) -> Outcome {
+        loop {
+            if let Some(effort) = self.agenda.resumptions.pop() {
+                self.resume(effort)?;
+            } else if let Some((_, station)) = self.agenda.stations.pop() {
+                self.answer_call(station)?;
+            } else if let Some(contest) = self.agenda.contests.pop().filter(|_| !PLAIN) {
+                self.arbitrate(contest)?;
+            } else {
+                self.agenda.take(Step::Choices);
+                return Ok(());
+            }
+        }
+    }
+
+    fn answer(&mut self, alarm: Alarm) -> Outcome {
+        self.count_step()?;
+        match alarm {
+            _ if !still_stands(alarm, &self.units, &self.entities) => Ok(()),
+            Alarm::Worn { unit, .. } => self.wear_out(unit),
+            Alarm::Fails { unit, mode, .. } => self.fail(unit, mode),
+            Alarm::Inspect(unit) => self.take_down(unit),
+            Alarm::Repaired { unit, .. } => self.end_repair(unit),
+            Alarm::Shift(element) => self.change_shift(element),
+            Alarm::Patience(stamp) => self.renege(stamp.entity),
+            Alarm::Timeout(stamp) => self.time_out(stamp.entity),
+        }
+    }
+
+    /// An alarm for the present round.
+    pub(super) fn ring(&mut self, alarm: Alarm) {
+        let ticket = self.ticket();
+        self.agenda.ring(ticket, alarm);
+    }
+
+    #[inline(never)]
+    pub(super) fn set_alarm(&mut self, time: f64, alarm: Alarm) {
+        if time <= self.now {
+            return self.ring(alarm);
+        }
+        if time <= self.model.run.until.unwrap_or(f64::MAX) {
+            let ticket = self.ticket();
+            self.alarms.push(time, ticket, alarm);
+            self.alarms.sweep(|alarm| still_stands(alarm, &self.units, &self.entities));
+            self.calendar.set(self.alarm_slot, self.alarms.next_time());
+        }
+    }
+}
+
+fn still_stands(alarm: Alarm, units: &[super::Unit], entities: &super::Entities) -> bool {
+    let wear = |unit: u32| units[unit as usize].wear.as_deref();
+    match alarm {
+        Alarm::Worn { unit, stint } => units[unit as usize].job.effort.stint == stint,
+        Alarm::Fails { unit, shift, .. } => {
+            shift.is_none_or(|shift| wear(unit).is_some_and(|wear| wear.shifts == shift))
+        }
+        Alarm::Repaired { unit, stint } => {
+            wear(unit).is_some_and(|wear| wear.repair.stint == stint)
+        }
+        Alarm::Patience(stamp) | Alarm::Timeout(stamp) => entities.is_current(stamp),
+        Alarm::Inspect(_) | Alarm::Shift(_) => true,
+    }
+}

@@ -1,0 +1,238 @@
+//! One replication of a model. The engine reports to an [`Observer`] and measures nothing itself.
+//!
+//! The small types here each keep their own rules: the calendar, the queue, the unit, the gate.
+//! `instant` is the loop, and the files named for an element or a feature say what it does.
+
+mod agenda;
+mod assembly;
+mod breakdown;
+mod calendar;
+mod contest;
+mod conveyor;
+mod deadlock;
+mod demand;
+mod draws;
+mod effort;
+mod entity;
+mod evaluate;
+mod event;
+mod fault;
+mod gate;
+mod group;
+mod instant;
+mod lending;
+mod movement;
+mod parts;
+mod queue;
+mod ranked;
+mod routing;
+mod schedule;
+mod shift;
+mod source;
+mod station;
+mod timers;
+mod unit;
+mod wait_graph;
+mod waiting;
+mod watchdog;
+
+pub use entity::Entity;
+pub use event::{Event, Fate, Happening, Leaving, Observer, Span};
+pub use fault::Fault;
+pub use unit::State;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::grid::Grid;
+use crate::model::{ElementId, Kind, Model, UNLIMITED};
+use agenda::{Agenda, Alarms};
+use calendar::Calendar;
+use draws::Draws;
+use entity::{Entities, EntityId};
+use gate::Gate;
+use queue::Queue;
+use timers::Timers;
+use unit::{Job, Unit, UnitId};
+
+type Outcome<T = ()> = Result<T, Box<Fault>>;
+
+/// No entity, unit or element. An index that can be absent stays four bytes this way.
+const NONE: u32 = u32::MAX;
+
+/// With `PLAIN`, every test for a feature that a [plain](Model::is_plain) model lacks is compiled away.
+pub struct Engine<'m, O, const PLAIN: bool> {
+    pub observer: O,
+    model: &'m Model,
+    grid: Grid,
+    replication: u32,
+    now: f64,
+    /// Numbers whatever is scheduled, blocked or left idle, so that ties go to the earlier.
+    tickets: u64,
+    calendar: Calendar,
+    /// The calendar's slots are the sources', then these two if the model needs them, then the units'.
+    delay_slot: u32,
+    alarm_slot: u32,
+    first_unit_slot: u32,
+    delays: Timers,
+    alarms: Alarms,
+    agenda: Agenda<'m>,
+    draws: Draws<'m>,
+    drawn: Vec<f64>,
+    turns: Vec<usize>,
+    entities: Entities,
+    nodes: Vec<Node<'m>>,
+    /// Each element's gate, then one for each part of each assembly.
+    gates: Vec<Gate<'m>>,
+    units: Vec<Unit<'m>>,
+    sources: Vec<source::Supply<'m>>,
+    open_sources: usize,
+    contests: Vec<contest::Standing>,
+    /// The jobs of those who were pre-empted from a station and are back in its queue.
+    displaced: BTreeMap<EntityId, Job>,
+    watchdog: watchdog::Watchdog,
+}
+
+/// An element as it stands.
+struct Node<'m> {
+    inside: u32,
+    /// Waiting places.
+    places: u32,
+    /// The units that are empty, up and on shift, the longest idle first.
+    idle: VecDeque<UnitId>,
+    queue: Queue,
+    units: Vec<UnitId>,
+    /// It is on the agenda to choose work.
+    is_called: bool,
+    shifts: Option<Box<shift::Shifts<'m>>>,
+    belt: Option<Box<conveyor::Belt>>,
+    bins: Option<Box<assembly::Bins>>,
+}
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// An engine at time 0, before anything has happened. Replications count from 1.
+    pub fn new(
+        model: &'m Model,
+        replication: u32,
+        max_entities: u32,
+        observer: O,
+    ) -> Outcome<Self> {
+        assert!(model.is_plain || !PLAIN, "the plain engine runs only plain models");
+        let sources = model.sources().count() as u32;
+        let has_delays = model.elements.iter().any(|element| matches!(element.kind, Kind::Delay));
+        let staffings = || model.elements.iter().filter_map(|element| element.kind.staffing());
+        let has_alarms =
+            !model.is_plain || staffings().any(|staffing| !staffing.breakdowns.is_empty());
+        let first_unit_slot = sources + u32::from(has_delays) + u32::from(has_alarms);
+        let units: u32 = staffings().map(|staffing| staffing.size()).sum();
+        let mut engine = Self {
+            observer,
+            model,
+            grid: model.grid,
+            replication,
+            now: 0.0,
+            tickets: 0,
+            calendar: Calendar::new(first_unit_slot + units),
+            delay_slot: if has_delays { sources } else { NONE },
+            alarm_slot: if has_alarms { first_unit_slot - 1 } else { NONE },
+            first_unit_slot,
+            delays: Timers::default(),
+            alarms: Alarms::default(),
+            agenda: Agenda::default(),
+            draws: Draws::new(model, replication),
+            drawn: Vec::new(),
+            turns: vec![0; model.turns],
+            entities: Entities::new(model, u64::from(sources), max_entities),
+            nodes: model.elements.iter().map(|element| Node::new(&element.kind)).collect(),
+            gates: model.elements.iter().map(|_| Gate::default()).collect(),
+            units: Vec::with_capacity(units as usize),
+            sources: Vec::with_capacity(sources as usize),
+            open_sources: sources as usize,
+            contests: model.contests.iter().map(|_| contest::Standing::default()).collect(),
+            displaced: BTreeMap::new(),
+            watchdog: watchdog::Watchdog::default(),
+        };
+        engine.set_up()?;
+        Ok(engine)
+    }
+
+    fn set_up(&mut self) -> Outcome {
+        let model = self.model;
+        for (name, value) in &model.drawn {
+            let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;
+            self.drawn.push(value);
+        }
+        for (id, source) in model.sources() {
+            self.sources.push(source::Supply::new(source, model.grid));
+            self.open_source(id)?;
+        }
+        for (id, element) in model.each_element() {
+            if let Kind::Assemble(assembly) = &element.kind {
+                self.nodes[id as usize].bins =
+                    Some(assembly::Bins::new(assembly, self.gates.len()).into());
+                self.gates.extend(assembly.parts.iter().map(|_| Gate::default()));
+            }
+            if let Some(staffing) = element.kind.staffing() {
+                self.staff(id, staffing)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    /// The values of `[draw]`.
+    pub fn drawn(&self) -> &[f64] {
+        &self.drawn
+    }
+
+    /// Tells the observer of everyone who is still in the model.
+    pub fn report_unfinished(&mut self) {
+        for id in
+            if self.observer.wants_unfinished() { self.entities.unfinished() } else { Vec::new() }
+        {
+            let (entity, attributes) = (&self.entities[id], self.entities.attributes(id));
+            self.observer.observe(self.now, Event::Unfinished { entity, attributes });
+        }
+    }
+
+    #[inline(always)]
+    fn ticket(&mut self) -> u64 {
+        self.tickets += 1;
+        self.tickets
+    }
+
+    #[inline(always)]
+    fn node(&mut self, id: ElementId) -> &mut Node<'m> {
+        &mut self.nodes[id as usize]
+    }
+
+    /// Reports a step in an entity's work. `unit` may be `NONE`, and so may `entity`.
+    #[inline(always)]
+    fn note(&mut self, happening: Happening, entity: EntityId, element: ElementId, unit: UnitId) {
+        let (entity, server) =
+            (self.entities.get(entity), self.units.get(unit as usize).map(|unit| unit.number));
+        self.observer.observe(self.now, Event::Happened { happening, entity, element, server });
+    }
+}
+
+impl Node<'_> {
+    fn new(kind: &Kind) -> Self {
+        Self {
+            inside: 0,
+            places: kind.station().map_or(UNLIMITED, |station| station.queue),
+            idle: VecDeque::new(),
+            queue: Queue::new(
+                kind.station()
+                    .map_or(usize::from(kind.batch().is_some()), |station| station.lanes.len()),
+                kind.batch(),
+            ),
+            units: Vec::new(),
+            is_called: false,
+            shifts: None,
+            belt: matches!(kind, Kind::Conveyor(_)).then(Box::default),
+            bins: None,
+        }
+    }
+}

@@ -1,0 +1,359 @@
+//! Entities moving from element to element, or being blocked.
+//!
+//! With `EAGER`, the event is alone in its instant and the model is plain, so whatever follows from
+//! a move is done at once instead of being put on the agenda. The outcome is the same.
+
+use super::agenda::{Keyed, Offer, Step};
+use super::entity::EntityId;
+use super::fault::Purpose;
+use super::gate::Move;
+use super::unit::UnitId;
+use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome};
+use crate::model::{ElementId, Kind, Routing, VisitId};
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// An entity has finished where it is, on `unit` or on none.
+    #[inline(always)]
+    pub(super) fn send_on<const EAGER: bool>(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
+        let routing = &self.model.visit(self.entities[entity].visit).to;
+        if !EAGER {
+            self.offer(entity, unit, routing);
+            return Ok(());
+        }
+        let ticket = self.ticket();
+        let targets = self.route(routing, entity)?;
+        self.try_move::<true>(Move {
+            stamp: self.entities.stamp(entity),
+            unit,
+            targets,
+            ticket,
+            since: self.now,
+        })
+    }
+
+    pub(super) fn offer(&mut self, entity: EntityId, unit: UnitId, routing: &'m Routing) {
+        let ticket = self.ticket();
+        self.agenda
+            .mark(Step::Moves)
+            .offers
+            .push(Keyed(ticket, Offer::Ready(entity, unit, routing)));
+    }
+
+    /// There may be room at an element now.
+    #[inline]
+    pub(super) fn wake(&mut self, element: ElementId) {
+        self.wake_gate(element as usize);
+        if PLAIN {
+            return;
+        }
+        if let Some(bins) = &self.nodes[element as usize].bins {
+            bins.gates().for_each(|gate| self.wake_gate(gate));
+        }
+        let element = self.model.element(element);
+        if !element.feeders.is_empty() && element.kind.station().is_none() {
+            element.feeders.iter().for_each(|&source| self.prompt_source(source));
+        }
+    }
+
+    #[inline]
+    fn wake_gate(&mut self, gate: usize) {
+        if let Some(first) = self.gates[gate].first(&self.entities) {
+            self.agenda
+                .mark(Step::Moves)
+                .offers
+                .push(Keyed(first.ticket, Offer::Wake(gate as u32)));
+        }
+    }
+
+    /// Moves entities, the longest blocked first, until none can. Only then is overflow taken.
+    #[inline(always)]
+    pub(super) fn make_moves(&mut self) -> Outcome {
+        if self.agenda.take(Step::Moves) { self.make_all_moves() } else { Ok(()) }
+    }
+
+    fn make_all_moves(&mut self) -> Outcome {
+        loop {
+            match self.agenda.offers.pop() {
+                Some(Keyed(ticket, Offer::Ready(entity, unit, routing))) => {
+                    let targets = self.route(routing, entity)?;
+                    self.try_move::<false>(Move {
+                        stamp: self.entities.stamp(entity),
+                        unit,
+                        targets,
+                        ticket,
+                        since: self.now,
+                    })?;
+                }
+                Some(Keyed(_, Offer::Again(blocked))) if self.is_stranded(blocked) => {}
+                Some(Keyed(_, Offer::Again(blocked))) => self.try_move::<false>(blocked)?,
+                Some(Keyed(ticket, Offer::Wake(gate))) => self.open_gate(gate as usize, ticket)?,
+                None => match self.agenda.overflows.pop() {
+                    Some(Keyed(_, blocked))
+                        if !self.entities.is_current(blocked.stamp)
+                            || self.is_stranded(blocked) => {}
+                    Some(Keyed(_, blocked)) => drop(self.overflow(blocked, true)?),
+                    None => break,
+                },
+            }
+            self.count_step()?;
+        }
+        self.agenda.take(Step::Moves);
+        Ok(())
+    }
+
+    fn open_gate(&mut self, gate: usize, ticket: u64) -> Outcome {
+        let Some(first) = self.first_at_gate(gate) else { return Ok(()) };
+        if first.ticket == ticket {
+            let Some(target) = self.place_for(first) else { return Ok(()) };
+            self.entities.move_on(first.stamp.entity);
+            self.pass::<false>(first, target)?;
+        }
+        self.wake_gate(gate);
+        Ok(())
+    }
+
+    /// The longest blocked that is free to move.
+    #[inline(always)]
+    fn first_at_gate(&mut self, gate: usize) -> Option<Move<'m>> {
+        loop {
+            let first = self.gates[gate].first(&self.entities)?;
+            if !self.is_stranded(first) {
+                return Some(first);
+            }
+        }
+    }
+
+    /// Sets aside an entity on a broken server until the repair ends, and says whether it did.
+    #[inline(always)]
+    fn is_stranded(&mut self, blocked: Move<'m>) -> bool {
+        let is_down = self.units.get(blocked.unit as usize).is_some_and(|unit| unit.is_down);
+        if is_down {
+            let entity = blocked.stamp.entity;
+            self.entities.move_on(entity);
+            let stamp = self.entities.stamp(entity);
+            self.wear_mut(blocked.unit).stranded.push(Move { stamp, ..blocked });
+        }
+        is_down
+    }
+
+    #[inline(always)]
+    fn place_for(&self, mover: Move) -> Option<VisitId> {
+        let from = self.units.get(mover.unit as usize).map_or(NONE, |unit| unit.element);
+        self.first_with_room(mover.targets, mover.stamp.entity, from)
+    }
+
+    #[inline(always)]
+    fn try_move<const EAGER: bool>(&mut self, mover: Move<'m>) -> Outcome {
+        match self.place_for(mover) {
+            Some(target) => self.pass::<EAGER>(mover, target),
+            None => {
+                self.block(mover);
+                if mover.targets.iter().any(|&target| self.model.visit(target).overflow.is_some()) {
+                    self.agenda.mark(Step::Moves).overflows.push(Keyed(mover.ticket, mover));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn block(&mut self, mover: Move<'m>) {
+        let entity = mover.stamp.entity;
+        for &target in mover.targets {
+            let gate = self.gate_of(target, entity);
+            self.gates[gate].add(mover, &self.entities);
+        }
+        self.note(
+            Happening::Blocked,
+            entity,
+            self.element_of(self.entities[entity].visit),
+            mover.unit,
+        );
+    }
+
+    /// Follows the overflows from targets that are all full, and says whether the entity got in.
+    /// If not, and it `waits`, it does so for the last, or for any of those that overflow in a circle.
+    pub(super) fn overflow(&mut self, mut mover: Move<'m>, waits: bool) -> Outcome<bool> {
+        let (model, entity) = (self.model, mover.stamp.entity);
+        self.entities.move_on(entity);
+        mover.stamp = self.entities.stamp(entity);
+        let mut tried = Vec::new();
+        while let Some(routing) =
+            mover.targets.iter().find_map(|&target| model.visit(target).overflow.as_ref())
+        {
+            tried.push(mover);
+            mover.targets = self.route(routing, entity)?;
+            if let Some(target) = self.place_for(mover) {
+                return self.pass::<false>(mover, target).map(|()| true);
+            }
+            if let Some(circle) = tried.iter().position(|earlier| earlier.targets == mover.targets)
+            {
+                tried[circle + 1..].iter().filter(|_| waits).for_each(|&other| self.block(other));
+                break;
+            }
+        }
+        if waits {
+            self.block(mover);
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn pass<const EAGER: bool>(&mut self, mover: Move<'m>, target: VisitId) -> Outcome {
+        let from = self.depart::<EAGER>(mover.stamp.entity, mover.unit)?;
+        self.enter::<EAGER>(mover.stamp.entity, target)?;
+        if EAGER && mover.unit != NONE { self.refill(from) } else { Ok(()) }
+    }
+
+    /// Fills the place that has been freed at a station, and so on up a blocked line.
+    #[inline(always)]
+    fn refill(&mut self, mut station: ElementId) -> Outcome {
+        while !self.gates[station as usize].is_empty()
+            && let Some(first) = self.first_at_gate(station as usize)
+            && self.has_room(station, NONE, NONE)
+        {
+            let entity = first.stamp.entity;
+            self.gates[station as usize].remove_first();
+            self.entities.move_on(entity);
+            let upstream = self.depart::<true>(entity, first.unit)?;
+            self.enter::<true>(entity, station)?;
+            if first.unit == NONE {
+                return Ok(());
+            }
+            station = upstream;
+        }
+        self.serve_plainly(station).map(drop)
+    }
+
+    /// Passes an entity on from its element, which is returned.
+    #[inline(always)]
+    fn depart<const EAGER: bool>(&mut self, entity: EntityId, unit: UnitId) -> Outcome<ElementId> {
+        let visit = self.entities[entity].visit;
+        let element = self.element_of(visit);
+        if PLAIN {
+            self.leave(entity, element, Leaving::Passed);
+            if unit != NONE {
+                self.vacate::<EAGER>(unit);
+            }
+            return Ok(element);
+        }
+        match &self.model.element(element).kind {
+            // One who reneged has left already.
+            Kind::Station(_) if unit == NONE => return Ok(element),
+            Kind::Station(_) => {
+                self.leave(entity, element, Leaving::Passed);
+                self.units[unit as usize].aboard -= 1;
+                if self.units[unit as usize].aboard == 0 {
+                    self.vacate::<false>(unit);
+                }
+            }
+            kind => {
+                self.leave(entity, element, Leaving::Passed);
+                match kind {
+                    Kind::Conveyor(conveyor) => self.unload_belt(element, conveyor),
+                    Kind::Assemble(assembly) => self.assemble(element, assembly, true)?,
+                    _ => {}
+                }
+            }
+        }
+        self.release(entity, &self.model.visit(visit).release);
+        Ok(element)
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&mut self, entity: EntityId, element: ElementId, how: Leaving) {
+        self.node(element).inside -= 1;
+        self.observer
+            .observe(self.now, Event::Left { entity: &self.entities[entity], element, how });
+    }
+
+    /// Counts an entity in at a visit, without yet doing what the element does.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, entity: EntityId, id: VisitId) -> Outcome<ElementId> {
+        let element = self.element_of(id);
+        let record = &mut self.entities[entity];
+        record.visit = id;
+        self.nodes[element as usize].inside += 1;
+        self.observer.observe(self.now, Event::Entered { entity: record, element });
+        if !PLAIN {
+            let visit = self.model.visit(id);
+            record.step = visit.step.unwrap_or(record.step);
+            if !matches!(self.model.element(element).kind, Kind::Join) {
+                self.assign(&visit.set, entity, element)?;
+            }
+            self.measure(entity, element)?;
+        }
+        Ok(element)
+    }
+
+    #[inline]
+    pub(super) fn measure(&mut self, entity: EntityId, element: ElementId) -> Outcome {
+        let model = self.model;
+        for &measure in &model.element(element).measures {
+            let definition = &model.measures[measure as usize];
+            let purpose = Purpose(NONE, &definition.name);
+            let value = self.evaluate(&definition.value, entity, purpose)?;
+            if !value.is_finite() {
+                return Err(self.out_of_range(purpose, entity, value, "finite"));
+            }
+            self.observer.observe(
+                self.now,
+                Event::Measured { entity: &self.entities[entity], measure, value },
+            );
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn enter<const EAGER: bool>(&mut self, entity: EntityId, visit: VisitId) -> Outcome {
+        let element = self.admit(entity, visit)?;
+        match &self.model.element(element).kind {
+            Kind::Station(_) if EAGER => self.queue_plainly(entity, element),
+            Kind::Station(station) => self.queue_up(entity, element, Some(station)),
+            Kind::Sink => {
+                self.node(element).inside -= 1;
+                self.terminate(entity, element, Fate::Completed)
+            }
+            Kind::Delay => {
+                let time = self.service_time(entity)?;
+                let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
+                self.delays.push(due, ticket, entity);
+                self.calendar.set(self.delay_slot, self.delays.next_time());
+                Ok(())
+            }
+            _ if PLAIN => unreachable!("a plain model has no other elements"),
+            Kind::Conveyor(conveyor) => self.load_belt(entity, element, conveyor),
+            Kind::Pack(_) => self.queue_up(entity, element, None),
+            Kind::Unpack => self.unpack(entity, element),
+            Kind::Split(split) => self.split(entity, element, split),
+            Kind::Join => self.join(entity, element),
+            Kind::Assemble(assembly) => self.add_part(entity, element, assembly),
+            Kind::Source(_) | Kind::Resource(_) => {
+                unreachable!("loading refuses these as destinations")
+            }
+        }
+    }
+
+    /// Takes an entity out of the model.
+    #[inline(always)]
+    pub(super) fn terminate(
+        &mut self,
+        entity: EntityId,
+        element: ElementId,
+        fate: Fate,
+    ) -> Outcome {
+        if !PLAIN {
+            return self.terminate_with_kin(entity, element, fate);
+        }
+        let event = Event::Terminated {
+            entity: &self.entities[entity],
+            attributes: &[],
+            element,
+            fate,
+            is_from_source: true,
+        };
+        self.observer.observe(self.now, event);
+        self.entities.remove(entity);
+        Ok(())
+    }
+}

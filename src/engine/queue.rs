@@ -1,0 +1,194 @@
+//! The entities that wait at a station, in the order in which they will be served.
+//!
+//! One who leaves from the middle only has its stamp lapse, so nothing here is linear in the length.
+
+use super::entity::{Entities, EntityId, Stamp};
+use super::group::Groups;
+use super::ranked::{Ranked, ordered};
+use crate::model::Batch;
+
+/// A place in a queue. The fields are in the order in which they decide who is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub priority: u64,
+    pub rank: u64,
+    /// The time's bits.
+    pub joined: u64,
+    pub number: u64,
+    pub stamp: Stamp,
+}
+
+/// The rank of one who was pre-empted: before any other.
+pub const DISPLACED: u64 = 0;
+
+impl Entry {
+    #[inline(always)]
+    pub fn new(
+        entity: EntityId,
+        entities: &Entities,
+        priority: f64,
+        rank: f64,
+        joined: f64,
+    ) -> Self {
+        Self {
+            priority: ordered(priority),
+            rank: ordered(rank),
+            joined: joined.to_bits(),
+            number: entities[entity].number,
+            stamp: entities.stamp(entity),
+        }
+    }
+
+    #[inline(always)]
+    pub fn joined(self) -> f64 {
+        f64::from_bits(self.joined)
+    }
+}
+
+/// Entries, some of which may have lapsed.
+#[derive(Default)]
+pub struct Line {
+    entries: Ranked<Entry>,
+    lapsed: usize,
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn push(&mut self, entry: Entry) {
+        self.entries.push(entry);
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len() - self.lapsed
+    }
+
+    #[inline(always)]
+    pub fn first(&mut self, entities: &Entities) -> Option<Entry> {
+        while self.lapsed > 0 && !entities.is_current(self.entries.first()?.stamp) {
+            self.entries.pop();
+            self.lapsed -= 1;
+        }
+        self.entries.first().copied()
+    }
+
+    pub fn pop(&mut self, entities: &Entities) -> Option<Entry> {
+        self.first(entities).and_then(|_| self.entries.pop())
+    }
+
+    /// Notes that one of the entries has lapsed.
+    pub fn lapse(&mut self, entities: &Entities) {
+        self.lapsed += 1;
+        if self.lapsed > self.len() + 32 {
+            self.entries.retain(|entry| entities.is_current(entry.stamp));
+            self.lapsed = 0;
+        }
+    }
+
+    pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| self.lapsed == 0 || entities.is_current(entry.stamp))
+    }
+
+    /// Takes each entity's rank anew from its `waiting` record.
+    pub fn rerank(&mut self, entities: &Entities) {
+        self.entries.change_all(|entry| {
+            if entry.rank != DISPLACED {
+                entry.rank = ordered(entities.waiting.get(entry.stamp.entity).rank);
+            }
+        });
+    }
+}
+
+pub struct Queue {
+    /// Those who wait for their first service.
+    pub waiting: u32,
+    /// The jobs that were pre-empted, which wait outside the limit.
+    pub displaced: u32,
+    /// One for each different request.
+    lanes: Vec<Line>,
+    /// Where entities go in batches, they wait here, and only the displaced in `lanes`.
+    pub groups: Option<Box<Groups>>,
+}
+
+impl Queue {
+    pub fn new(lanes: usize, batch: Option<&Batch>) -> Self {
+        Self {
+            waiting: 0,
+            displaced: 0,
+            lanes: (0..lanes).map(|_| Line::default()).collect(),
+            groups: batch.map(|batch| Groups::new(batch, lanes).into()),
+        }
+    }
+
+    /// For a plain station, and an entry that is known to rank last.
+    #[inline(always)]
+    pub fn push_last(&mut self, entry: Entry) {
+        self.waiting += 1;
+        self.lanes[0].entries.push_last(entry);
+    }
+
+    /// For a plain station.
+    #[inline(always)]
+    pub fn pop_plain(&mut self) -> Option<Entry> {
+        let entry = self.lanes[0].entries.pop()?;
+        self.waiting -= 1;
+        Some(entry)
+    }
+
+    #[inline]
+    pub fn push(&mut self, lane: u32, entry: Entry, entities: &Entities) {
+        *self.count_of(entry) += 1;
+        match &mut self.groups {
+            Some(groups) if entry.rank != DISPLACED => groups.add(entry, entities),
+            _ => self.lanes[lane as usize].push(entry),
+        }
+    }
+
+    /// Who would be served next from a lane: an entity, or the leader of a batch.
+    #[inline]
+    pub fn first(&mut self, lane: u32, entities: &Entities) -> Option<Entry> {
+        let alone = self.lanes[lane as usize].first(entities);
+        let Some(groups) = &self.groups else { return alone };
+        alone.into_iter().chain(groups.first_leader(lane)).min()
+    }
+
+    /// Removes the lane's [`first`](Self::first), and puts the rest of its batch in `riders`.
+    #[inline]
+    pub fn take(&mut self, lane: u32, first: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
+        match &mut self.groups {
+            Some(groups) if first.rank != DISPLACED => groups.take_batch(first, riders, entities),
+            _ => drop(self.lanes[lane as usize].entries.pop()),
+        }
+        *self.count_of(first) -= 1 + riders.len() as u32;
+    }
+
+    /// Accounts for an entity whose stamp has just lapsed.
+    pub fn withdraw(&mut self, lane: u32, entity: EntityId, entities: &Entities) {
+        self.waiting -= 1;
+        match &mut self.groups {
+            Some(groups) => groups.withdraw(entity, entities),
+            None => self.lanes[lane as usize].lapse(entities),
+        }
+    }
+
+    /// How many servers a lane has work for.
+    pub fn jobs_in(&self, lane: u32) -> u32 {
+        (self.lanes[lane as usize].len()
+            + self.groups.as_ref().map_or(0, |groups| groups.leaders_in(lane))) as u32
+    }
+
+    pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Entry> {
+        let grouped = self.groups.iter().flat_map(|groups| groups.lines());
+        self.lanes.iter().chain(grouped).flat_map(|line| line.iter(entities))
+    }
+
+    pub fn rerank(&mut self, entities: &Entities) {
+        match &mut self.groups {
+            Some(groups) => groups.rerank(entities),
+            None => self.lanes.iter_mut().for_each(|lane| lane.rerank(entities)),
+        }
+    }
+
+    fn count_of(&mut self, entry: Entry) -> &mut u32 {
+        if entry.rank == DISPLACED { &mut self.displaced } else { &mut self.waiting }
+    }
+}

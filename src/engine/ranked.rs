@@ -1,0 +1,87 @@
+//! A priority queue that takes constant time for items that come in order, as most do.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+pub struct Ranked<T> {
+    in_order: VecDeque<T>,
+    others: BinaryHeap<Reverse<T>>,
+}
+
+impl<T> Default for Ranked<T> {
+    fn default() -> Self {
+        Self { in_order: VecDeque::new(), others: BinaryHeap::new() }
+    }
+}
+
+impl<T: Ord> Ranked<T> {
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        if self.in_order.back().is_none_or(|last| *last <= item) {
+            self.in_order.push_back(item);
+        } else {
+            self.others.push(Reverse(item));
+        }
+    }
+
+    /// For an item that is known to rank after all the others.
+    #[inline(always)]
+    pub fn push_last(&mut self, item: T) {
+        self.in_order.push_back(item);
+    }
+
+    #[inline(always)]
+    fn other_is_first(&self) -> bool {
+        self.others
+            .peek()
+            .is_some_and(|Reverse(other)| self.in_order.front().is_none_or(|front| other < front))
+    }
+
+    #[inline(always)]
+    pub fn first(&self) -> Option<&T> {
+        if self.other_is_first() {
+            self.others.peek().map(|Reverse(item)| item)
+        } else {
+            self.in_order.front()
+        }
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<T> {
+        if self.other_is_first() { self.pop_other() } else { self.in_order.pop_front() }
+    }
+
+    #[inline(never)]
+    fn pop_other(&mut self) -> Option<T> {
+        self.others.pop().map(|Reverse(item)| item)
+    }
+
+    pub fn len(&self) -> usize {
+        self.in_order.len() + self.others.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.in_order.iter().chain(self.others.iter().map(|Reverse(item)| item))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
+        self.in_order.retain(&keep);
+        self.others.retain(|Reverse(item)| keep(item));
+    }
+
+    /// Changes every item, in time proportional to their number.
+    pub fn change_all(&mut self, change: impl Fn(&mut T)) {
+        let mut items = std::mem::take(&mut self.others).into_vec();
+        items.extend(self.in_order.drain(..).map(Reverse));
+        items.iter_mut().for_each(|Reverse(item)| change(item));
+        self.others = items.into();
+    }
+}
+
+/// A float as an integer that orders as it does.
+#[inline(always)]
+pub fn ordered(x: f64) -> u64 {
+    // Adding 0 turns −0 into 0.
+    let bits = (x + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}

@@ -1,0 +1,156 @@
+//! Choosing where an entity goes, and finding whether there is room.
+
+use super::entity::EntityId;
+use super::fault::Purpose;
+use super::{Engine, Observer, Outcome};
+use crate::model::{
+    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId, sum_to_one,
+};
+use crate::random::Weights;
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// The visits that the entity will take whichever of has room first. Usually there is one.
+    #[inline(always)]
+    pub(super) fn route(
+        &mut self,
+        routing: &'m Routing,
+        entity: EntityId,
+    ) -> Outcome<&'m [VisitId]> {
+        match routing {
+            Routing::To(visit) => Ok(std::slice::from_ref(visit)),
+            _ => self.decide(routing, entity),
+        }
+    }
+
+    #[inline(never)]
+    fn decide(&mut self, mut routing: &'m Routing, entity: EntityId) -> Outcome<&'m [VisitId]> {
+        let (model, record) = (self.model, self.entities[entity]);
+        let purpose = Purpose(model.visit(record.visit).element, "to");
+        loop {
+            routing = match routing {
+                Routing::To(visit) => return Ok(std::slice::from_ref(visit)),
+                Routing::FirstFree(visits) => return Ok(visits),
+                Routing::Route => {
+                    let route = &model.types[record.entity_type as usize].route;
+                    let next = route.get(record.step as usize).map(std::slice::from_ref);
+                    return next.ok_or_else(|| {
+                        self.fault_in(purpose, entity, &self.lacks("destination or route", entity))
+                    });
+                }
+                Routing::Shortest(visits) => {
+                    let node = |visit: VisitId| &self.nodes[model.visit(visit).element as usize];
+                    let is_closed = |visit| {
+                        node(visit).shifts.as_ref().is_some_and(|shifts| shifts.count() == 0)
+                    };
+                    let shortest =
+                        visits.iter().min_by_key(|&&visit| (is_closed(visit), node(visit).inside));
+                    return Ok(shortest.map_or(visits, std::slice::from_ref));
+                }
+                Routing::Choice(choice) => self.choose(choice, entity, purpose)?,
+                Routing::ByType(by_type) => by_type.get(record.entity_type).ok_or_else(|| {
+                    self.fault_in(purpose, entity, &self.lacks("destination", entity))
+                })?,
+                Routing::Rules(rules) => 'rules: {
+                    for (condition, branch) in rules {
+                        if self.evaluate(condition, entity, purpose)? != 0.0 {
+                            break 'rules branch;
+                        }
+                    }
+                    return Err(self.fault_in(
+                        purpose,
+                        entity,
+                        "has no rule that applies; end the list with one that has no `if`",
+                    ));
+                }
+            };
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn choose<T>(
+        &mut self,
+        choice: &'m Choice<T>,
+        entity: EntityId,
+        purpose: Purpose,
+    ) -> Outcome<&'m T> {
+        let index = match &choice.selector {
+            Selector::Only => 0,
+            Selector::InTurn(counter) => {
+                let turn = &mut self.turns[*counter as usize];
+                std::mem::replace(turn, (*turn + 1) % choice.options.len())
+            }
+            Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) => {
+                weights.pick(self.draws.next(*draw))
+            }
+            Selector::Chance(Chance { draw, shares: Shares::Varying(shares) }) => {
+                let shares = shares
+                    .iter()
+                    .map(|share| self.evaluate(share, entity, purpose))
+                    .collect::<Outcome<Vec<_>>>()?;
+                if !sum_to_one(&shares) {
+                    return Err(self.fault_in(
+                        purpose,
+                        entity,
+                        &format!("has the shares {shares:?}, which must be 0 or more and sum to 1"),
+                    ));
+                }
+                Weights::new(&shares).pick(self.draws.next(*draw))
+            }
+        };
+        Ok(&choice.options[index])
+    }
+
+    /// The first of the targets that has room for an entity which is now at `from`.
+    #[inline(always)]
+    pub(super) fn first_with_room(
+        &self,
+        targets: &[VisitId],
+        entity: EntityId,
+        from: ElementId,
+    ) -> Option<VisitId> {
+        match *targets {
+            [only] => self.has_room(only, entity, from).then_some(only),
+            _ => targets.iter().copied().find(|&visit| self.has_room(visit, entity, from)),
+        }
+    }
+
+    /// An entity that goes back to its own station gives up its place first, so it always fits.
+    #[inline(always)]
+    pub(super) fn has_room(&self, visit: VisitId, entity: EntityId, from: ElementId) -> bool {
+        let id = self.element_of(visit);
+        let node = &self.nodes[id as usize];
+        if PLAIN {
+            return node.queue.waiting < node.places + node.idle.len() as u32 || id == from;
+        }
+        match &self.model.element(id).kind {
+            Kind::Station(station) => {
+                node.queue.waiting < node.places
+                    || id == from
+                    || self.station_has_room(visit, station, entity)
+            }
+            Kind::Conveyor(conveyor) => self.belt_has_room(id, conveyor, id == from),
+            Kind::Assemble(assembly) => node
+                .bins
+                .as_ref()
+                .is_none_or(|bins| bins.has_room(assembly, self.entities[entity].entity_type)),
+            _ => true,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn element_of(&self, visit: VisitId) -> ElementId {
+        if PLAIN { visit } else { self.model.visit(visit).element }
+    }
+
+    /// The gate at which an entity waits for a visit.
+    #[inline(always)]
+    pub(super) fn gate_of(&self, visit: VisitId, entity: EntityId) -> usize {
+        let id = self.element_of(visit) as usize;
+        match (&self.model.elements[id].kind, &self.nodes[id].bins) {
+            (Kind::Assemble(assembly), Some(bins)) if !PLAIN => {
+                bins.gate(assembly, self.entities[entity].entity_type).unwrap_or(id)
+            }
+            _ => id,
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Joining a queue, and leaving it unserved.
+
+use super::agenda::Alarm;
+use super::entity::{EntityId, Waiting};
+use super::fault::Purpose;
+use super::queue::{DISPLACED, Entry};
+use super::ranked::ordered;
+use super::unit::UnitId;
+use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome};
+use crate::expr::{Expr, Variable};
+use crate::model::{ElementId, Order, Station};
+
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
+    /// An entity comes to a plain station, alone in its instant.
+    #[inline(always)]
+    pub(super) fn queue_plainly(&mut self, entity: EntityId, station: ElementId) -> Outcome {
+        if self.node(station).queue.waiting == 0
+            && let Some(unit) = self.take_idle(station)
+        {
+            return self.start_plainly(entity, station, unit, self.now);
+        }
+        let entry = Entry::new(entity, &self.entities, 0.0, 0.0, self.now);
+        self.node(station).queue.push_last(entry);
+        self.report_queued(entity, station, 1.0);
+        self.serve_plainly(station).map(drop)
+    }
+
+    /// An entity joins the queue of a station, or of a pack.
+    #[inline(never)]
+    pub(super) fn queue_up(
+        &mut self,
+        entity: EntityId,
+        element: ElementId,
+        station: Option<&Station>,
+    ) -> Outcome {
+        let (priority, rank, lane) =
+            if PLAIN { (0.0, 0.0, 0) } else { self.take_place(entity, element, station)? };
+        let entry = Entry::new(entity, &self.entities, priority, rank, self.now);
+        self.nodes[element as usize].queue.push(lane, entry, &self.entities);
+        self.report_queued(entity, element, 1.0);
+        self.look_for_work(element)
+    }
+
+    /// Works out where an entity stands in a queue and how long it will stay: its priority, rank and lane.
+    fn take_place(
+        &mut self,
+        entity: EntityId,
+        element: ElementId,
+        station: Option<&Station>,
+    ) -> Outcome<(f64, f64, u32)> {
+        let (model, stamp) = (self.model, self.entities.stamp(entity));
+        let visit = model.visit(self.entities[entity].visit);
+        self.entities.waiting.reset(entity);
+        let rank = match station.map(|station| &station.order) {
+            None | Some(Order::Fifo) => 0.0,
+            Some(Order::Lifo) => -self.now,
+            Some(Order::By { rank, at_each_choice, reads_step_time }) => {
+                if *reads_step_time {
+                    self.entities.waiting.get_mut(entity).step_time =
+                        Some(self.service_time(entity)?);
+                }
+                if *at_each_choice { 0.0 } else { self.rank(rank, entity, element, NONE)? }
+            }
+        };
+        let batch = model.element(element).kind.batch();
+        if visit.patience.is_some() || batch.is_some() {
+            let mut waiting =
+                Waiting { joined: self.now, lane: visit.lane, ..self.entities.waiting.get(entity) };
+            waiting.is_impatient = self.limit_wait(
+                visit.patience.as_ref(),
+                Alarm::Patience(stamp),
+                entity,
+                Purpose(element, "patience"),
+            )?;
+            let timeout = batch.and_then(|batch| batch.timeout.as_ref());
+            waiting.may_time_out = self.limit_wait(
+                timeout,
+                Alarm::Timeout(stamp),
+                entity,
+                Purpose(element, "timeout"),
+            )?;
+            waiting.group = match batch.and_then(|batch| batch.same.as_ref()) {
+                None => 0,
+                Some(Expr::Variable(Variable::Step)) => {
+                    u64::from(self.entities[entity].entity_type) << 32
+                        | u64::from(self.entities[entity].step)
+                }
+                Some(same) => ordered(self.evaluate(same, entity, Purpose(element, "same"))?),
+            };
+            self.entities.waiting.set(entity, waiting);
+        }
+        Ok((self.entities.priority.get(entity), rank, visit.lane))
+    }
+
+    /// Sets an alarm for when a wait runs out, and says whether it ever does.
+    fn limit_wait(
+        &mut self,
+        limit: Option<&Expr>,
+        alarm: Alarm,
+        entity: EntityId,
+        purpose: Purpose,
+    ) -> Outcome<bool> {
+        let Some(limit) = limit else { return Ok(false) };
+        let time = self.time_or_never(limit, entity, purpose)?;
+        self.set_alarm(self.grid.add(self.now, time), alarm);
+        Ok(time.is_finite())
+    }
+
+    #[inline(always)]
+    fn look_for_work(&mut self, element: ElementId) -> Outcome {
+        if PLAIN || self.model.element(element).kind.station().is_some() {
+            self.call(element);
+            return Ok(());
+        }
+        self.pack(element)
+    }
+
+    #[inline(always)]
+    pub(super) fn report_queued(&mut self, entity: EntityId, element: ElementId, change: f64) {
+        self.observer
+            .observe(self.now, Event::Queued { entity: &self.entities[entity], element, change });
+    }
+
+    #[inline(always)]
+    pub(super) fn record_wait(&mut self, entity: EntityId, joined: f64) {
+        let record = &mut self.entities[entity];
+        record.wait = self.grid.sub(self.now, joined);
+        record.total_wait = self.grid.add(record.total_wait, record.wait);
+    }
+
+    /// An entity that joined at `joined` is served, by `unit` if by any.
+    #[inline(always)]
+    pub(super) fn end_wait(
+        &mut self,
+        entity: EntityId,
+        element: ElementId,
+        unit: UnitId,
+        joined: f64,
+    ) {
+        self.record_wait(entity, joined);
+        let server = self.units.get(unit as usize).map(|unit| unit.number);
+        self.observer
+            .observe(self.now, Event::Served { entity: &self.entities[entity], element, server });
+    }
+
+    /// Takes a lane's first entry out of the queue with the rest of its batch, who go in `riders`.
+    pub(super) fn take_from_queue(
+        &mut self,
+        element: ElementId,
+        lane: u32,
+        first: Entry,
+        unit: UnitId,
+        riders: &mut Vec<EntityId>,
+    ) {
+        let mut others = std::mem::take(&mut self.agenda.batch);
+        self.nodes[element as usize].queue.take(lane, first, &mut others, &self.entities);
+        riders.extend(others.iter().map(|entry| entry.stamp.entity));
+        for entry in [first].into_iter().chain(others.drain(..)) {
+            self.entities.move_on(entry.stamp.entity);
+            self.report_queued(entry.stamp.entity, element, -1.0);
+            if entry.rank != DISPLACED {
+                self.end_wait(entry.stamp.entity, element, unit, entry.joined());
+            }
+        }
+        self.agenda.batch = others;
+    }
+
+    /// Ranks a queue anew for the server that is choosing, if its order depends on the moment.
+    pub(super) fn rerank(
+        &mut self,
+        element: ElementId,
+        station: &Station,
+        server: UnitId,
+    ) -> Outcome {
+        let Order::By { rank, at_each_choice: true, .. } = &station.order else { return Ok(()) };
+        let mut entries = std::mem::take(&mut self.agenda.batch);
+        entries.extend(
+            self.nodes[element as usize]
+                .queue
+                .iter(&self.entities)
+                .filter(|entry| entry.rank != DISPLACED),
+        );
+        for entity in entries.drain(..).map(|entry| entry.stamp.entity) {
+            self.entities.waiting.get_mut(entity).rank =
+                self.rank(rank, entity, element, server)?;
+        }
+        self.agenda.batch = entries;
+        self.nodes[element as usize].queue.rerank(&self.entities);
+        Ok(())
+    }
+
+    pub(super) fn renege(&mut self, entity: EntityId) -> Outcome {
+        let visit = self.model.visit(self.entities[entity].visit);
+        let element = visit.element;
+        self.entities.move_on(entity);
+        self.nodes[element as usize].queue.withdraw(visit.lane, entity, &self.entities);
+        self.report_queued(entity, element, -1.0);
+        self.record_wait(entity, self.entities.waiting.get(entity).joined);
+        self.entities.waiting.reset(entity);
+        self.leave(entity, element, Leaving::Reneged);
+        self.wake(element);
+        self.call(element);
+        match &visit.renege_to {
+            Some(routing) => self.offer(entity, NONE, routing),
+            None => self.terminate(entity, element, Fate::Lost)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn time_out(&mut self, entity: EntityId) -> Outcome {
+        let element = self.element_of(self.entities[entity].visit);
+        self.entities.waiting.get_mut(entity).has_timed_out = true;
+        if let Some(groups) = &mut self.nodes[element as usize].queue.groups {
+            groups.time_out(entity, &self.entities);
+        }
+        self.look_for_work(element)
+    }
+}

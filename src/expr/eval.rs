@@ -1,0 +1,117 @@
+//! Working out an expression's value.
+
+use super::{Binary, Expr, Unary, Variable, Varying, symbol_index};
+use crate::grid::{Grid, tidy};
+use crate::random::{Arguments, Distribution, Invalid};
+
+/// Why an expression has no value.
+#[derive(Clone, Debug)]
+pub enum Trouble {
+    Unknown(Variable),
+    NotANumber,
+    NoBranch,
+    Invalid(Invalid),
+}
+
+pub type Evaluated = Result<f64, Box<Trouble>>;
+
+impl Trouble {
+    pub fn unknown(variable: Variable) -> Evaluated {
+        Err(Self::Unknown(variable).into())
+    }
+}
+
+/// What an expression can see.
+pub trait Context {
+    fn grid(&self) -> Grid;
+    fn variable(&mut self, variable: Variable) -> Evaluated;
+    fn draw(&mut self, draw: u32) -> Evaluated;
+    fn draw_varying(&mut self, distribution: &Distribution, stream: u32) -> Evaluated;
+}
+
+impl Expr {
+    pub fn evaluate(&self, context: &mut impl Context) -> Evaluated {
+        match self {
+            Self::Const(value) => Ok(*value),
+            Self::Draw(draw) => context.draw(*draw),
+            Self::Varying(varying) => {
+                let distribution = varying.distribution(context)?;
+                context.draw_varying(&distribution, varying.stream)
+            }
+            Self::Variable(variable) => context.variable(*variable),
+            Self::Unary(operator, operand) => operator.apply(operand.evaluate(context)?),
+            Self::Chain(first, rest) => {
+                rest.iter().try_fold(first.evaluate(context)?, |left, (operator, right)| {
+                    match (operator, left != 0.0) {
+                        (Binary::And, false) => Ok(0.0),
+                        (Binary::Or, true) => Ok(1.0),
+                        _ => apply(*operator, left, right.evaluate(context)?, context.grid()),
+                    }
+                })
+            }
+            Self::If(parts) => {
+                parts[if parts[0].evaluate(context)? != 0.0 { 1 } else { 2 }].evaluate(context)
+            }
+            Self::ByType(by_type) => {
+                let entity_type = symbol_index(context.variable(Variable::Type)?);
+                let branch = entity_type.and_then(|index| by_type.get(index as u32));
+                branch.ok_or(Trouble::NoBranch)?.evaluate(context)
+            }
+        }
+    }
+}
+
+impl Varying {
+    pub fn distribution(&self, context: &mut impl Context) -> Result<Distribution, Box<Trouble>> {
+        let mut numbers = [0.0; 4];
+        for (number, expr) in numbers.iter_mut().zip(&self.numbers) {
+            *number = expr.evaluate(context)?;
+        }
+        let arguments =
+            Arguments { numbers, shift: self.shift.evaluate(context)?, ..self.fixed.clone() };
+        Distribution::new(self.family, &arguments)
+            .map_err(|invalid| Trouble::Invalid(invalid).into())
+    }
+}
+
+impl Unary {
+    pub fn apply(self, x: f64) -> Evaluated {
+        // So that floor(0.3 / 0.1) is 3.
+        let whole =
+            || Some(libm::round(x)).filter(|&whole| (x - whole).abs() < 1e-6 && whole == tidy(x));
+        number(match self {
+            Self::Negate => -x,
+            Self::Not => f64::from(x == 0.0),
+            Self::Abs => x.abs(),
+            Self::Floor => whole().unwrap_or(x.floor()),
+            Self::Ceil => whole().unwrap_or(x.ceil()),
+            Self::Round => libm::round(x),
+            Self::Sqrt => x.sqrt(),
+        })
+    }
+}
+
+pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
+    number(match operator {
+        Binary::Add => grid.add(a, b),
+        Binary::Subtract => grid.sub(a, b),
+        Binary::Multiply => grid.snap(a * b),
+        Binary::Divide => grid.snap(a / b),
+        Binary::Remainder => grid.rem(a, b),
+        Binary::Power => libm::pow(a, b),
+        Binary::Min => a.min(b),
+        Binary::Max => a.max(b),
+        Binary::Equal => f64::from(a == b),
+        Binary::Unequal => f64::from(a != b),
+        Binary::Less => f64::from(a < b),
+        Binary::AtMost => f64::from(a <= b),
+        Binary::Greater => f64::from(a > b),
+        Binary::AtLeast => f64::from(a >= b),
+        Binary::And => f64::from(a != 0.0 && b != 0.0),
+        Binary::Or => f64::from(a != 0.0 || b != 0.0),
+    })
+}
+
+fn number(x: f64) -> Evaluated {
+    if x.is_nan() { Err(Trouble::NotANumber.into()) } else { Ok(x) }
+}

@@ -1,0 +1,109 @@
+//! Arithmetic in which decimal constants behave as written: 0.1 + 0.2 is 0.3, however often.
+//!
+//! A model's constants are fractions with a common denominator. A result within a few units in
+//! the last place of a multiple of that step is replaced by it, so rounding never accumulates.
+
+const TOLERANCE: f64 = 4.0 * f64::EPSILON;
+const LARGEST_DENOMINATOR: u64 = 1_000_000;
+const FINEST_SCALE: u64 = 1_000_000_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// Grid points in one unit.
+    scale: f64,
+}
+
+impl Grid {
+    /// Plain floating-point arithmetic, in which whole numbers are exact already.
+    pub const WHOLE: Self = Self { scale: 1.0 };
+
+    /// The grid that holds as many of the constants as it can, the simplest first.
+    pub fn of(constants: impl IntoIterator<Item = f64>) -> Self {
+        let fractions = constants.into_iter().filter(|x| x.fract() != 0.0).filter_map(fraction);
+        let denominators: std::collections::BTreeSet<u64> =
+            fractions.map(|(_, q)| q as u64).collect();
+        let scale = denominators.into_iter().fold(1, |scale, denominator| {
+            let common = scale / gcd(scale, denominator) * denominator;
+            if common <= FINEST_SCALE { common } else { scale }
+        });
+        Self { scale: scale as f64 }
+    }
+
+    #[inline(always)]
+    pub fn add(self, a: f64, b: f64) -> f64 {
+        if self.scale == 1.0 { a + b } else { self.snap_within(a + b, a.abs() + b.abs()) }
+    }
+
+    #[inline(always)]
+    pub fn sub(self, a: f64, b: f64) -> f64 {
+        self.add(a, -b)
+    }
+
+    pub fn snap(self, x: f64) -> f64 {
+        self.add(x, 0.0)
+    }
+
+    /// The remainder, which is never negative.
+    pub fn rem(self, a: f64, b: f64) -> f64 {
+        let remainder = self.snap_within(a.rem_euclid(b), a.abs());
+        if remainder == b.abs() { 0.0 } else { remainder }
+    }
+
+    #[inline(always)]
+    fn snap_within(self, x: f64, magnitude: f64) -> f64 {
+        // Rounds to a whole number without a library call.
+        const SHIFTER: f64 = 1.5 * (1u64 << 52) as f64;
+        let steps = x * self.scale;
+        let nearest = (steps + SHIFTER) - SHIFTER;
+        if (steps - nearest).abs() < magnitude * self.scale * TOLERANCE {
+            nearest / self.scale
+        } else {
+            x
+        }
+    }
+}
+
+/// Removes the rounding from a computed constant: 4.1 · 60 becomes 246.
+pub fn tidy(x: f64) -> f64 {
+    fraction(x).map_or(x, |(p, q)| p / q)
+}
+
+/// The simplest fraction that is `x` but for rounding, by continued fractions.
+fn fraction(x: f64) -> Option<(f64, f64)> {
+    let (mut before, mut best, mut rest) = ((1.0, 0.0), (x.floor(), 1.0), x - x.floor());
+    while best.1 <= LARGEST_DENOMINATOR as f64 {
+        if (best.0 / best.1 - x).abs() <= x.abs() * TOLERANCE {
+            return Some(best);
+        }
+        let term = (1.0 / rest).floor();
+        rest = 1.0 / rest - term;
+        (before, best) = (best, (term * best.0 + before.0, term * best.1 + before.1));
+    }
+    None
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_does_not_accumulate() {
+        let grid = Grid::of([0.1, 1.0 / 3.0, std::f64::consts::PI]);
+        let sum = |step: f64| (0..3_000_000).fold(0.0, |sum, _| grid.add(sum, step));
+        assert_eq!((sum(0.1), sum(1.0 / 3.0)), (300_000.0, 1_000_000.0));
+        assert_eq!(grid.sub(300_000.3, 300_000.1), 0.2);
+        assert_eq!(grid.rem(0.3, 0.1), 0.0);
+    }
+
+    #[test]
+    fn other_numbers_are_left_alone() {
+        let grid = Grid::of([0.1]);
+        assert_eq!(grid.add(0.123_456_789_012, 0.1), 0.123_456_789_012 + 0.1);
+        assert_eq!(grid.add(1.0, f64::INFINITY), f64::INFINITY);
+        assert_eq!([4.1 * 60.0, 1e-300, f64::INFINITY].map(tidy), [246.0, 1e-300, f64::INFINITY]);
+    }
+}

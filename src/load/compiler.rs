@@ -1,0 +1,391 @@
+//! From what was written to a model. Each problem is noted and a stand-in used, so that all the
+//! mistakes come together.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::field::Field;
+use super::grammar::{self, Section};
+use super::names::{Meaning, Names, Register};
+use super::node::{Node, Value};
+use super::problem::{Problem, Span};
+use super::value::{Bounds, Scope};
+use super::{Checked, calendar, flow, link, verify};
+use crate::expr::Expr;
+use crate::grid::Grid;
+use crate::model::{Draw, Measure, Model, Run, StreamKey, Timetable, Visit};
+use crate::random::distinct_ids;
+use crate::units::TimeUnit;
+
+/// Definitions that serve nothing, by their section and name.
+pub type Unused = BTreeMap<(&'static str, String), Problem>;
+
+pub struct Compiled {
+    pub model: Option<Model>,
+    pub problems: Vec<Problem>,
+    pub unused: Unused,
+}
+
+impl Compiled {
+    pub fn failed(problems: Vec<Problem>) -> Self {
+        Self { model: None, problems, unused: Unused::new() }
+    }
+}
+
+/// Past this many, finding a suggestion for each would make a huge broken model slow to refuse.
+const MOST_PROBLEMS: usize = 100;
+
+pub struct Compiler<'a> {
+    pub names: Names<'a>,
+    pub problems: Vec<Problem>,
+    /// No problem so far could hide a way for entities to go.
+    pub routing_is_sound: bool,
+    pub time_unit: Option<TimeUnit>,
+    /// Minutes from Monday 00:00 to time 0.
+    pub start: u32,
+    pub calendars: HashMap<&'a str, Option<Timetable>>,
+    pub params: HashMap<&'a str, f64>,
+    /// The params and named distributions whose definitions are being read, innermost last.
+    pub expanding: Vec<&'a str>,
+    pub depth: usize,
+    pub nested_mentions: usize,
+    pub used: HashSet<(&'static str, &'a str)>,
+    pub streams: Register,
+    pub stream_uses: Vec<u32>,
+    pub draws: Vec<Draw>,
+    /// Constants that may become times, for the grid.
+    pub constants: Vec<f64>,
+    pub turns: u32,
+    pub servers: u64,
+    pub reads_state: bool,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn compile(root: &Node) -> Compiled {
+        let exit = Node { value: Value::Table(Vec::new()), span: Span::default() };
+        let root = Field::root(root);
+        let mut problems = root.shape_problems(&grammar::MODEL);
+        let names = Names::gather(&root, &exit, &mut problems);
+        let compiler = Compiler {
+            names,
+            routing_is_sound: problems.is_empty(),
+            problems,
+            time_unit: root
+                .word("time_unit")
+                .map(|name| TimeUnit::named(name).unwrap_or(TimeUnit::Minute)),
+            start: 0,
+            calendars: HashMap::new(),
+            params: HashMap::new(),
+            expanding: Vec::new(),
+            depth: 0,
+            nested_mentions: 0,
+            used: HashSet::new(),
+            streams: Register::default(),
+            stream_uses: Vec::new(),
+            draws: Vec::new(),
+            constants: Vec::new(),
+            turns: 0,
+            servers: 0,
+            reads_state: false,
+        };
+        compiler.model(&root)
+    }
+
+    fn model(mut self, root: &Field<'a>) -> Compiled {
+        let params = root
+            .definitions("params")
+            .iter()
+            .map(|field| (field.key.to_owned(), self.param(field)))
+            .collect();
+        let run = self.run(root);
+        for field in root.definitions("calendar") {
+            let is_sound = self.check(&field, &grammar::CALENDAR);
+            let timetable = is_sound
+                .then(|| calendar::timetable(&field, self.start, self.time_unit))
+                .and_then(|read| self.note(read));
+            self.constants.extend(timetable.iter().flat_map(Timetable::times));
+            self.calendars.insert(field.key, timetable);
+        }
+        let drawn = (0..)
+            .zip(root.definitions("draw"))
+            .map(|(index, field)| (field.key.to_owned(), self.drawn(index, field)))
+            .collect();
+
+        let mut origins: Vec<Field> =
+            self.names.elements.iter().map(|(_, field)| field.clone()).collect();
+        let mut visits: Vec<Visit> =
+            (0..).zip(&origins).map(|(id, field)| self.plain_visit(id, field)).collect();
+        let types = self.types(root, &mut visits, &mut origins);
+        let mut elements: Vec<_> =
+            (0..self.names.elements.len() as u32).map(|id| self.element(id)).collect();
+        let measures = root
+            .definitions("measure")
+            .iter()
+            .enumerate()
+            .map(|(id, field)| self.measure(id as u32, field, &mut elements))
+            .collect();
+
+        let mut model = Model {
+            name: root.word("name").map(String::from),
+            time_unit: self.time_unit,
+            streams: self.stream_keys(&run.seed),
+            run,
+            params,
+            elements,
+            visits,
+            types,
+            symbols: self.names.symbols.names.clone(),
+            attributes: std::mem::take(&mut self.names.attributes),
+            drawn,
+            measures,
+            draws: std::mem::take(&mut self.draws),
+            turns: self.turns as usize,
+            flows: Vec::new(),
+            contests: Vec::new(),
+            figures: Vec::new(),
+            grid: Grid::of(self.constants.iter().copied()),
+            is_plain: false,
+            may_deadlock: false,
+        };
+        if model.sources().next().is_none() && self.routing_is_sound {
+            let help = "add a `[source.NAME]` with `every` and `to`; `flowsim new` prints a model to start from";
+            self.problems.push(Problem::new(
+                root.node.span,
+                "the model has no source, so nothing would arrive",
+                help,
+            ));
+            self.routing_is_sound = false;
+        }
+        if !self.routing_is_sound || self.has_given_up() {
+            return Compiled::failed(self.problems);
+        }
+        self.problems.extend(flow::trace(&mut model, &origins));
+        link::link(&mut model, self.reads_state);
+        model.figures = model.list_figures();
+        self.final_measures(root, &mut model);
+        if self.problems.is_empty() {
+            self.problems = verify::problems(&model, &origins);
+        }
+        let unused = self.unused(root, &model);
+        Compiled {
+            model: self.problems.is_empty().then_some(model),
+            problems: self.problems,
+            unused,
+        }
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.problems.len() > MOST_PROBLEMS
+    }
+
+    pub fn note<T>(&mut self, checked: Checked<T>) -> Option<T> {
+        checked.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    /// Notes what is wrong with a table's shape, and says whether all was well.
+    pub fn check(&mut self, field: &Field, section: &Section) -> bool {
+        let problems = field.shape_problems(section);
+        let is_sound = problems.is_empty();
+        self.problems.extend(problems);
+        is_sound
+    }
+
+    /// Refuses `key`, if it is there, as having no effect.
+    pub fn refuse(&mut self, table: &Field, key: &str, reason: &str, help: &str) {
+        self.problems.extend(
+            table.get(key).map(|field| field.key_problem(format!("has no effect {reason}"), help)),
+        );
+    }
+
+    /// Reads an optional key, noting any problem with it.
+    pub fn optional<T>(
+        &mut self,
+        table: &Field<'a>,
+        key: &str,
+        read: impl FnOnce(&mut Self, &Field<'a>) -> Checked<T>,
+    ) -> Option<T> {
+        let field = table.get(key).filter(|_| !self.has_given_up())?;
+        let checked = read(self, &field);
+        self.note(checked)
+    }
+
+    fn run(&mut self, root: &Field<'a>) -> Run {
+        let mut run =
+            Run { seed: "1".to_owned(), until: None, warmup: 0.0, replications: 1, start: 0 };
+        let Some(table) = root.get("run") else { return run };
+        self.check(&table, &grammar::RUN);
+        let seed = self.optional(&table, "seed", |_, field| match &field.node.value {
+            Value::Integer(seed) => Ok(seed.to_string()),
+            Value::Text(seed) => Ok(seed.clone()),
+            _ => Err(field.expected("a whole number or text", "seed = 42")),
+        });
+        run.seed = seed.unwrap_or(run.seed);
+        self.start =
+            self.optional(&table, "start", |_, field| calendar::start_of_run(field)).unwrap_or(0);
+        run.start = self.start;
+        run.until = self.optional(&table, "until", |this, field| this.fixed(field, Bounds::Time));
+        run.replications = self
+            .fixed_key(&table, "replications", Bounds::Whole(1, 1_000_000_000))
+            .map_or(1, |count| count as u32);
+        let warmup = self.optional(&table, "warmup", |this, field| {
+            match (this.fixed(field, Bounds::Time)?, run.until) {
+                (warmup, Some(until)) if warmup >= until && warmup > 0.0 => Err(field.problem(
+                    "leaves no time to measure",
+                    "`until` includes the warm-up, so make it longer",
+                )),
+                (warmup, _) => Ok(warmup),
+            }
+        });
+        run.warmup = warmup.unwrap_or(0.0);
+        run
+    }
+
+    fn drawn(&mut self, index: u32, mut field: Field<'a>) -> Expr {
+        field.path = format!("draw.{}", field.key);
+        let expr = self.quantity(&field, Scope::Replication).and_then(|expr| {
+            if expr.reads(|variable| matches!(variable, crate::expr::Variable::Drawn(other) if other >= index)) {
+                return Err(field.problem("uses a value that is not drawn yet", "values are drawn in the order written; move this one down"));
+            }
+            Ok(expr)
+        });
+        self.note(expr).unwrap_or(Expr::Const(1.0))
+    }
+
+    fn measure(
+        &mut self,
+        id: u32,
+        table: &Field<'a>,
+        elements: &mut [crate::model::Element],
+    ) -> Measure {
+        self.check(table, &grammar::MEASURE);
+        let is_final =
+            self.note(table.one_of(&["value", "final"])).is_some_and(|field| field.key == "final");
+        if is_final {
+            self.refuse(table, "at", "with `final`", "remove it");
+        } else if !table.has("at") {
+            self.problems.push(table.missing(
+                &["at"],
+                "name the element where entities are observed, such as `at = \"exit\"`",
+            ));
+        }
+        for place in table.get("at").iter().flat_map(Field::items) {
+            let element = place.text().and_then(|name| {
+                self.find_element(name, place.node.span, |kind| kind != "resource")
+            });
+            if let Some(element) = self.note(element).map(|element| &mut elements[element as usize])
+            {
+                element.measures.push(id);
+                element.measures.dedup();
+            }
+        }
+        let value =
+            self.value_key(table, "value", Scope::Entity, Bounds::Any).unwrap_or(Expr::Const(0.0));
+        Measure { name: table.key.to_owned(), value, is_final, types: Vec::new() }
+    }
+
+    /// These come last, since they name the model's figures.
+    fn final_measures(&mut self, root: &Field<'a>, model: &mut Model) {
+        for (id, table) in root.definitions("measure").iter().enumerate() {
+            if let Some(value) = self
+                .optional(table, "final", |this, field| this.final_value(field, model, id as u32))
+            {
+                model.measures[id].value = value;
+            }
+        }
+    }
+
+    fn stream_keys(&mut self, seed: &str) -> Vec<StreamKey> {
+        let keys = std::mem::take(&mut self.streams.names);
+        let ids = distinct_ids(seed, &keys);
+        keys.into_iter()
+            .zip(ids)
+            .zip(&self.stream_uses)
+            .map(|((key, id), &uses)| StreamKey { key, id, is_shared: uses > 1 })
+            .collect()
+    }
+
+    fn unused(&self, root: &Field<'a>, model: &Model) -> Unused {
+        let mut unused = Unused::new();
+        let mut add = |section, field: &Field, complaint: &str, help: String| {
+            unused.insert(
+                (section, field.key.to_owned()),
+                Problem::new(
+                    field.key_span,
+                    format!("{section} `{}` {complaint}", field.key),
+                    help,
+                ),
+            );
+        };
+        for (element, (kind, field)) in model.elements.iter().zip(&self.names.elements) {
+            match *kind {
+                "resource"
+                    if !self.used.contains(&("resource", field.key))
+                        && self.problems.is_empty() =>
+                {
+                    add(
+                        *kind,
+                        field,
+                        "is never needed",
+                        format!("add `needs = \"{}\"` where it works, or remove it", field.key),
+                    );
+                }
+                "resource" => {}
+                _ if element.types.is_empty() && field.key != "exit" => {
+                    add(
+                        *kind,
+                        field,
+                        "is never reached",
+                        format!(
+                            "send entities to it with `to = \"{}\"` or a route, or remove it",
+                            field.key
+                        ),
+                    );
+                }
+                _ => {}
+            }
+        }
+        if !self.problems.is_empty() {
+            return unused;
+        }
+        let made: HashSet<u32> = model.flows.iter().map(|flow| flow.entity_type).collect();
+        for (_, field) in (0..).zip(root.definitions("type")).filter(|(id, _)| !made.contains(id)) {
+            add(
+                "type",
+                &field,
+                "is never made",
+                format!("give a source `type = \"{}\"`, or remove it", field.key),
+            );
+        }
+        for (section, noun) in [
+            ("params", "param"),
+            ("distribution", "distribution"),
+            ("draw", "draw"),
+            ("calendar", "calendar"),
+        ] {
+            for field in root
+                .definitions(section)
+                .iter()
+                .filter(|field| !self.used.contains(&(noun, field.key)))
+            {
+                let help = if noun == "calendar" {
+                    format!("give an element `calendar = \"{}\"`", field.key)
+                } else {
+                    "mention it in a value".to_owned()
+                };
+                add(noun, field, "is never used", help + ", or remove it");
+            }
+        }
+        unused
+    }
+
+    pub fn meaning(&mut self, name: &str) -> Option<Meaning<'a>> {
+        let (&name, meaning) = self.names.meanings.get_key_value(name)?;
+        let noun = match meaning {
+            Meaning::Param(_) => "param",
+            Meaning::Distribution(_) => "distribution",
+            Meaning::Drawn(_) => "draw",
+            Meaning::Attribute(_) => "attribute",
+        };
+        self.used.insert((noun, name));
+        Some(meaning.clone())
+    }
+}

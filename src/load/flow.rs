@@ -1,0 +1,293 @@
+//! Following every way that each type of entity can go.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::field::Field;
+use super::problem::Problem;
+use crate::expr::Expr;
+use crate::model::{Arrivals, ElementId, Flow, Forecast, Kind, Model, Routing, TypeId, VisitId};
+
+/// An entity as far as its way through the model is concerned.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Traveller {
+    entity_type: TypeId,
+    /// Steps of its route behind it.
+    step: u32,
+    /// If it is a part: the split that made it, with the original's type and step.
+    made_by: Option<Split>,
+}
+
+type Split = (ElementId, TypeId, u32);
+
+struct Tracer<'t, 'a> {
+    model: &'t Model,
+    origins: &'t [Field<'a>],
+    /// Whether some entity is bound to get there; only then is a dead end an error on loading.
+    seen: HashMap<(VisitId, Traveller), bool>,
+    pending: Vec<(VisitId, Traveller, bool)>,
+    flows: BTreeSet<Flow>,
+    /// For each split, what its originals were themselves parts of, and the joins that its parts reach.
+    splits: BTreeMap<Split, (BTreeSet<Option<Split>>, BTreeSet<VisitId>)>,
+    packed: BTreeSet<(ElementId, Traveller)>,
+    unpacked: BTreeSet<(VisitId, TypeId)>,
+    problems: Vec<Problem>,
+}
+
+/// Fills in the model's flows and the types at each element, and finds the dead ends.
+pub fn trace(model: &mut Model, origins: &[Field]) -> Vec<Problem> {
+    let mut tracer = Tracer {
+        model,
+        origins,
+        seen: HashMap::new(),
+        pending: Vec::new(),
+        flows: BTreeSet::new(),
+        splits: BTreeMap::new(),
+        packed: BTreeSet::new(),
+        unpacked: BTreeSet::new(),
+        problems: Vec::new(),
+    };
+    tracer.run();
+    let Tracer { seen, flows, splits, problems, .. } = tracer;
+
+    let made = flows.iter().map(|flow| (flow.from, flow.entity_type));
+    let entered =
+        seen.keys().map(|(visit, traveller)| (model.visit(*visit).element, traveller.entity_type));
+    for (element, entity_type) in entered.chain(made).collect::<BTreeSet<_>>() {
+        let element = &mut model.elements[element as usize];
+        element.types.push(entity_type);
+        element
+            .measures
+            .iter()
+            .for_each(|&measure| model.measures[measure as usize].types.push(entity_type));
+    }
+    for measure in &mut model.measures {
+        measure.types.sort_unstable();
+        measure.types.dedup();
+    }
+    for ((element, ..), (_, joins)) in splits {
+        if let Kind::Split(split) = &mut model.elements[element as usize].kind {
+            split.join =
+                split.join.or(joins.first().map(|&visit| model.visits[visit as usize].element));
+        }
+    }
+    model.flows = flows.into_iter().collect();
+    problems
+}
+
+impl Tracer<'_, '_> {
+    fn run(&mut self) {
+        for (id, source) in self.model.sources() {
+            let types = match &source.arrivals {
+                Arrivals::Listed(table) if !table.types.is_empty() => &table.types,
+                _ => &source.types.options,
+            };
+            for &entity_type in types {
+                self.reach(id, Traveller { entity_type, step: 0, made_by: None }, true);
+            }
+        }
+        while !self.pending.is_empty() {
+            while let Some((visit, traveller, is_certain)) = self.pending.pop() {
+                self.check_values(visit, traveller, is_certain);
+                self.pass(visit, traveller, is_certain);
+            }
+            self.rejoin();
+            self.unpack();
+        }
+    }
+
+    fn reach(&mut self, visit: VisitId, mut traveller: Traveller, is_certain: bool) {
+        traveller.step = self.model.visit(visit).step.unwrap_or(traveller.step);
+        if self.seen.get(&(visit, traveller)).is_none_or(|&was_certain| is_certain && !was_certain)
+        {
+            self.seen.insert((visit, traveller), is_certain);
+            self.pending.push((visit, traveller, is_certain));
+        }
+    }
+
+    fn pass(&mut self, id: VisitId, traveller: Traveller, is_certain: bool) {
+        let visit = self.model.visit(id);
+        let retyped = |new: Option<TypeId>| match new {
+            Some(entity_type) if entity_type != traveller.entity_type => {
+                Traveller { entity_type, step: 0, ..traveller }
+            }
+            _ => traveller,
+        };
+        let mut leaver = traveller;
+        match &self.model.element(visit.element).kind {
+            Kind::Sink => return,
+            Kind::Split(split) => {
+                let made_by = (visit.element, traveller.entity_type, traveller.step);
+                self.splits.entry(made_by).or_default().0.insert(traveller.made_by);
+                for branch in &split.into {
+                    self.follow(
+                        id,
+                        "into",
+                        &branch.to,
+                        Traveller { made_by: Some(made_by), ..retyped(branch.entity_type) },
+                        is_certain,
+                    );
+                }
+                return;
+            }
+            Kind::Join => {
+                if let Some(split) = traveller.made_by {
+                    self.splits.entry(split).or_default().1.insert(id);
+                    return;
+                }
+            }
+            Kind::Assemble(assembly)
+                if assembly.parts.iter().all(|part| part.entity_type != traveller.entity_type) =>
+            {
+                return self.dead_end(
+                    id,
+                    "parts",
+                    traveller,
+                    is_certain,
+                    "does not list",
+                    "add it to `parts`, or send it elsewhere",
+                );
+            }
+            Kind::Assemble(assembly) => leaver = retyped(assembly.makes),
+            Kind::Pack(_) => drop(self.packed.insert((visit.element, traveller))),
+            Kind::Unpack => drop(self.unpacked.insert((id, traveller.entity_type))),
+            _ => {}
+        }
+        self.follow(id, "to", &visit.to, leaver, is_certain);
+        for (key, routing) in [("overflow", &visit.overflow), ("renege_to", &visit.renege_to)] {
+            routing.iter().for_each(|routing| self.follow(id, key, routing, traveller, is_certain));
+        }
+    }
+
+    fn follow(
+        &mut self,
+        id: VisitId,
+        key: &str,
+        routing: &Routing,
+        traveller: Traveller,
+        is_certain: bool,
+    ) {
+        let Traveller { entity_type, step, .. } = traveller;
+        let from = self.model.visit(id).element;
+        for exit in (Forecast { model: self.model, entity_type }).exits(routing, step) {
+            let is_certain = is_certain && exit.is_certain;
+            if let Some(next) = exit.to {
+                self.flows.insert(Flow { from, to: self.model.visit(next).element, entity_type });
+                self.reach(next, traveller, is_certain);
+            } else if !matches!(routing, Routing::Route) {
+                self.dead_end(
+                    id,
+                    key,
+                    traveller,
+                    is_certain,
+                    "has no destination for",
+                    "add one for it, or one for all others",
+                );
+            } else if self.model.types.iter().all(|entity_type| entity_type.route.is_empty()) {
+                let help = "say where entities go next, such as `to = \"exit\"`";
+                self.problems.push(self.origins[id as usize].missing(&["to"], help));
+            } else {
+                self.dead_end(
+                    id,
+                    key,
+                    traveller,
+                    is_certain,
+                    "has no `to`, and there is no route for",
+                    "add a `to` here, or a `route` to the type",
+                );
+            }
+        }
+    }
+
+    /// Sends each original on from the joins that its parts reach.
+    fn rejoin(&mut self) {
+        for ((_, entity_type, step), (outers, joins)) in self.splits.clone() {
+            for (&made_by, &join) in
+                outers.iter().flat_map(|outer| joins.iter().map(move |join| (outer, join)))
+            {
+                let visit = self.model.visit(join);
+                let step = self.model.step_on_reaching(entity_type, step, visit.element);
+                self.follow(join, "to", &visit.to, Traveller { entity_type, step, made_by }, true);
+            }
+        }
+    }
+
+    /// A load goes the way of its first member, and carries the others with it.
+    fn unpack(&mut self) {
+        for (id, load_type) in self.unpacked.clone() {
+            let packs: BTreeSet<_> = self
+                .packed
+                .iter()
+                .filter(|(_, first)| first.entity_type == load_type)
+                .map(|(pack, _)| *pack)
+                .collect();
+            let members: Vec<_> = self
+                .packed
+                .iter()
+                .filter(|(pack, _)| packs.contains(pack))
+                .map(|(_, member)| *member)
+                .collect();
+            let visit = self.model.visit(id);
+            for member in members {
+                let step =
+                    self.model.step_on_reaching(member.entity_type, member.step, visit.element);
+                self.follow(id, "to", &visit.to, Traveller { step, ..member }, false);
+            }
+        }
+    }
+
+    fn check_values(&mut self, id: VisitId, traveller: Traveller, is_certain: bool) {
+        let visit = self.model.visit(id);
+        if visit.time.is_none()
+            && matches!(self.model.element(visit.element).kind, Kind::Station(_) | Kind::Delay)
+        {
+            let origin = &self.origins[if self.origins[id as usize].node.is_table() {
+                id
+            } else {
+                visit.element
+            } as usize];
+            self.problems
+                .push(origin.missing(&["time"], "say how long it takes, such as `time = 5`"));
+        }
+        let sets = visit.set.iter().map(|(_, value)| ("set", value));
+        for (key, value) in visit
+            .time
+            .iter()
+            .map(|time| ("time", time))
+            .chain(visit.patience.iter().map(|patience| ("patience", patience)))
+            .chain(sets)
+        {
+            if matches!(value, Expr::ByType(by_type) if by_type.get(traveller.entity_type).is_none())
+            {
+                self.dead_end(
+                    id,
+                    key,
+                    traveller,
+                    is_certain,
+                    "has no value for",
+                    "add one for it, or an `else`",
+                );
+            }
+        }
+    }
+
+    fn dead_end(
+        &mut self,
+        id: VisitId,
+        key: &str,
+        traveller: Traveller,
+        is_certain: bool,
+        complaint: &str,
+        help: &str,
+    ) {
+        let element = &self.origins[self.model.visit(id).element as usize];
+        let field = self.origins[id as usize]
+            .get(key)
+            .or_else(|| element.get(key))
+            .unwrap_or_else(|| element.clone());
+        let complaint = format!(
+            "{complaint} type `{}`, which comes here",
+            self.model.type_name(traveller.entity_type)
+        );
+        self.problems.extend(is_certain.then(|| field.key_problem(complaint, help)));
+    }
+}

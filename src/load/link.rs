@@ -1,0 +1,172 @@
+//! What the engine needs to know about how a model's parts are tied together.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Arrivals, Contest, ElementId, Kind, Model, Order, Routing, UNLIMITED, VisitId};
+
+pub fn link(model: &mut Model, reads_state: bool) {
+    for id in model.elements.len()..model.visits.len() {
+        model.elements[model.visits[id].element as usize].steps.push(id as VisitId);
+    }
+    for index in 0..model.flows.len() {
+        let flow = model.flows[index];
+        if model
+            .element(flow.from)
+            .kind
+            .source()
+            .is_some_and(|source| matches!(source.arrivals, Arrivals::Saturated))
+        {
+            let feeders = &mut model.elements[flow.to as usize].feeders;
+            feeders.push(flow.from);
+            feeders.dedup();
+        }
+    }
+    assign_lanes(model);
+    find_contests(model);
+    model.is_plain = !reads_state && is_plain(model);
+    let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
+    let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
+    let gathers = model
+        .elements
+        .iter()
+        .any(|element| element.kind.batch().is_some() || matches!(element.kind, Kind::Assemble(_)));
+    let fails_for_crew = model
+        .contests
+        .iter()
+        .flat_map(|contest| &contest.resources)
+        .any(|&id| repair_needs(model, id).next().is_some());
+    model.may_deadlock = holds
+        || gathers
+        || fails_for_crew
+        || blocks && (!model.contests.is_empty() || has_loop(model));
+}
+
+/// Entities that ask for different things wait in different lanes, so that one which is short of a
+/// resource need not hold up the others.
+fn assign_lanes(model: &mut Model) {
+    let Model { elements, visits, .. } = model;
+    for (id, element) in (0..).zip(elements) {
+        let Kind::Station(station) = &mut element.kind else { continue };
+        let mut lanes = BTreeMap::new();
+        for &visit in [id].iter().chain(&element.steps) {
+            let requests: Vec<Vec<_>> =
+                visits[visit as usize].requests().map(<[_]>::to_vec).collect();
+            visits[visit as usize].lane = *lanes.entry(requests).or_insert_with(|| {
+                station.lanes.push(visit);
+                station.lanes.len() as u32 - 1
+            });
+        }
+    }
+}
+
+fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &crate::model::Need> {
+    model
+        .element(id)
+        .kind
+        .staffing()
+        .into_iter()
+        .flat_map(|staffing| &staffing.breakdowns)
+        .flat_map(|mode| &mode.needs)
+}
+
+fn find_contests(model: &mut Model) {
+    let mut ties = vec![Vec::new(); model.elements.len()];
+    for (id, _) in model.each_element() {
+        let needs = model
+            .visits_to(id)
+            .flat_map(|visit| visit.requests().flatten())
+            .chain(repair_needs(model, id));
+        for claim in needs.flat_map(|need| &need.options) {
+            ties[id as usize].push(claim.resource);
+            ties[claim.resource as usize].push(id);
+        }
+    }
+    for first in 0..ties.len() {
+        let mut pending = std::mem::take(&mut ties[first]);
+        if pending.is_empty() {
+            continue;
+        }
+        let mut members = vec![first as ElementId];
+        while let Some(id) = pending.pop() {
+            members.push(id);
+            pending.append(&mut ties[id as usize]);
+        }
+        members.sort_unstable();
+        members.dedup();
+        let mut contest = Contest::default();
+        for id in members {
+            model.elements[id as usize].contest = Some(model.contests.len() as u32);
+            match model.element(id).kind {
+                Kind::Resource(_) => contest.resources.push(id),
+                Kind::Station(ref station)
+                    if model
+                        .visits_to(id)
+                        .any(|visit| visit.requests().any(|needs| !needs.is_empty())) =>
+                {
+                    contest
+                        .limited_tasks
+                        .extend((station.is_task && station.queue != UNLIMITED).then_some(id));
+                    contest.stations.push(id);
+                }
+                _ => {}
+            }
+        }
+        model.contests.push(contest);
+    }
+    for id in model.contests.iter().flat_map(|contest| &contest.stations) {
+        if let Kind::Station(station) = &mut model.elements[*id as usize].kind {
+            station.competes = true;
+        }
+    }
+}
+
+fn is_plain(model: &Model) -> bool {
+    let element_is_plain = |(id, element): (ElementId, &crate::model::Element)| {
+        let visit = model.visit(id);
+        let kind_is_plain = match &element.kind {
+            Kind::Source(source) => match &source.arrivals {
+                Arrivals::Population(_) => false,
+                Arrivals::Saturated => {
+                    matches!(visit.to, Routing::To(_)) && source.calendar.is_none()
+                }
+                Arrivals::Listed(table) => table.columns.is_empty(),
+                _ => true,
+            },
+            Kind::Station(station) => {
+                let is_first_come =
+                    matches!(station.order, Order::Fifo) && station.staffing.preempt.is_none();
+                is_first_come
+                    && !station.is_task
+                    && station.batch.is_none()
+                    && !station.staffing.has_shifts()
+            }
+            kind => matches!(kind, Kind::Delay | Kind::Sink),
+        };
+        kind_is_plain
+            && element.measures.is_empty()
+            && visit.set.is_empty()
+            && visit.patience.is_none()
+            && visit.setup.is_none()
+    };
+    let [only_type] = &model.types[..] else { return false };
+    let type_is_plain =
+        only_type.priority.is_none() && only_type.set.is_empty() && only_type.route.is_empty();
+    type_is_plain
+        && model.each_element().all(element_is_plain)
+        && model.streams.iter().all(|stream| !stream.is_shared)
+}
+
+/// By peeling off the elements that nothing leads to.
+fn has_loop(model: &Model) -> bool {
+    let mut inflows = vec![0; model.elements.len()];
+    model.flows.iter().for_each(|flow| inflows[flow.to as usize] += 1);
+    let mut free: Vec<ElementId> =
+        model.each_element().map(|(id, _)| id).filter(|&id| inflows[id as usize] == 0).collect();
+    while let Some(id) = free.pop() {
+        for flow in model.flows_from(id) {
+            inflows[flow.to as usize] -= 1;
+            free.extend((inflows[flow.to as usize] == 0).then_some(flow.to));
+        }
+    }
+    inflows.iter().any(|&count| count > 0)
+}

@@ -1,0 +1,149 @@
+//! From a model's text to a checked [`Model`]: parse, apply overrides, compile, verify.
+
+mod calendar;
+mod compiler;
+mod distribution;
+mod element;
+mod expression;
+mod field;
+mod flow;
+pub mod grammar;
+mod link;
+mod names;
+mod needs;
+mod node;
+mod overrides;
+mod problem;
+mod routing;
+mod source;
+mod staffing;
+mod value;
+mod verify;
+mod visit;
+
+pub use overrides::{Override, split_outside_quotes};
+pub use problem::Mistakes;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+
+use crate::model::Model;
+use compiler::{Compiled, Compiler};
+use node::Node;
+use problem::{Problem, Text};
+
+const MAX_BYTES: u64 = 64 << 20;
+
+/// A model as it was written, from which each scenario is compiled.
+pub struct ModelFile {
+    pub path: PathBuf,
+    text: Text,
+    root: Node,
+}
+
+/// What is changed in a model before it is compiled.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    pub scenario: Option<String>,
+    /// Applied after the scenario.
+    pub overrides: Vec<Override>,
+}
+
+impl ModelFile {
+    /// `-` is standard input.
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display();
+        let unreadable = |error| anyhow!("cannot read `{name}`: {error}");
+        let input: Box<dyn Read> = match path.to_str() {
+            Some("-") => Box::new(std::io::stdin()),
+            _ => Box::new(File::open(path).map_err(unreadable)?),
+        };
+        let mut bytes = Vec::new();
+        input.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        ensure!(
+            bytes.len() as u64 <= MAX_BYTES,
+            "`{name}` is over the limit of 64 MiB for a model; move long lists to files of their own"
+        );
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|&byte| byte == b'\n').count();
+            anyhow!("line {line} of `{name}` is not UTF-8 text; save the model as UTF-8")
+        })?;
+        Ok(Self::parse(path, &text)?)
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Mistakes> {
+        let name = if path == Path::new("-") {
+            "standard input".into()
+        } else {
+            path.display().to_string()
+        };
+        let text = Text { name, content: text.trim_start_matches('\u{feff}').into() };
+        match Node::parse_document(&text.content) {
+            Ok(root) => Ok(Self { path: path.to_owned(), text, root }),
+            Err(problem) => Err(Mistakes::new(vec![problem], vec![text])),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text.content
+    }
+
+    /// Everything that the model's results rest on.
+    pub fn contents(&self) -> Vec<&[u8]> {
+        vec![self.text().as_bytes()]
+    }
+
+    /// The files that must not be written over.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        vec![self.path.clone()]
+    }
+
+    pub fn scenarios(&self) -> impl Iterator<Item = &str> {
+        self.root
+            .get("scenario")
+            .into_iter()
+            .flat_map(Node::entries)
+            .map(|entry| entry.key.as_str())
+    }
+
+    pub fn load(&self, changes: &Changes) -> Result<Model, Mistakes> {
+        let Compiled { model, mut problems, mut unused } = self.compile(changes);
+        // What is idle here may serve the base model or another scenario.
+        let is_changed = changes.scenario.is_some() || !changes.overrides.is_empty();
+        let base = is_changed.then_some(None);
+        for scenario in base.into_iter().chain(self.scenarios().map(Some)) {
+            if unused.is_empty() {
+                break;
+            }
+            let other = self
+                .compile(&Changes { scenario: scenario.map(String::from), overrides: Vec::new() });
+            if other.model.is_some() {
+                unused.retain(|name, problem| {
+                    other.unused.contains_key(name) || problem.span.text > 0
+                });
+            } else {
+                unused.clear();
+                problems.extend(other.problems.into_iter().filter(|_| !is_changed));
+            }
+        }
+        problems.extend(unused.into_values());
+        model.filter(|_| problems.is_empty()).ok_or_else(|| {
+            let texts =
+                [self.text.clone()].into_iter().chain(changes.overrides.iter().map(Override::text));
+            Mistakes::new(problems, texts.collect())
+        })
+    }
+
+    fn compile(&self, changes: &Changes) -> Compiled {
+        match overrides::apply(&self.root, changes) {
+            Ok(root) => Compiler::compile(&root),
+            Err(problem) => Compiled::failed(vec![problem]),
+        }
+    }
+}
+
+type Checked<T> = Result<T, Problem>;

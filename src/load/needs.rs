@@ -1,0 +1,64 @@
+//! `needs`, `hold` and `release`.
+
+use super::Checked;
+use super::compiler::Compiler;
+use super::field::Field;
+use super::problem::Span;
+use super::value::Bounds;
+use crate::model::{Claim, Need};
+
+const EXAMPLE: &str =
+    "\"op\", [\"op\", \"jig\"], { op = 2 } or { any = [\"expert\", \"trainee\"] }";
+/// Meeting a request may try every combination of its options.
+const MOST_COMBINATIONS: f64 = 4096.0;
+const MOST_NEEDS: usize = 100;
+
+impl<'a> Compiler<'a> {
+    pub fn needs_key(&mut self, table: &Field<'a>, key: &str) -> Option<Vec<Need>> {
+        self.optional(table, key, |this, field| {
+            let mut needs = Vec::new();
+            for item in field.items() {
+                let options = this.options(&item)?.into_iter().filter(|options| options.iter().all(|claim| claim.units > 0));
+                needs.extend(options.map(|options| Need { options, is_held: key == "hold" }));
+            }
+            if needs.len() > MOST_NEEDS || needs.iter().map(|need| need.options.len() as f64).product::<f64>() > MOST_COMBINATIONS {
+                return Err(field.problem("is too large", format!("a request may have {MOST_NEEDS} needs, with {MOST_COMBINATIONS} combinations of `any`")));
+            }
+            if key == "release" && needs.iter().any(|need| need.options.len() > 1) {
+                // Whichever of them the entity holds is given back.
+                return Ok(needs.iter().flat_map(|need| &need.options).map(|&claim| Need { options: vec![claim], is_held: false }).collect());
+            }
+            Ok(needs)
+        })
+    }
+
+    /// The options of each need that an item states.
+    fn options(&mut self, item: &Field<'a>) -> Checked<Vec<Vec<Claim>>> {
+        if let Some(name) = item.node.text() {
+            return Ok(vec![vec![self.claim(name, item.node.span, 1)?]]);
+        }
+        let read = |entry: &Field<'a>| match entry.key {
+            "any" if entry.node.is_list() => entry
+                .list(EXAMPLE)?
+                .iter()
+                .map(|option| match self.options(option)?.as_slice() {
+                    [only] if only.len() == 1 => Ok(only[0]),
+                    _ => Err(option.problem(
+                        "must name one resource",
+                        "an option is \"expert\" or { trainee = 2 }",
+                    )),
+                })
+                .collect(),
+            name => {
+                let units = self.fixed(entry, Bounds::Whole(0, 1_000_000))?;
+                Ok(vec![self.claim(name, entry.key_span, units as u32)?])
+            }
+        };
+        item.map(EXAMPLE)?.iter().map(read).collect()
+    }
+
+    fn claim(&mut self, name: &'a str, span: Span, units: u32) -> Checked<Claim> {
+        self.used.insert(("resource", name));
+        Ok(Claim { resource: self.find_element(name, span, |kind| kind == "resource")?, units })
+    }
+}

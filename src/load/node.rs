@@ -1,0 +1,140 @@
+//! What was written: a tree of TOML values that remembers where each stands.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::Checked;
+use super::problem::{Problem, Span};
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub value: Value,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    Flag(bool),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_span: Span,
+    pub node: Node,
+}
+
+impl Node {
+    pub fn parse_document(text: &str) -> Checked<Self> {
+        let table =
+            DeTable::parse(text).map_err(|error| syntax_problem(&error, Span::default()))?;
+        Self::convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), Span::default())
+    }
+
+    /// A value that starts at `origin`.
+    pub fn parse_value(text: &str, origin: Span) -> Checked<Self> {
+        Self::convert(DeValue::parse(text).map_err(|error| syntax_problem(&error, origin))?, origin)
+    }
+
+    fn convert(value: Spanned<DeValue>, origin: Span) -> Checked<Self> {
+        let span = origin.part(value.span());
+        let too_large = || {
+            Problem::new(
+                span,
+                "this number is too large",
+                "write it as a decimal such as `1e30`, or as text if it is a seed",
+            )
+        };
+        let value = match value.into_inner() {
+            DeValue::Integer(x) => {
+                Value::Integer(i64::from_str_radix(x.as_str(), x.radix()).map_err(|_| too_large())?)
+            }
+            DeValue::Float(x) => Value::Float(x.as_str().parse().map_err(|_| too_large())?),
+            DeValue::String(text) => Value::Text(text.into_owned()),
+            DeValue::Datetime(moment) => Value::Text(moment.to_string()),
+            DeValue::Boolean(flag) => Value::Flag(flag),
+            DeValue::Array(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(|item| Self::convert(item, origin))
+                    .collect::<Checked<_>>()?,
+            ),
+            DeValue::Table(table) => {
+                let entries = table.into_iter().map(|(key, value)| {
+                    Ok(Entry {
+                        key_span: origin.part(key.span()),
+                        key: key.into_inner().into_owned(),
+                        node: Self::convert(value, origin)?,
+                    })
+                });
+                Value::Table(entries.collect::<Checked<_>>()?)
+            }
+        };
+        Ok(Self { value, span })
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.value, Value::Table(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    /// Empty unless this is a table.
+    pub fn entries(&self) -> &[Entry] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    /// The items of a list; anything else is its own only item.
+    pub fn items(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// Where a part of this node's text stands. Escapes hide that, and then it is the whole node.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        let written = (self.span.end - self.span.start) as usize;
+        match self.text().and_then(|text| written.checked_sub(text.len())) {
+            Some(0) => self.span.part(range),
+            Some(2) => self.span.part(range.start + 1..range.end + 1),
+            _ => self.span,
+        }
+    }
+
+    pub fn kind_name(&self) -> &'static str {
+        match self.value {
+            Value::Integer(_) | Value::Float(_) => "a number",
+            Value::Text(_) => "text",
+            Value::Flag(_) => "true or false",
+            Value::List(_) => "a list",
+            Value::Table(_) => "a table",
+        }
+    }
+}
+
+fn syntax_problem(error: &toml::de::Error, origin: Span) -> Problem {
+    let message = error.message();
+    let help = if message.contains("recurs") {
+        "tables and lists may be nested 80 deep at most"
+    } else if message.contains("duplicate") {
+        "each key and each element may be written only once"
+    } else {
+        "a model is TOML: names, durations and expressions go in quotes, as in `until = \"8h\"`, and decimals take a point"
+    };
+    Problem::new(origin.part(error.span().unwrap_or(0..0)), message, help)
+}

@@ -1,0 +1,178 @@
+//! Destinations, and choices among them or among types.
+
+use super::Checked;
+use super::compiler::Compiler;
+use super::field::Field;
+use super::grammar;
+use super::problem::{Problem, Span};
+use super::value::{Bounds, Place, Scope};
+use crate::expr::Expr;
+use crate::model::{Chance, Choice, ElementId, Routing, Selector, Shares, sum_to_one};
+use crate::random::{Distribution, Weights};
+use crate::text;
+
+impl<'a> Compiler<'a> {
+    pub fn find_element(
+        &self,
+        name: &str,
+        span: Span,
+        fits: impl Fn(&str) -> bool,
+    ) -> Checked<ElementId> {
+        let fitting = || {
+            self.names.elements.iter().filter(|(kind, _)| fits(kind)).map(|(_, field)| field.key)
+        };
+        let noun = if fits("station") { "element" } else { "resource" };
+        match self.names.element_ids.get(name) {
+            Some(&id) if fits(self.names.kind(id)) => Ok(id),
+            Some(&id) => Err(Problem::new(
+                span,
+                format!("`{name}` is a {}, which cannot stand here", self.names.kind(id)),
+                text::suggestion("", fitting()),
+            )),
+            None if fitting().next().is_none() => Err(Problem::new(
+                span,
+                format!("there is no {noun} `{name}`"),
+                format!("add `[resource.{name}]`"),
+            )),
+            None => Err(Problem::new(
+                span,
+                format!("there is no {noun} `{name}`"),
+                text::suggestion(name, fitting()),
+            )),
+        }
+    }
+
+    pub fn destination(&self, name: &str, span: Span) -> Checked<ElementId> {
+        self.find_element(name, span, |kind| kind != "source" && kind != "resource")
+    }
+
+    /// `next` is the next step on the route, unless an element has that name.
+    fn named_routing(&self, name: &str, span: Span) -> Checked<Routing> {
+        match self.destination(name, span) {
+            Err(_) if name == "next" => Ok(Routing::Route),
+            found => found.map(Routing::To),
+        }
+    }
+
+    pub fn routing_key(&mut self, table: &Field<'a>, key: &str) -> Option<Routing> {
+        let routing = self.optional(table, key, Self::routing);
+        self.routing_is_sound &= routing.is_some() == table.has(key);
+        routing
+    }
+
+    fn routing(&mut self, field: &Field<'a>) -> Checked<Routing> {
+        if let Some(name) = field.node.text() {
+            return self.named_routing(name, field.node.span);
+        }
+        if field.node.is_list() {
+            return self.rules(field);
+        }
+        if let Some(problem) = field.shape_problems(&grammar::ROUTING).into_iter().next() {
+            return Err(
+                match field.entries().any(|entry| self.names.element_ids.contains_key(entry.key)) {
+                    true => Problem {
+                        help: "shares go under `chance`: { chance = { a = 0.3, b = 0.7 } }"
+                            .to_owned(),
+                        ..problem
+                    },
+                    false => problem,
+                },
+            );
+        }
+        let rule = field.one_of(&["chance", "first_free", "shortest", "in_turn", "by_type"])?;
+        let destinations = |this: &Self| -> Checked<Vec<ElementId>> {
+            rule.list("[\"a\", \"b\"]")?
+                .iter()
+                .map(|item| this.destination(item.text()?, item.node.span))
+                .collect()
+        };
+        Ok(match rule.key {
+            "first_free" => Routing::FirstFree(destinations(self)?),
+            "shortest" => Routing::Shortest(destinations(self)?),
+            "by_type" => Routing::ByType(self.by_type(field, Self::routing)?.into()),
+            "in_turn" => Routing::Choice(self.in_turn(&rule, Self::routing)?.into()),
+            _ => Routing::Choice(
+                self.chance(field, &rule, Scope::Entity, Self::named_routing)?.into(),
+            ),
+        })
+    }
+
+    fn rules(&mut self, list: &Field<'a>) -> Checked<Routing> {
+        let mut rules = Vec::new();
+        let mut always_applies = false;
+        for rule in list.list("[{ if = \"size > 3\", to = \"big\" }, { to = \"small\" }]")? {
+            if !rule.node.is_table() {
+                return Err(list.problem("does not say how to choose", "write { first_free = […] }, { shortest = […] }, { in_turn = […] } or { chance = {…} }"));
+            }
+            if always_applies {
+                return Err(rule.problem(
+                    "can never apply: the rule before it has no `if`",
+                    "put the rule with no `if` last",
+                ));
+            }
+            rule.shape_problems(&grammar::RULE).into_iter().next().map_or(Ok(()), Err)?;
+            always_applies = !rule.has("if");
+            let condition = rule
+                .get("if")
+                .map_or(Ok(Expr::Const(1.0)), |field| self.quantity(&field, Scope::Entity))?;
+            rules.push((condition, self.routing(&rule.one_of(&["to"])?)?));
+        }
+        Ok(Routing::Rules(rules))
+    }
+
+    pub fn in_turn<T>(
+        &mut self,
+        list: &Field<'a>,
+        read: impl Fn(&mut Self, &Field<'a>) -> Checked<T>,
+    ) -> Checked<Choice<T>> {
+        let options = list
+            .list("[\"a\", \"b\"]")?
+            .iter()
+            .map(|item| read(self, item))
+            .collect::<Checked<_>>()?;
+        self.turns += 1;
+        Ok(Choice { selector: Selector::InTurn(self.turns - 1), options })
+    }
+
+    /// The stream's key is the path of `owner`, and the options are in byte order of their names.
+    pub fn chance<T>(
+        &mut self,
+        owner: &Field<'a>,
+        table: &Field<'a>,
+        scope: Scope,
+        find: impl Fn(&Self, &str, Span) -> Checked<T>,
+    ) -> Checked<Choice<T>> {
+        let mut entries = table.map("chance = { a = 0.3, b = 0.7 }")?;
+        entries.sort_by_key(|entry| entry.key);
+        let options = entries
+            .iter()
+            .map(|entry| find(self, entry.key, entry.key_span))
+            .collect::<Checked<_>>()?;
+        let shares: Vec<Expr> = entries
+            .iter()
+            .map(|entry| self.value_at(entry, Place::new(scope)))
+            .collect::<Checked<_>>()?;
+        let shares = match shares.iter().map(Expr::constant).collect::<Option<Vec<f64>>>() {
+            None => Shares::Varying(shares),
+            Some(shares) => {
+                for (entry, &share) in entries.iter().zip(&shares) {
+                    Bounds::Time
+                        .check(share)
+                        .map_err(|complaint| entry.problem(complaint, "a share is from 0 to 1"))?;
+                }
+                if !sum_to_one(&shares) {
+                    let complaint = format!(
+                        "has shares that sum to {}, not 1",
+                        text::exact(crate::grid::tidy(shares.iter().sum()))
+                    );
+                    self.problems.push(
+                        table.problem(complaint, "give every option its share; a third is \"1/3\""),
+                    );
+                }
+                Shares::Fixed(Weights::new(&shares))
+            }
+        };
+        let draw = self.draw(Distribution::UNIT_UNIFORM, &owner.path);
+        Ok(Choice { selector: Selector::Chance(Chance { draw, shares }), options })
+    }
+}

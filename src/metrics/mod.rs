@@ -1,0 +1,246 @@
+//! The observer that measures.
+
+mod figures;
+mod totals;
+
+pub use figures::work_out_finals;
+pub use totals::Totals;
+
+use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span};
+use crate::model::{ElementId, Kind, Model, TypeId};
+use crate::stats::{Level, Tally};
+
+/// What is measured of the entities at an element, in the whole system, or by a measure.
+#[derive(Clone, Default)]
+struct Account {
+    entered: u64,
+    completed: u64,
+    /// Reneged, or lost.
+    lost: u64,
+    inside: Level,
+    queue: Level,
+    /// Waits at an element, times in the system at a sink and for the system, or a measure's values.
+    tally: Tally,
+    scrapped: u64,
+    consumed: u64,
+    total_wait: f64,
+}
+
+#[derive(Clone, Default)]
+struct Accounts {
+    all: Account,
+    /// Sorted, and empty if the model has only one type.
+    by_type: Vec<(TypeId, Account)>,
+}
+
+/// What is measured of an element's units.
+#[derive(Clone, Default)]
+struct Usage {
+    /// The time off shift and on, in each state.
+    spent: [[f64; 8]; 2],
+    failures: u64,
+    /// A resource's waiting requests, or a station's empty servers that wait for a resource.
+    short: Level,
+    grants: u64,
+    wait_for_grants: f64,
+}
+
+#[derive(Clone, Default)]
+struct Meter {
+    accounts: Accounts,
+    usage: Usage,
+    is_sink: bool,
+}
+
+/// With `PLAIN`, the model is [plain](Model::is_plain).
+pub struct Metrics<'m, const PLAIN: bool> {
+    model: &'m Model,
+    system: Accounts,
+    elements: Vec<Meter>,
+    measures: Vec<Accounts>,
+    has_types: bool,
+    /// Every leaver comes to one sink in person, so that its figures are the system's.
+    has_one_way_out: bool,
+    /// When measuring began.
+    since: f64,
+    /// The system's totals up to then, and each element's.
+    earlier: Vec<Totals>,
+    pub last_arrival: f64,
+}
+
+impl Accounts {
+    #[inline(always)]
+    fn update(&mut self, entity: &Entity, by_type: bool, change: impl Fn(&mut Account)) {
+        change(&mut self.all);
+        if by_type {
+            change(self.of_type(entity.entity_type));
+        }
+    }
+
+    #[inline]
+    fn of_type(&mut self, entity_type: TypeId) -> &mut Account {
+        let index = self.by_type.partition_point(|entry| entry.0 < entity_type);
+        if self.by_type.get(index).is_none_or(|entry| entry.0 != entity_type) {
+            self.by_type.reserve_exact(1);
+            self.by_type.insert(index, (entity_type, Account::default()));
+        }
+        &mut self.by_type[index].1
+    }
+
+    fn restart(&mut self, now: f64) {
+        for account in self.by_type.iter_mut().map(|entry| &mut entry.1).chain([&mut self.all]) {
+            *account = Account {
+                inside: account.inside.restarted(now),
+                queue: account.queue.restarted(now),
+                ..Account::default()
+            };
+        }
+    }
+}
+
+impl Usage {
+    #[inline(always)]
+    fn add(&mut self, span: Span, now: f64) {
+        self.spent[usize::from(span.is_on_shift)][span.state as usize] += now - span.since;
+    }
+}
+
+impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
+    pub fn new(model: &'m Model) -> Self {
+        let is_sink = |kind: &Kind| matches!(kind, Kind::Sink);
+        let sinks = model
+            .elements
+            .iter()
+            .filter(|element| is_sink(&element.kind) && !element.types.is_empty())
+            .count();
+        let has_kin = model
+            .elements
+            .iter()
+            .any(|element| matches!(element.kind, Kind::Pack(_) | Kind::Split(_)));
+        Self {
+            model,
+            system: Accounts::default(),
+            elements: model
+                .elements
+                .iter()
+                .map(|element| Meter { is_sink: is_sink(&element.kind), ..Meter::default() })
+                .collect(),
+            measures: vec![Accounts::default(); model.measures.len()],
+            has_types: model.types.len() > 1,
+            has_one_way_out: sinks == 1 && !has_kin,
+            since: 0.0,
+            earlier: Vec::new(),
+            last_arrival: 0.0,
+        }
+    }
+
+    /// Forgets what was measured so far. The engine must have accounted for its units.
+    pub fn restart(&mut self, now: f64) {
+        self.earlier = self.totals(now, std::iter::empty());
+        self.since = now;
+        self.system.restart(now);
+        self.measures.iter_mut().for_each(|measure| measure.restart(now));
+        for meter in &mut self.elements {
+            meter.accounts.restart(now);
+            meter.usage = Usage { short: meter.usage.short.restarted(now), ..Usage::default() };
+        }
+    }
+
+    #[inline(always)]
+    fn at(&mut self, element: ElementId, entity: &Entity, change: impl Fn(&mut Account)) {
+        self.elements[element as usize].accounts.update(entity, !PLAIN && self.has_types, change);
+    }
+
+    #[inline(always)]
+    fn usage(&mut self, element: ElementId) -> &mut Usage {
+        &mut self.elements[element as usize].usage
+    }
+
+    #[inline(always)]
+    fn count_leaver(&mut self, now: f64, entity: &Entity, fate: Fate) {
+        let time = self.model.grid.sub(now, entity.arrived);
+        self.system.update(
+            entity,
+            !PLAIN && self.has_types,
+            #[inline(always)]
+            |account| {
+                account.inside.add(now, -1.0);
+                match fate {
+                    Fate::Completed => {
+                        account.completed += 1;
+                        account.total_wait += entity.total_wait;
+                        account.tally.add(time);
+                    }
+                    Fate::Lost => account.lost += 1,
+                    Fate::Scrapped => account.scrapped += 1,
+                    Fate::Consumed => account.consumed += 1,
+                }
+            },
+        );
+    }
+}
+
+impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        match event {
+            Event::Arrived { entity, source } => {
+                self.last_arrival = now;
+                self.at(source, entity, |account| account.entered += 1);
+                self.system.update(entity, !PLAIN && self.has_types, |account| {
+                    account.inside.add(now, 1.0)
+                });
+            }
+            Event::Entered { entity, element } if !self.elements[element as usize].is_sink => self
+                .at(element, entity, |account| {
+                    account.entered += 1;
+                    account.inside.add(now, 1.0);
+                }),
+            Event::Entered { entity, element } if !self.has_one_way_out => {
+                let time = self.model.grid.sub(now, entity.arrived);
+                self.at(element, entity, |account| {
+                    account.completed += 1;
+                    account.tally.add(time);
+                });
+            }
+            Event::Emerged { entity, element } => {
+                self.at(element, entity, |account| account.inside.add(now, 1.0))
+            }
+            Event::Queued { entity, element, change } => {
+                self.at(element, entity, |account| account.queue.add(now, change))
+            }
+            Event::Served { entity, element, .. } => {
+                self.at(element, entity, |account| account.tally.add(entity.wait))
+            }
+            Event::Left { entity, element, how } => self.at(element, entity, |account| {
+                account.inside.add(now, -1.0);
+                account.completed += u64::from(how == Leaving::Passed);
+                account.lost += u64::from(how == Leaving::Reneged);
+            }),
+            Event::Retyped { entity, from } => {
+                self.system.of_type(from).inside.add(now, -1.0);
+                self.system.of_type(entity.entity_type).inside.add(now, 1.0);
+            }
+            Event::Terminated { entity, fate, is_from_source: true, .. } => {
+                self.count_leaver(now, entity, fate)
+            }
+            Event::Spent(span) => self.usage(span.element).add(span, now),
+            Event::Happened { happening: Happening::Failed, element, .. } => {
+                self.usage(element).failures += 1
+            }
+            Event::Measured { entity, measure, value } => {
+                self.measures[measure as usize].update(
+                    entity,
+                    !PLAIN && self.has_types,
+                    |account| account.tally.add(value),
+                );
+            }
+            Event::Granted { resource, wait } => {
+                self.usage(resource).grants += 1;
+                self.usage(resource).wait_for_grants += wait;
+            }
+            Event::Short { element, count } => self.usage(element).short.set(now, count.into()),
+            _ => {}
+        }
+    }
+}

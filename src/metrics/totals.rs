@@ -1,0 +1,92 @@
+//! Running totals, whose differences describe any stretch of a run. Reading them changes nothing.
+
+use super::{Account, Metrics, Usage};
+use crate::engine::Span;
+
+/// Sums from time 0, through any warm-up.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    /// The integrals of those queueing and of those inside.
+    pub queue: f64,
+    pub inside: f64,
+    pub busy: f64,
+    pub staffed: f64,
+    pub wait: f64,
+    pub waits: f64,
+    pub completed: f64,
+}
+
+impl Totals {
+    /// `self` plus `sign` times `other`.
+    fn combined(self, sign: f64, other: Self) -> Self {
+        Self {
+            queue: self.queue + sign * other.queue,
+            inside: self.inside + sign * other.inside,
+            busy: self.busy + sign * other.busy,
+            staffed: self.staffed + sign * other.staffed,
+            wait: self.wait + sign * other.wait,
+            waits: self.waits + sign * other.waits,
+            completed: self.completed + sign * other.completed,
+        }
+    }
+
+    pub fn since(self, earlier: Self) -> Self {
+        self.combined(-1.0, earlier)
+    }
+}
+
+impl<const PLAIN: bool> Metrics<'_, PLAIN> {
+    /// Each element's totals, and last the system's. `open` is the units' time that is not accounted for yet.
+    pub fn totals(&self, now: f64, open: impl Iterator<Item = Span>) -> Vec<Totals> {
+        let of_entities = |account: &Account| Totals {
+            queue: account.queue.area(now),
+            inside: account.inside.area(now),
+            wait: account.tally.sum(),
+            waits: account.tally.count() as f64,
+            completed: account.completed as f64,
+            ..Totals::default()
+        };
+        let system = Totals { wait: self.system.all.total_wait, ..of_entities(&self.system.all) };
+        let of_element = |(meter, element): (&super::Meter, &crate::model::Element)| {
+            let (usage, totals) = (&meter.usage, of_entities(&meter.accounts.all));
+            let totals = Totals { busy: usage.busy(), staffed: usage.staffed(), ..totals };
+            match element.kind {
+                crate::model::Kind::Resource(_) => Totals {
+                    queue: usage.short.area(now),
+                    wait: usage.wait_for_grants,
+                    waits: usage.grants as f64,
+                    ..totals
+                },
+                _ if meter.is_sink && self.has_one_way_out && !element.types.is_empty() => {
+                    Totals { completed: system.completed, ..totals }
+                }
+                _ => totals,
+            }
+        };
+        let mut totals: Vec<Totals> = self
+            .elements
+            .iter()
+            .zip(&self.model.elements)
+            .map(of_element)
+            .chain([system])
+            .collect();
+        for span in open {
+            let mut usage = Usage::default();
+            usage.add(span, now);
+            totals[span.element as usize].busy += usage.busy();
+            totals[span.element as usize].staffed += usage.staffed();
+        }
+        totals
+            .iter_mut()
+            .zip(&self.earlier)
+            .for_each(|(total, &earlier)| *total = total.combined(1.0, earlier));
+        totals
+    }
+
+    /// The integral from time 0 of those inside an element, or the system if `element` is past the last.
+    pub fn inside_area(&self, element: usize, now: f64) -> f64 {
+        let accounts = self.elements.get(element).map_or(&self.system, |meter| &meter.accounts);
+        accounts.all.inside.area(now)
+            + self.earlier.get(element).map_or(0.0, |earlier| earlier.inside)
+    }
+}

@@ -1,0 +1,51 @@
+//! Where an entity goes next.
+
+use super::VisitId;
+use crate::expr::{ByType, Expr};
+use crate::random::Weights;
+
+#[derive(Clone, Debug, Default)]
+#[repr(u8)]
+pub enum Routing {
+    /// The next step on the entity's route.
+    #[default]
+    Route,
+    To(VisitId),
+    Choice(Box<Choice<Routing>>),
+    FirstFree(Vec<VisitId>),
+    Shortest(Vec<VisitId>),
+    ByType(Box<ByType<Routing>>),
+    /// The first whose condition holds.
+    Rules(Vec<(Expr, Routing)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice<T> {
+    pub selector: Selector,
+    pub options: Vec<T>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Selector {
+    Only,
+    Chance(Chance),
+    /// With the index of its counter.
+    InTurn(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Chance {
+    pub draw: u32,
+    pub shares: Shares,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shares {
+    Fixed(Weights),
+    Varying(Vec<Expr>),
+}
+
+/// Shares must be 0 or more and sum to 1, but for rounding in the sixth decimal.
+pub fn sum_to_one(shares: &[f64]) -> bool {
+    shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= 1.5e-6
+}

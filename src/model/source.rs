@@ -1,0 +1,78 @@
+//! How entities arrive.
+
+use super::{Choice, Timetable, TypeId};
+use crate::expr::Expr;
+
+#[derive(Debug)]
+pub struct Source {
+    pub arrivals: Arrivals,
+    pub start: Option<Expr>,
+    pub stop: Option<Expr>,
+    pub limit: Option<Expr>,
+    pub batch: Option<Expr>,
+    pub waits_when_full: bool,
+    pub calendar: Option<Timetable>,
+    pub types: Choice<TypeId>,
+}
+
+#[derive(Debug)]
+#[repr(u8)]
+pub enum Arrivals {
+    Every(Expr),
+    Listed(JobTable),
+    Counts(Schedule, Spread),
+    /// The amounts are rates for each `per`.
+    Rates {
+        schedule: Schedule,
+        per: f64,
+    },
+    Saturated,
+    Population(Expr),
+}
+
+/// Arrivals at stated times, in order, with whatever else is known of each.
+#[derive(Debug, Default)]
+pub struct JobTable {
+    pub times: Vec<f64>,
+    /// Empty, or one for each time.
+    pub types: Vec<TypeId>,
+    /// An attribute, and its value for each time; NaN leaves it unset.
+    pub columns: Vec<(super::Target, Vec<f64>)>,
+}
+
+#[derive(Debug)]
+pub struct Schedule {
+    pub block: f64,
+    pub amounts: Vec<Expr>,
+    pub repeat: bool,
+    pub draw: u32,
+}
+
+impl Schedule {
+    /// The count or rate of a block, counted from 0, unless the schedule has ended.
+    pub fn amount(&self, block: u64) -> Option<&Expr> {
+        let length = self.amounts.len() as u64;
+        (self.repeat || block < length).then(|| &self.amounts[(block % length) as usize])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    Even,
+    Random,
+    Sorted,
+}
+
+impl Source {
+    pub fn is_endless(&self) -> bool {
+        let bounded = |bound: &Option<Expr>| {
+            bound.as_ref().is_some_and(|bound| bound.constant() != Some(f64::INFINITY))
+        };
+        let goes_on = match &self.arrivals {
+            Arrivals::Listed(_) => false,
+            Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => schedule.repeat,
+            Arrivals::Every(_) | Arrivals::Saturated | Arrivals::Population(_) => true,
+        };
+        goes_on && !bounded(&self.stop) && !bounded(&self.limit)
+    }
+}

@@ -1,0 +1,265 @@
+//! A study's results as rows.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::rows::Rows;
+use super::table::{Cell, Format, Table, write_csv, write_json};
+use crate::stats::{Interval, Spread};
+use crate::study::plan::Plan;
+use crate::study::replication::Record;
+use crate::study::results::Results;
+use crate::study::{Unit, caution, compare, series};
+
+const STATISTICS: [&str; 8] =
+    ["element", "type", "metric", "mean", "ci_low", "ci_high", "sd", "replications"];
+const COMPARISON: [&str; 5] = ["mean", "difference", "ci_low", "ci_high", "verdict"];
+const SERIES: [&str; 6] = ["time", "element", "metric", "mean", "ci_low", "ci_high"];
+const REPLICATIONS: [&str; 5] = ["replication", "element", "type", "metric", "value"];
+
+/// A setting's value, as a number if it is one.
+pub fn setting_cell(value: &str) -> Cell {
+    match value.parse::<f64>() {
+        Ok(number)
+            if number.is_finite()
+                && (crate::text::exact(number) == value || value.contains('.')) =>
+        {
+            Cell::Number(number)
+        }
+        _ if value.is_empty() => Cell::Empty,
+        _ => Cell::from(value),
+    }
+}
+
+/// `own`, after the columns that say which scenario a row is of if the study is a sweep.
+pub fn columns(plan: &Plan, own: &[&str]) -> Vec<String> {
+    // A param may have the name of one of the other columns.
+    let distinct = |name: &String| {
+        if own.contains(&name.as_str()) || name == "scenario" {
+            format!("params.{name}")
+        } else {
+            name.clone()
+        }
+    };
+    let leading = ["scenario".to_owned()]
+        .into_iter()
+        .chain(plan.varied.iter().map(distinct))
+        .filter(|_| plan.is_sweep);
+    leading.chain(own.iter().map(|&column| column.to_owned())).collect()
+}
+
+/// The cells under the leading [`columns`].
+pub fn leading_cells(plan: &Plan, scenario: usize) -> Vec<Cell> {
+    let scenario = &plan.scenarios[scenario];
+    let cells = [Cell::from(scenario.name.as_str())]
+        .into_iter()
+        .chain(scenario.values.iter().map(|value| setting_cell(value)));
+    cells.filter(|_| plan.is_sweep).collect()
+}
+
+pub fn interval_cells(interval: Option<Interval>) -> [Cell; 2] {
+    [interval.map(|interval| interval.low).into(), interval.map(|interval| interval.high).into()]
+}
+
+/// A finished study.
+#[derive(Clone, Copy)]
+pub struct Study<'a> {
+    pub plan: &'a Plan,
+    pub results: &'a [Results],
+}
+
+impl Study<'_> {
+    /// Writes the comparison if one was asked for, and else the statistics.
+    pub fn write(self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        let is_comparison = self.plan.protocol.compare.is_some();
+        if format == Format::Csv && !is_comparison {
+            return self.write_statistics(out);
+        }
+        let table = if is_comparison {
+            self.comparison()
+        } else {
+            Table { columns: columns(self.plan, &STATISTICS), rows: self.statistics().collect() }
+        };
+        if format != Format::Json {
+            return table.write(format, out);
+        }
+        let mut document = self.description();
+        document[if is_comparison { "comparison" } else { "statistics" }] = json!(table);
+        write_json(&document, out)
+    }
+
+    pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {
+        write_csv(&columns(self.plan, &STATISTICS), self.statistics(), out)
+    }
+
+    fn statistics(self) -> impl Iterator<Item = Vec<Cell>> {
+        self.results.iter().enumerate().flat_map(move |(scenario, results)| {
+            let leading = leading_cells(self.plan, scenario);
+            self.plan.layout(scenario).figures.iter().zip(&results.figures).map(
+                move |(names, figure)| {
+                    let mut row = leading.clone();
+                    row.extend(names.iter().map(|name| Cell::from(name.as_str())));
+                    row.extend(self.estimate_cells(figure));
+                    row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
+                    row
+                },
+            )
+        })
+    }
+
+    fn estimate_cells(self, figure: &Spread) -> [Cell; 3] {
+        let [low, high] = interval_cells(figure.interval(self.plan.protocol.confidence));
+        [figure.mean().into(), low, high]
+    }
+
+    fn comparison(self) -> Table {
+        let mut table = Table::new(columns(self.plan, &COMPARISON));
+        let differences = compare::differences(self.results, self.plan.protocol.confidence)
+            .into_iter()
+            .enumerate();
+        for (scenario, compared) in
+            differences.filter(|&(scenario, _)| self.results[scenario].failure.is_none())
+        {
+            let [low, high] = interval_cells(compared.interval);
+            let own = [
+                compared.mean.into(),
+                compared.difference.into(),
+                low,
+                high,
+                compared.verdict().into(),
+            ];
+            table.push(leading_cells(self.plan, scenario).into_iter().chain(own));
+        }
+        table
+    }
+
+    pub fn write_series(self, out: &mut dyn Write) -> io::Result<()> {
+        let rows = self.results.iter().enumerate().flat_map(|(scenario, _)| {
+            let leading = leading_cells(self.plan, scenario);
+            self.series(scenario).map(move |(time, names, spread)| {
+                let own = [time.into(), names[0].as_str().into(), names[1].as_str().into()];
+                leading
+                    .iter()
+                    .cloned()
+                    .chain(own)
+                    .chain(self.estimate_cells(&spread))
+                    .collect::<Vec<_>>()
+            })
+        });
+        write_csv(&columns(self.plan, &SERIES), rows, out)
+    }
+
+    /// Each period's end, with each line's names and value then.
+    pub fn series(&self, scenario: usize) -> impl Iterator<Item = (f64, &[String; 2], Spread)> {
+        let (lines, results) = (&self.plan.layout(scenario).lines, &self.results[scenario]);
+        let (every, until) = (
+            self.plan.protocol.method.every.unwrap_or(f64::INFINITY),
+            self.plan.scenarios[scenario].facts.until,
+        );
+        (1..).zip(results.series.chunks(lines.len().max(1))).flat_map(move |(period, values)| {
+            let time = series::period_end(period, every, until);
+            lines.iter().zip(values).map(move |(names, &value)| {
+                (
+                    time,
+                    names,
+                    series::with_ended_runs(value, &names[1], results.series_replications),
+                )
+            })
+        })
+    }
+
+    fn each_scenario(self, of: impl Fn(usize, &Results) -> Vec<String>) -> Vec<String> {
+        let labelled = |(scenario, results): (usize, _)| {
+            let label = if self.plan.is_sweep {
+                format!("scenario `{}`: ", self.plan.scenarios[scenario].name)
+            } else {
+                String::new()
+            };
+            of(scenario, results).into_iter().map(move |text| format!("{label}{text}"))
+        };
+        self.results.iter().enumerate().flat_map(labelled).collect()
+    }
+
+    pub fn cautions(self) -> Vec<String> {
+        let plan = self.plan;
+        let own = self.each_scenario(|scenario, results| {
+            caution::cautions(
+                &plan.scenarios[scenario].facts,
+                plan.layout(scenario),
+                results,
+                plan.protocol.confidence,
+            )
+        });
+        [&plan.protocol.cautions[..], &own].concat()
+    }
+
+    pub fn failures(self) -> Vec<String> {
+        self.each_scenario(|_, results| results.failure.iter().cloned().collect())
+    }
+
+    /// What it would take to repeat the study, and what to beware of.
+    pub fn description(self) -> serde_json::Value {
+        let (plan, protocol) = (self.plan, &self.plan.protocol);
+        let facts = &plan.scenarios[0].facts;
+        let mut description = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "study": plan.identity(),
+            "name": plan.name,
+            "model_hash": plan.model_hash,
+            "seed": plan.seed,
+            "time_unit": plan.time_unit,
+            "settings": {
+                "set": plan.settings,
+                "until": Cell::from(facts.until),
+                "warmup": Cell::from(facts.warmup),
+                "replications": self.results.iter().map(|results| results.replications).max(),
+                "first_replication": protocol.first_replication,
+                "batches": protocol.method.batches,
+                "precision": protocol.precision,
+                "confidence": protocol.confidence,
+                "compare": protocol.compare,
+                "scenarios": plan.scenarios.iter().map(|scenario| &scenario.name).collect::<Vec<_>>(),
+            },
+            "cautions": self.cautions(),
+        });
+        if plan.is_sweep {
+            description["failures"] = json!(self.failures());
+        }
+        description
+    }
+}
+
+/// The figures of each replication or batch, written as they come.
+pub struct Replications<'a, W: Write> {
+    plan: &'a Plan,
+    rows: Rows<W>,
+}
+
+impl<'a, W: Write> Replications<'a, W> {
+    pub fn new(plan: &'a Plan, out: W) -> io::Result<Self> {
+        Ok(Self { plan, rows: Rows::new(out, columns(plan, &REPLICATIONS))? })
+    }
+
+    pub fn write(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
+        let (scenario, protocol) = (unit.scenario as usize, &self.plan.protocol);
+        let (leading, names) =
+            (leading_cells(self.plan, scenario), &self.plan.layout(scenario).figures);
+        let first =
+            if protocol.method.batches > 1 { 1 } else { protocol.first_replication + unit.index };
+        for (batch, values) in record.figures.chunks(names.len()).enumerate() {
+            for (names, value) in names.iter().zip(values) {
+                leading.iter().try_for_each(|cell| cell.write(&mut self.rows))?;
+                self.rows.integer(u64::from(first) + batch as u64)?;
+                names.iter().try_for_each(|name| self.rows.text(name))?;
+                self.rows.number(Some(*value).filter(|value| !value.is_nan()))?;
+                self.rows.end()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        self.rows.finish()
+    }
+}

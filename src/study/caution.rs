@@ -1,0 +1,241 @@
+//! When a result should not be trusted.
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::Layout;
+use super::results::Results;
+use crate::expr::{Expr, Variable};
+use crate::metrics::Metrics;
+use crate::model::{Arrivals, ElementId, Kind, Model, Timetable, UNLIMITED};
+use crate::stats::Spread;
+use crate::text::rounded;
+
+/// What judging a scenario's results needs to know of its model.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub until: Option<f64>,
+    pub warmup: f64,
+    /// Some source never stops.
+    is_endless: bool,
+    /// Some source brings entities over time, not all at once or on demand.
+    is_timed: bool,
+    /// Nothing in it changes with the time, or the run spans several of its cycles.
+    is_steady: bool,
+    /// The elements where entities can pile up without limit.
+    queues: Vec<String>,
+    /// Cautions that hold whatever the runs give.
+    standing: Vec<String>,
+}
+
+fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
+    let is_unlimited = |kind: &Kind| match kind {
+        Kind::Station(station) => station.queue == UNLIMITED,
+        Kind::Source(source) => source.waits_when_full,
+        Kind::Assemble(_) | Kind::Join => true,
+        _ => false,
+    };
+    model.each_element().filter(move |(_, element)| is_unlimited(&element.kind)).map(|(id, _)| id)
+}
+
+impl Facts {
+    pub fn of(model: &Model) -> Self {
+        let mut notes: Vec<_> = model
+            .draws
+            .iter()
+            .filter_map(|draw| {
+                Some((
+                    &model.streams[draw.stream as usize].key,
+                    draw.distribution.misleading_mean()?,
+                ))
+            })
+            .collect();
+        notes.dedup();
+        let is_timed = |arrivals: &Arrivals| {
+            matches!(arrivals, Arrivals::Every(_) | Arrivals::Counts(..) | Arrivals::Rates { .. })
+        };
+        Self {
+            until: model.run.until,
+            warmup: model.run.warmup,
+            is_endless: model.sources().any(|(_, source)| source.is_endless()),
+            is_timed: model
+                .sources()
+                .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
+            is_steady: model
+                .run
+                .until
+                .is_some_and(|until| until - model.run.warmup >= 4.0 * longest_cycle(model)),
+            queues: queues(model).map(|id| model.element(id).name.clone()).collect(),
+            standing: notes.into_iter().map(|(key, note)| format!("`{key}`: {note}")).collect(),
+        }
+    }
+}
+
+/// 0 if nothing depends on the time, and infinite if something does without repeating.
+fn longest_cycle(model: &Model) -> f64 {
+    let of_timetable = |timetable: &Timetable| {
+        timetable.period().unwrap_or(if timetable.varies() { f64::INFINITY } else { 0.0 })
+    };
+    let of_value = |value: &Expr| {
+        if value.reads(|variable| variable == Variable::Now) { f64::INFINITY } else { 0.0 }
+    };
+    let of_sources = model.sources().flat_map(|(_, source)| {
+        let own = match &source.arrivals {
+            Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => {
+                schedule.block * schedule.amounts.len() as f64
+            }
+            Arrivals::Every(gap) => of_value(gap),
+            _ => 0.0,
+        };
+        source
+            .calendar
+            .iter()
+            .map(of_timetable)
+            .chain([own, source.start.as_ref().and_then(Expr::constant).unwrap_or(0.0)])
+    });
+    let staffings = model.elements.iter().filter_map(|element| element.kind.staffing());
+    let of_shifts = staffings
+        .flat_map(|staffing| staffing.calendar.iter().chain([&staffing.roster]))
+        .map(of_timetable);
+    of_sources.chain(of_shifts).fold(0.0, f64::max)
+}
+
+/// Notes the integrals of the system's population and of each queue, at the edge of a quarter of the run.
+pub fn note_areas<const PLAIN: bool>(
+    model: &Model,
+    metrics: &Metrics<PLAIN>,
+    now: f64,
+    signs: &mut Vec<f64>,
+) {
+    let places = [model.elements.len()].into_iter().chain(queues(model).map(|id| id as usize));
+    signs.extend(places.map(|place| metrics.inside_area(place, now)));
+}
+
+/// Turns the integrals into signs: the last arrival, how much fuller the second half is than the whole,
+/// then the mean in each quarter for the system and for each queue.
+pub fn note_end<const PLAIN: bool>(
+    model: &Model,
+    metrics: &Metrics<PLAIN>,
+    now: f64,
+    signs: &mut Vec<f64>,
+) {
+    if signs.is_empty() || now <= model.run.warmup {
+        return signs.clear();
+    }
+    note_areas(model, metrics, now, signs);
+    let (areas, quarter) = (std::mem::take(signs), (now - model.run.warmup) / 4.0);
+    let width = areas.len() / 5;
+    let mean = |place: usize, nth: usize| {
+        (areas[(nth + 1) * width + place] - areas[nth * width + place]) / quarter
+    };
+    signs.reserve(2 + 4 * width);
+    signs.extend([metrics.last_arrival, (mean(0, 2) + mean(0, 3) - mean(0, 0) - mean(0, 1)) / 4.0]);
+    signs.extend((0..width).flat_map(|place| (0..4).map(move |nth| mean(place, nth))));
+}
+
+struct Judge<'a> {
+    facts: &'a Facts,
+    layout: &'a Layout,
+    results: &'a Results,
+}
+
+pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f64) -> Vec<String> {
+    let judge = Judge { facts, layout, results };
+    let growth: Vec<_> =
+        (0..facts.queues.len()).filter_map(|queue| judge.growth(queue)).take(5).collect();
+    let short_warmup = judge.short_warmup().filter(|_| growth.is_empty());
+    let others = [
+        short_warmup,
+        judge.unfinished(),
+        judge.early_end(),
+        judge.nothing_measured(),
+        judge.wide_interval(confidence),
+    ];
+    facts
+        .standing
+        .iter()
+        .cloned()
+        .chain(growth)
+        .chain(others.into_iter().flatten())
+        .chain(results.remarks.iter().cloned())
+        .collect()
+}
+
+impl Judge<'_> {
+    fn figure(&self, element: &str, metric: &str) -> Option<&Spread> {
+        self.results
+            .figures
+            .get(self.layout.figures.iter().position(|names| *names == [element, "all", metric])?)
+    }
+
+    fn system(&self, metric: &str) -> Option<f64> {
+        self.figure("system", metric)?.mean()
+    }
+
+    fn quarters(&self, place: usize) -> Option<[f64; 4]> {
+        let quarters = self.results.signs.get(2 + 4 * place..)?.first_chunk::<4>()?;
+        Some(quarters.map(|quarter| quarter.mean().unwrap_or(0.0)))
+    }
+
+    /// Steady growth makes the last quarter 7/3 of the second. Chance alone moves a queue by about the root of its arrivals.
+    fn growth(&self, queue: usize) -> Option<String> {
+        let [first, second, third, last] =
+            self.quarters(1 + queue).filter(|_| self.facts.is_endless && self.facts.is_steady)?;
+        if !(first < second && second < third && third < last && last > 1.0 + second) {
+            return None;
+        }
+        let name = &self.facts.queues[queue];
+        let arrivals = self.figure(name, "entered").or(self.figure(name, "arrived"))?.mean()?;
+        let least_ratio = 1.0 + 0.6 * (1.0 - self.facts.warmup / self.facts.until?);
+        (last > least_ratio * second && last - second > 1.5 * (arrivals / f64::from(self.results.replications)).sqrt()).then(|| {
+            let (first, last) = (rounded(first), rounded(last));
+            format!("the queue at `{name}` grows without end (from {first} in the first quarter to {last} in the last): there is no steady state, and the figures depend on the length of the run")
+        })
+    }
+
+    fn short_warmup(&self) -> Option<String> {
+        let rise =
+            self.results.signs.get(1).filter(|rise| {
+                self.facts.is_endless && self.facts.is_steady && rise.count() >= 5
+            })?;
+        let (bias, wip) = (rise.mean()?, self.system("wip_mean")?);
+        (bias > 0.02 * wip && rise.interval(0.995)?.low > 0.0).then(|| {
+            let percent = (100.0 * bias / wip).round();
+            format!("the warm-up is too short for long-run figures: the second half of the run holds {percent} % more entities than the whole; use `--warmup auto`, or run for longer")
+        })
+    }
+
+    fn unfinished(&self) -> Option<String> {
+        let inside = self.system("inside")?;
+        let share = inside
+            / (inside
+                + ["completed", "lost", "scrapped", "consumed"]
+                    .iter()
+                    .filter_map(|way| self.system(way))
+                    .sum::<f64>());
+        (share > 0.1 && inside > 3.0).then(|| {
+            format!("{:.0} % of the entities are still inside at the end, unfinished, and the times in system leave them out", 100.0 * share)
+        })
+    }
+
+    fn early_end(&self) -> Option<String> {
+        let (until, last_arrival) = (self.facts.until?, self.results.signs.first()?.mean()?);
+        let [.., last_quarter] = self.quarters(0).filter(|_| !self.facts.is_endless)?;
+        let measured_share = (last_arrival - self.facts.warmup) / (until - self.facts.warmup);
+        (measured_share < 0.5 && (self.facts.is_timed || last_quarter < 1e-9)).then(|| {
+            let (last_arrival, until) = (rounded(last_arrival), rounded(until));
+            format!("arrivals stop at about time {last_arrival}, long before the run does at {until}, which dilutes every figure over time; drop `until`, or give the schedule `repeat = true`")
+        })
+    }
+
+    fn nothing_measured(&self) -> Option<String> {
+        (self.facts.warmup > 0.0 && self.system("end_time")? <= self.facts.warmup).then(|| {
+            "the model was empty before the warm-up ended, so nothing was measured".to_owned()
+        })
+    }
+
+    fn wide_interval(&self, confidence: f64) -> Option<String> {
+        let time = self.figure("system", "time_mean")?;
+        let share = time.interval(confidence)?.half_width() / time.mean()?;
+        (share > 0.15).then(|| format!("the intervals are too wide to use: `system.time_mean` is known only to ±{:.0} %; raise `-n`, or use `--precision 5%`", 100.0 * share))
+    }
+}

@@ -1,0 +1,186 @@
+//! The scenarios of a study: named ones, rows of settings and a grid, all crossed.
+
+use anyhow::{Result, ensure};
+
+use crate::grid::Grid;
+use crate::load::{Changes, ModelFile, Override, split_outside_quotes};
+use crate::model::Model;
+use crate::text;
+
+pub const MOST_SCENARIOS: usize = 100_000;
+const MOST_VALUES: f64 = 1e6;
+
+/// A setting and the values to try, from `--vary`.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+impl Axis {
+    /// `NAME=a,b,c`, where each item may be a range `a..b` or `a..b:step`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let Override { name, value, .. } = Override::parse("--vary", text)
+            .map_err(|_| "write NAME=VALUES, such as buffer=0..10 or drill.servers=1,2")?;
+        let mut values = Vec::new();
+        for item in split_outside_quotes(&value, ',').into_iter().map(str::trim) {
+            match item.split_once("..").filter(|_| !item.contains(['"', '\'', '{'])) {
+                _ if item.is_empty() => return Err("one of the values is empty".to_owned()),
+                Some((from, rest)) => values.extend(range(from, rest)?),
+                None => values.push(item.to_owned()),
+            }
+        }
+        Ok(Self { name, values })
+    }
+}
+
+fn range(from: &str, rest: &str) -> Result<impl Iterator<Item = String>, String> {
+    let read = |text: &str| {
+        let digits = text.trim().trim_end_matches(char::is_alphabetic);
+        let number = digits.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        number
+            .map(|number| (number, text.trim()[digits.len()..].to_owned()))
+            .ok_or(format!("`{text}` is not a number; a range is a..b or a..b:step"))
+    };
+    let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
+    let ((from, from_unit), (to, unit)) = (read(from)?, read(to)?);
+    let (step, step_unit) = step.map_or(Ok((1.0, unit.clone())), read)?;
+    if step_unit != unit || from_unit != unit && from != 0.0 {
+        return Err(
+            "give a range's ends and its step the same unit, as in 10min..60min:10min".to_owned()
+        );
+    }
+    let grid = Grid::of([from, to, step]);
+    let steps = (grid.sub(to, from) / step * (1.0 + 1e-12)).floor();
+    match steps {
+        _ if step <= 0.0 => Err("a range's step must be above 0".to_owned()),
+        ..0.0 => Err("a range goes from the smaller number to the larger".to_owned()),
+        MOST_VALUES.. => Err("the range has over a million values; use a larger step".to_owned()),
+        _ => Ok((0..=steps as u32)
+            .map(move |index| text::exact(grid.add(from, f64::from(index) * step)) + &unit)),
+    }
+}
+
+/// Rows of settings, from `--design`.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    pub names: Vec<String>,
+    /// Each row's own name, if it has one, and its values. An empty value changes nothing.
+    pub rows: Vec<(Option<String>, Vec<String>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Design {
+    pub is_sweep: bool,
+    /// `None` is the base model.
+    pub scenarios: Vec<Option<String>>,
+    pub rows: Rows,
+    pub axes: Vec<Axis>,
+    /// Applied to every scenario.
+    pub overrides: Vec<Override>,
+}
+
+/// One scenario of a design.
+pub struct Variant {
+    pub name: String,
+    pub values: Vec<String>,
+    pub changes: Changes,
+}
+
+impl Design {
+    pub fn single(scenario: Option<String>) -> Self {
+        Self {
+            is_sweep: false,
+            scenarios: vec![scenario],
+            rows: Rows::default(),
+            axes: Vec::new(),
+            overrides: Vec::new(),
+        }
+    }
+
+    pub fn varied(&self) -> Vec<String> {
+        self.rows.names.iter().chain(self.axes.iter().map(|axis| &axis.name)).cloned().collect()
+    }
+
+    pub fn settings(&self) -> Vec<String> {
+        self.overrides.iter().map(|setting| format!("{}={}", setting.name, setting.value)).collect()
+    }
+
+    /// How many scenarios there are, as a float since a grid can be vast.
+    pub fn size(&self) -> f64 {
+        self.axes.iter().map(|axis| axis.values.len() as f64).product::<f64>()
+            * (self.scenarios.len() * self.rows.rows.len().max(1)) as f64
+    }
+
+    pub fn check_names(&self) -> Result<()> {
+        let varied = self.varied();
+        for (index, name) in varied.iter().enumerate() {
+            ensure!(
+                !varied[..index].contains(name),
+                "`{name}` is varied twice; list all its values once, with commas between"
+            );
+            ensure!(
+                self.overrides.iter().all(|setting| setting.name != *name),
+                "`{name}` is both set and varied; drop one of them"
+            );
+        }
+        Ok(())
+    }
+
+    /// The last axis changes fastest.
+    pub fn variants(&self) -> impl Iterator<Item = Variant> {
+        (0..self.size() as usize).map(|mut index| {
+            let mut next_digit = |base: usize| {
+                let digit = index % base;
+                index /= base;
+                digit
+            };
+            let mut point: Vec<_> =
+                self.axes.iter().rev().map(|axis| next_digit(axis.values.len())).collect();
+            point.reverse();
+            let row = next_digit(self.rows.rows.len().max(1));
+            self.variant(next_digit(self.scenarios.len()), row, &point)
+        })
+    }
+
+    /// `point` is a position on each axis.
+    pub fn variant(&self, scenario: usize, row: usize, point: &[usize]) -> Variant {
+        let (scenario, (row_name, row)) =
+            (&self.scenarios[scenario], self.rows.rows.get(row).cloned().unwrap_or_default());
+        let from_row = self
+            .rows
+            .names
+            .iter()
+            .zip(row)
+            .map(|(name, value)| Override::new("--design", name, value));
+        let from_grid = self
+            .axes
+            .iter()
+            .zip(point)
+            .map(|(axis, &index)| Override::new("--vary", &axis.name, &axis.values[index]));
+        let own: Vec<_> = from_row.chain(from_grid).collect();
+
+        let given = own.iter().filter(|setting| !setting.value.is_empty());
+        let unnamed = given
+            .clone()
+            .filter(|setting| row_name.is_none() || setting.flag == "--vary")
+            .map(|setting| format!("{}={}", setting.name, setting.value));
+        let words: Vec<_> = scenario.iter().chain(&row_name).cloned().chain(unnamed).collect();
+        Variant {
+            name: if words.is_empty() { "base".to_owned() } else { words.join(" ") },
+            values: own.iter().map(|setting| setting.value.clone()).collect(),
+            changes: Changes {
+                scenario: scenario.clone(),
+                overrides: self.overrides.iter().chain(given).cloned().collect(),
+            },
+        }
+    }
+
+    pub fn load(&self, file: &ModelFile, variant: &Variant) -> Result<Model> {
+        file.load(&variant.changes).map_err(|mistakes| self.blame(mistakes.into(), variant))
+    }
+
+    pub fn blame(&self, error: anyhow::Error, variant: &Variant) -> anyhow::Error {
+        if self.is_sweep { error.context(format!("in scenario `{}`", variant.name)) } else { error }
+    }
+}

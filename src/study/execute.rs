@@ -1,0 +1,179 @@
+//! Getting a study's replications: from its journal, from running them, or from its shards.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use anyhow::{Result, anyhow};
+
+use super::collect::{Collector, Listener, Outcome, Unit};
+use super::folder::{Parts, Shard};
+use super::journal::Journal;
+use super::ordered;
+use super::plan::{Models, Plan};
+use super::replication::{Method, replicate};
+use super::results::Results;
+use crate::model::Model;
+
+pub struct Runner<'a> {
+    pub plan: &'a Plan,
+    pub models: &'a Models<'a>,
+    pub shard: Shard,
+    pub jobs: usize,
+    /// Is told the share of the work that is done.
+    pub progress: &'a (dyn Fn(f64) + Sync),
+}
+
+/// The model that a thread used last.
+type Cache = Option<(u32, Arc<Model>)>;
+
+impl Runner<'_> {
+    /// Each scenario's results. What the journal has is not run again, and the rest is added to it.
+    pub fn run(
+        &self,
+        mut journal: Option<&mut Journal>,
+        listener: &mut dyn Listener,
+    ) -> Result<Vec<Results>> {
+        let mut collector = Collector::new(self.plan, self.shard);
+        let mut cache = None;
+        while let Some(unit) = collector.next() {
+            let stored = journal.as_mut().map(|journal| journal.read(unit)).transpose()?.flatten();
+            let outcome = if listener.observes(unit) {
+                let (replication, method) = self.settings(unit);
+                let outcome = listener
+                    .observe(unit, self.model(&mut cache, unit), replication, method)?
+                    .map_err(|fault| fault.to_string());
+                if let Some(journal) = journal.as_mut().filter(|_| stored.is_none()) {
+                    journal.write(unit, &outcome);
+                    journal.flush()?;
+                }
+                outcome
+            } else if let Some(outcome) = stored {
+                outcome
+            } else {
+                break;
+            };
+            collector.take(outcome, listener)?;
+            (self.progress)(collector.progress().0);
+        }
+        while let Some(unit) = collector.next() {
+            self.run_from(unit, &mut collector, journal.as_deref_mut(), listener)?;
+        }
+        journal.map_or(Ok(()), Journal::sync)?;
+        Ok(collector.results)
+    }
+
+    fn settings(&self, unit: Unit) -> (u32, Method) {
+        let protocol = &self.plan.protocol;
+        let every = protocol.method.every.filter(|_| unit.index < protocol.series_replications);
+        (protocol.first_replication + unit.index, Method { every, ..protocol.method })
+    }
+
+    fn model<'c>(&self, cache: &'c mut Cache, unit: Unit) -> &'c Model {
+        cache.take_if(|cached| cached.0 != unit.scenario);
+        &cache.get_or_insert_with(|| (unit.scenario, self.models.get(unit.scenario as usize))).1
+    }
+
+    /// Runs units on all threads, until the study ends or a scenario ends sooner than it might have.
+    fn run_from(
+        &self,
+        first: Unit,
+        collector: &mut Collector,
+        mut journal: Option<&mut Journal>,
+        listener: &mut dyn Listener,
+    ) -> io::Result<()> {
+        let firsts = collector.firsts.clone();
+        let end = firsts[if self.plan.protocol.precision.is_some() {
+            first.scenario as usize + 1
+        } else {
+            firsts.len() - 1
+        }];
+        let start = collector.position(first);
+        let meter = Meter::default();
+        meter.set(start, collector.progress());
+
+        let work =
+            |cache: &mut Cache, position: u64, is_over: &AtomicBool| -> Option<(Unit, Outcome)> {
+                let scenario = firsts.partition_point(|&first| first <= position) - 1;
+                let unit =
+                    Unit { scenario: scenario as u32, index: (position - firsts[scenario]) as u32 };
+                if self.plan.owner(unit, position, self.shard.count) != self.shard.number - 1
+                    || is_over.load(Relaxed)
+                {
+                    return None;
+                }
+                let (model, (replication, method)) = (self.model(cache, unit), self.settings(unit));
+                let mut watch = |now: f64| {
+                    let together = (self.jobs as u64).min(end - position) as f64;
+                    meter
+                        .share(position, together * now / model.run.until.unwrap_or(f64::INFINITY))
+                        .map(self.progress);
+                    !is_over.load(Relaxed)
+                };
+                Some((
+                    unit,
+                    replicate(model, replication, method, &mut watch)
+                        .map_err(|fault| fault.to_string()),
+                ))
+            };
+        let mut take_all = |outcomes: Vec<Option<(Unit, Outcome)>>| -> io::Result<bool> {
+            let mut goes_on = true;
+            for (unit, outcome) in outcomes.into_iter().flatten() {
+                goes_on &= collector.next() == Some(unit);
+                if goes_on {
+                    journal.iter_mut().for_each(|journal| journal.write(unit, &outcome));
+                    goes_on = outcome.is_ok();
+                    collector.take(outcome, listener)?;
+                }
+            }
+            journal.as_mut().map_or(Ok(()), |journal| journal.flush())?;
+            let next = collector.next().map_or(end, |unit| collector.position(unit));
+            meter.set(next, collector.progress());
+            (self.progress)(collector.progress().0);
+            Ok(goes_on && next < end)
+        };
+        let stopped =
+            ordered::run(start..end, self.jobs, work, |outcomes| match take_all(outcomes) {
+                Ok(true) => ControlFlow::Continue(()),
+                stopped => ControlFlow::Break(stopped),
+            });
+        stopped.transpose().map(drop)
+    }
+}
+
+/// Lets the thread with the earliest unfinished unit report progress within it.
+#[derive(Default)]
+struct Meter {
+    next: AtomicU64,
+    done: AtomicU64,
+    each: AtomicU64,
+}
+
+impl Meter {
+    fn set(&self, next: u64, (done, each): (f64, f64)) {
+        self.next.store(next, Relaxed);
+        self.done.store(done.to_bits(), Relaxed);
+        self.each.store(each.to_bits(), Relaxed);
+    }
+
+    fn share(&self, position: u64, units: f64) -> Option<f64> {
+        let read = |number: &AtomicU64| f64::from_bits(number.load(Relaxed));
+        (self.next.load(Relaxed) == position).then(|| read(&self.done) + units * read(&self.each))
+    }
+}
+
+/// The results of a study whose shards are all there.
+pub fn merge(plan: &Plan, parts: &mut Parts, listener: &mut dyn Listener) -> Result<Vec<Results>> {
+    let mut collector = Collector::new(plan, Shard::WHOLE);
+    while let Some(unit) = collector.next() {
+        let count = parts.journals.len() as u32;
+        let owner = plan.owner(unit, collector.position(unit), count);
+        let journal = &mut parts.journals[owner as usize];
+        let outcome = journal.read(unit)?.ok_or_else(|| {
+            anyhow!("part {} of {count}, in `{}`, is not finished; run its command again, and it will go on where it stopped", owner + 1, journal.path.display())
+        })?;
+        collector.take(outcome, listener)?;
+    }
+    Ok(collector.results)
+}

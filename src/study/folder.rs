@@ -1,0 +1,205 @@
+//! A study folder: a journal for each part that was run there, and the files of results.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::journal::{Journal, Label};
+use super::plan::Plan;
+
+/// Merging opens every part at once.
+pub const MOST_SHARDS: u32 = 1000;
+pub const RESULT_FILES: [&str; 6] =
+    ["stats.csv", "replications.csv", "series.csv", "report.html", "run.json", "progress.log"];
+const EXTENSION: &str = "journal";
+
+/// The `number`-th of `count` parts, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub number: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { number: 1, count: 1 };
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let shard = text.split_once('/').and_then(|(number, count)| {
+            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        });
+        let is_valid =
+            |shard: &Self| (1..=shard.count).contains(&shard.number) && shard.count <= MOST_SHARDS;
+        shard.filter(is_valid).ok_or(format!(
+            "write I/N, such as 3/8, with I from 1 to N and N at most {MOST_SHARDS}"
+        ))
+    }
+
+    fn path_in(self, folder: &Path) -> PathBuf {
+        folder.join(format!("part-{}-of-{}.{EXTENSION}", self.number, self.count))
+    }
+}
+
+fn journals_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)
+        .map_err(|error| anyhow!("cannot read the folder `{}`: {error}", folder.display()))?;
+    let is_journal = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| extension == EXTENSION)
+            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
+    };
+    let mut paths: Vec<_> =
+        entries.flatten().map(|entry| entry.path()).filter(is_journal).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// Opens a journal for this process alone. The lock goes when the process does, however it ends.
+fn lock(path: &Path) -> Result<Journal> {
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(|error| anyhow!("cannot write `{}`: {error}", path.display()))?;
+    // Some cluster file systems have no locks, and work must go on there.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!(
+            "another command is working on `{}`; wait for it, or choose another folder",
+            path.display()
+        );
+    }
+    Ok(Journal::new(path, file))
+}
+
+/// Makes sure that a folder exists and holds no other study, or with `force` clears that out.
+pub fn prepare(folder: &Path, plan: &Plan, shards: u32, force: bool) -> Result<()> {
+    let name = folder.display();
+    ensure!(
+        folder != Path::new("-"),
+        "`--out` takes a folder; results go to standard output without it"
+    );
+    fs::create_dir_all(folder)
+        .map_err(|error| anyhow!("cannot make the folder `{name}`: {error}"))?;
+    let (identity, mut is_ours) = (plan.identity(), false);
+    for path in journals_in(folder)? {
+        match Journal::open(&path).and_then(|mut journal| journal.read_label()) {
+            Ok(None) => {}
+            Ok(Some(label)) if label.study == identity && label.shard.count == shards => {
+                is_ours = true
+            }
+            _ if force => lock(&path).and_then(|_locked| {
+                fs::remove_file(&path)
+                    .with_context(|| format!("cannot remove `{}`", path.display()))
+            })?,
+            Ok(Some(label)) if label.study == identity => {
+                bail!(
+                    "`{name}` holds this study in {} parts, not {shards}; choose another folder, or replace it with `--force`",
+                    label.shard.count
+                );
+            }
+            Ok(Some(_)) => bail!(
+                "`{name}` holds a different study (another model, seed or settings); choose another folder, or replace it with `--force`"
+            ),
+            Err(error) => return Err(error),
+        }
+    }
+    // A folder that only received a merge has results but no journal.
+    let description = fs::read(folder.join("run.json"))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+    is_ours |= description.is_some_and(|description| description["study"] == identity);
+    if let Some(file) =
+        RESULT_FILES.iter().find(|file| folder.join(file).exists() && !is_ours && !force)
+    {
+        bail!(
+            "`{name}` has a `{file}` from a different study; choose another folder, or replace it with `--force`"
+        );
+    }
+    Ok(())
+}
+
+/// The journal of one part in a prepared folder, ready to be read and then added to.
+pub fn open_part(folder: &Path, plan: &Plan, shard: Shard) -> Result<Journal> {
+    let mut journal = lock(&shard.path_in(folder))?;
+    let label = journal.read_label()?;
+    ensure!(
+        label.as_ref().is_none_or(|label| label.study == plan.identity()),
+        "`{}` holds a different study; choose another folder",
+        folder.display()
+    );
+    match label.zip(journal.read_plan()?) {
+        Some((label, stored)) => ensure!(
+            stored.layouts == plan.layouts,
+            "`{}` was begun by flowsim {}, which reported other figures; finish it with that version, or read it with `flowsim merge`",
+            folder.display(),
+            label.version
+        ),
+        None => journal.begin(plan, shard)?,
+    }
+    Ok(journal)
+}
+
+/// Every part of one study, in order.
+pub struct Parts {
+    pub journals: Vec<Journal>,
+}
+
+impl Parts {
+    pub fn gather(folders: &[PathBuf]) -> Result<(Plan, Self)> {
+        let mut parts: BTreeMap<u32, Journal> = BTreeMap::new();
+        let mut first: Option<(Label, Plan, PathBuf)> = None;
+        for folder in folders {
+            let paths = journals_in(folder)?;
+            ensure!(
+                !paths.is_empty(),
+                "`{}` holds no study; name the folders that were given to `--out`",
+                folder.display()
+            );
+            for path in paths {
+                let mut journal = Journal::open(&path)?;
+                let unfinished =
+                    || anyhow!("`{}` was never begun; run its part again", path.display());
+                let label = journal.read_label()?.ok_or_else(unfinished)?;
+                let number = label.shard.number;
+                match &first {
+                    None => {
+                        first = Some((
+                            label,
+                            journal.read_plan()?.ok_or_else(unfinished)?,
+                            path.clone(),
+                        ))
+                    }
+                    Some((ours, _, origin)) => {
+                        let (path, origin) = (path.display(), origin.display());
+                        ensure!(
+                            label.study == ours.study && label.version == ours.version,
+                            "`{path}` is from another study than `{origin}`; merge only the parts of one command"
+                        );
+                        ensure!(
+                            label.shard.count == ours.shard.count,
+                            "`{path}` and `{origin}` divide the study into different numbers of parts; merge only the parts of one command"
+                        );
+                        journal.skip_plan()?;
+                    }
+                }
+                if let Some(other) = parts.insert(number, journal) {
+                    bail!(
+                        "part {number} is repeated, in `{}` and `{}`; name each part once",
+                        other.path.display(),
+                        path.display()
+                    );
+                }
+            }
+        }
+        let (Label { shard: Shard { count, .. }, .. }, plan, _) =
+            first.context("name at least one folder")?;
+        let missing: Vec<_> = (1..=count.min(MOST_SHARDS))
+            .filter(|number| !parts.contains_key(number))
+            .map(|number| format!("{number}/{count}"))
+            .collect();
+        ensure!(
+            missing.is_empty(),
+            "parts are missing: {}; run them with `--shard`, and name their folders too",
+            crate::text::list(missing, "and")
+        );
+        Ok((plan, Self { journals: parts.into_values().collect() }))
+    }
+}

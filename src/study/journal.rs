@@ -1,0 +1,241 @@
+//! The file in which a study, or a shard of one, keeps its replications as they finish.
+//!
+//! Format 1 is two lines of JSON, a [`Label`] and the [`Plan`], and then a frame for each
+//! replication: the length of its body and the body's CRC-32, then the body. A body is the scenario,
+//! the replication's index, and three lengths followed by that many floats (figures, signs, series);
+//! a first length of 2³² − 1 marks a failure, whose message follows. Numbers are little-endian.
+//! Frames are only appended, and one that was cut short by a crash is dropped and run again.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::collect::{Outcome, Unit};
+use super::folder::Shard;
+use super::plan::Plan;
+use super::replication::Record;
+
+const FORMAT: u32 = 1;
+const FAILED: u32 = u32::MAX;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
+    pub format: u32,
+    pub version: String,
+    /// The plan's identity.
+    pub study: String,
+    pub shard: Shard,
+}
+
+pub struct Journal {
+    pub path: PathBuf,
+    file: BufReader<File>,
+    /// Where the last whole frame ends.
+    end: u64,
+    is_writing: bool,
+    unwritten: Vec<u8>,
+}
+
+impl Journal {
+    pub fn new(path: &Path, file: File) -> Self {
+        Self {
+            path: path.to_owned(),
+            file: BufReader::new(file),
+            end: 0,
+            is_writing: false,
+            unwritten: Vec::new(),
+        }
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self::new(path, File::open(path).map_err(|error| unreadable(path, error))?))
+    }
+
+    /// `None` if the line was never finished.
+    fn read_line<T: serde::de::DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        let mut line = Vec::new();
+        self.end +=
+            self.file.read_until(b'\n', &mut line).map_err(|error| unreadable(&self.path, error))?
+                as u64;
+        let parsed = line.ends_with(b"\n").then(|| serde_json::from_slice(&line)).transpose();
+        parsed.map_err(|error| {
+            anyhow!(
+                "`{}` is damaged or is not flowsim's ({error}); remove it, and run its part again",
+                self.path.display()
+            )
+        })
+    }
+
+    pub fn read_label(&mut self) -> Result<Option<Label>> {
+        let Some(label) = self.read_line::<serde_json::Value>()? else { return Ok(None) };
+        let path = self.path.display();
+        ensure!(
+            label["format"].as_u64().is_none_or(|format| format <= FORMAT.into()),
+            "`{path}` was written by a later flowsim ({}); upgrade to read it",
+            label["version"]
+        );
+        serde_json::from_value(label)
+            .map(Some)
+            .map_err(|error| anyhow!("`{path}` is damaged or is not flowsim's ({error})"))
+    }
+
+    /// Comes after the label.
+    pub fn read_plan(&mut self) -> Result<Option<Plan>> {
+        self.read_line()
+    }
+
+    /// Moves on past the plan, which comes after the label.
+    pub fn skip_plan(&mut self) -> Result<()> {
+        self.end +=
+            self.file.skip_until(b'\n').map_err(|error| unreadable(&self.path, error))? as u64;
+        Ok(())
+    }
+
+    /// Empties the journal, and begins it for a plan.
+    pub fn begin(&mut self, plan: &Plan, shard: Shard) -> io::Result<()> {
+        let label = Label {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            study: plan.identity(),
+            shard,
+        };
+        (self.end, self.is_writing) = (0, false);
+        writeln!(
+            self.unwritten,
+            "{}\n{}",
+            serde_json::to_string(&label)?,
+            serde_json::to_string(plan)?
+        )?;
+        self.flush()
+    }
+
+    /// A unit's outcome, if the journal goes that far. Earlier units are passed over.
+    pub fn read(&mut self, wanted: Unit) -> Result<Option<Outcome>> {
+        while !self.is_writing
+            && let Some(body) = self.read_frame().map_err(|error| unreadable(&self.path, error))?
+        {
+            let (unit, outcome) =
+                decode(&body).filter(|(unit, _)| *unit <= wanted).ok_or_else(|| {
+                    anyhow!(
+                        "`{}` is damaged; remove it, and run its part again",
+                        self.path.display()
+                    )
+                })?;
+            if unit == wanted {
+                return Ok(Some(outcome));
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_frame(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut take = |length: u32| {
+            let mut bytes = Vec::with_capacity(length.min(1 << 16) as usize);
+            self.file.by_ref().take(length.into()).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let head = take(8)?;
+        let Some([length, checksum]) = numbers(&mut &head[..]) else { return Ok(None) };
+        let body = take(length)?;
+        if length == 0 || body.len() != length as usize || crc32fast::hash(&body) != checksum {
+            self.file.seek(SeekFrom::End(0))?;
+            return Ok(None);
+        }
+        self.end += 8 + u64::from(length);
+        Ok(Some(body))
+    }
+
+    /// Kept in memory until [`flush`](Self::flush).
+    pub fn write(&mut self, unit: Unit, outcome: &Outcome) {
+        let start = self.unwritten.len();
+        let mut put = |numbers: [u32; 5]| {
+            self.unwritten
+                .extend([0, 0].iter().chain(&numbers).flat_map(|number| number.to_le_bytes()))
+        };
+        match outcome {
+            Ok(Record { figures, signs, series }) => {
+                put([
+                    unit.scenario,
+                    unit.index,
+                    figures.len() as u32,
+                    signs.len() as u32,
+                    series.len() as u32,
+                ]);
+                [figures, signs, series].iter().for_each(|values| {
+                    self.unwritten.extend(values.iter().flat_map(|value| value.to_le_bytes()))
+                });
+            }
+            Err(message) => {
+                put([unit.scenario, unit.index, FAILED, 0, 0]);
+                self.unwritten.extend(message.as_bytes());
+            }
+        }
+        let (head, body) = self.unwritten[start..].split_at_mut(8);
+        head.copy_from_slice(
+            [body.len() as u32, crc32fast::hash(body)].map(u32::to_le_bytes).as_flattened(),
+        );
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.unwritten.is_empty() {
+            return Ok(());
+        }
+        let is_first = !std::mem::replace(&mut self.is_writing, true);
+        let file = self.file.get_mut();
+        let cut = if is_first {
+            file.set_len(self.end).and_then(|()| file.seek(SeekFrom::End(0))).map(drop)
+        } else {
+            Ok(())
+        };
+        let written = cut.and_then(|()| file.write_all(&self.unwritten));
+        self.unwritten.clear();
+        written.map_err(|error| self.unwritable(&error))
+    }
+
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.file.get_ref().sync_all().map_err(|error| self.unwritable(&error))
+    }
+
+    fn unwritable(&self, error: &io::Error) -> io::Error {
+        io::Error::new(
+            error.kind(),
+            format!(
+                "cannot write `{}`: {error}; the same command will go on from what was kept",
+                self.path.display()
+            ),
+        )
+    }
+}
+
+fn unreadable(path: &Path, error: io::Error) -> anyhow::Error {
+    anyhow!("cannot read `{}`: {error}", path.display())
+}
+
+fn numbers<const N: usize>(bytes: &mut &[u8]) -> Option<[u32; N]> {
+    let (words, _) = bytes.split_off(..4 * N)?.as_chunks();
+    Some(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
+}
+
+fn decode(mut body: &[u8]) -> Option<(Unit, Outcome)> {
+    let [scenario, index, figures, signs, series] = numbers(&mut body)?;
+    let unit = Unit { scenario, index };
+    if figures == FAILED {
+        return Some((unit, Err(String::from_utf8_lossy(body).into_owned())));
+    }
+    let mut floats = |count: u32| {
+        Some(
+            body.split_off(..8 * count as usize)?
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f64::from_le_bytes(bytes))
+                .collect(),
+        )
+    };
+    Some((
+        unit,
+        Ok(Record { figures: floats(figures)?, signs: floats(signs)?, series: floats(series)? }),
+    ))
+}

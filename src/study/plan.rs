@@ -1,0 +1,238 @@
+//! What a study is: its scenarios, and how each is run. A plan can be stored, and read without the model.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::caution::Facts;
+use super::design::{Design, Variant};
+use super::precision::Precision;
+use super::replication::Method;
+use super::series;
+use crate::load::{Changes, ModelFile};
+use crate::model::Model;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub name: Option<String>,
+    pub time_unit: Option<String>,
+    pub model_hash: String,
+    pub seed: String,
+    /// The overrides that all scenarios share, as `NAME=VALUE`.
+    pub settings: Vec<String>,
+    /// Its results have a `scenario` column, and one for each varied name.
+    pub is_sweep: bool,
+    pub varied: Vec<String>,
+    pub scenarios: Vec<Scenario>,
+    pub layouts: Vec<Layout>,
+    pub protocol: Protocol,
+}
+
+/// How the scenarios are run and judged.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Protocol {
+    pub method: Method,
+    pub first_replication: u32,
+    /// Only so many of the first replications have a series.
+    pub series_replications: u32,
+    pub precision: Option<Precision>,
+    pub confidence: f64,
+    /// The figure by which scenarios are compared.
+    pub compare: Option<String>,
+    /// What was learnt in planning, such as that no warm-up is long enough.
+    pub cautions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scenario {
+    pub name: String,
+    /// One for each varied name. Empty where the scenario leaves it alone.
+    pub values: Vec<String>,
+    /// The most that it runs.
+    pub replications: u32,
+    pub layout: usize,
+    pub facts: Facts,
+}
+
+/// The names of what a scenario's replications give.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Element, type and metric.
+    pub figures: Vec<[String; 3]>,
+    /// Element and metric, if there is a series.
+    pub lines: Vec<[String; 2]>,
+}
+
+impl Layout {
+    fn of(model: &Model, has_series: bool) -> Self {
+        let name = |index: usize| {
+            model.elements.get(index).map_or("system", |element| &element.name).to_owned()
+        };
+        let lines = if has_series { series::lines(model) } else { Vec::new() };
+        Self {
+            figures: model
+                .figures
+                .iter()
+                .map(|&figure| model.figure_names(figure).map(String::from))
+                .collect(),
+            lines: lines
+                .into_iter()
+                .map(|(index, trend)| [name(index), trend.name().to_owned()])
+                .collect(),
+        }
+    }
+
+    fn describes(&self, model: &Model, has_series: bool) -> bool {
+        let is_same = |(names, &figure): (&[String; 3], _)| *names == model.figure_names(figure);
+        self.figures.len() == model.figures.len()
+            && self.figures.iter().zip(&model.figures).all(is_same)
+            && (!has_series || *self == Self::of(model, true))
+    }
+
+    /// The place of `ELEMENT.METRIC` or `ELEMENT.TYPE.METRIC`.
+    pub fn find(&self, path: &str) -> Option<usize> {
+        self.figures
+            .iter()
+            .position(|names| crate::model::is_path_of(path, [&names[0], &names[1], &names[2]]))
+    }
+}
+
+/// The compiled scenarios. Those of a wide sweep are compiled again when their turn comes, to save memory.
+pub struct Models<'a> {
+    file: &'a ModelFile,
+    changes: Vec<Changes>,
+    kept: Vec<Arc<Model>>,
+}
+
+impl Models<'_> {
+    const MOST_KEPT_FIGURES: usize = 200_000;
+
+    pub fn get(&self, scenario: usize) -> Arc<Model> {
+        let compile = || {
+            Arc::new(
+                self.file
+                    .load(&self.changes[scenario])
+                    .expect("it compiled when the study was planned"),
+            )
+        };
+        self.kept.get(scenario).cloned().unwrap_or_else(compile)
+    }
+}
+
+impl Plan {
+    /// Checks every scenario. `first` is the first one's model, if that is compiled already.
+    pub fn new<'a>(
+        file: &'a ModelFile,
+        design: &Design,
+        protocol: Protocol,
+        mut first: Option<Model>,
+    ) -> Result<(Self, Models<'a>)> {
+        let mut models = Models { file, changes: Vec::new(), kept: Vec::new() };
+        let (mut scenarios, mut layouts, mut figures) = (Vec::new(), Vec::<Layout>::new(), 0);
+        for variant in design.variants() {
+            let model = first.take().map_or_else(|| design.load(file, &variant), Ok)?;
+            protocol.check(&model).map_err(|error| design.blame(error, &variant))?;
+            let has_series = protocol.method.every.is_some();
+            let layout = layouts
+                .iter()
+                .rposition(|layout| layout.describes(&model, has_series))
+                .unwrap_or_else(|| {
+                    layouts.push(Layout::of(&model, has_series));
+                    layouts.len() - 1
+                });
+            let Variant { name, values, changes } = variant;
+            let replications = protocol
+                .precision
+                .as_ref()
+                .map_or(model.run.replications, |precision| precision.most);
+            scenarios.push(Scenario {
+                name,
+                values,
+                replications,
+                layout,
+                facts: Facts::of(&model),
+            });
+            models.changes.push(changes);
+            figures += model.figures.len() + 50;
+            if models.kept.is_empty() || figures < Models::MOST_KEPT_FIGURES {
+                models.kept.push(Arc::new(model));
+            }
+        }
+        let model = models.kept.first().context("the study has no scenarios")?;
+        let plan = Self {
+            name: model.name.clone(),
+            time_unit: model.time_unit.map(|unit| unit.name().to_owned()),
+            model_hash: hash(file.contents()),
+            seed: model.run.seed.clone(),
+            settings: design.settings(),
+            is_sweep: design.is_sweep,
+            varied: design.varied(),
+            scenarios,
+            layouts,
+            protocol,
+        };
+        Ok((plan, models))
+    }
+
+    pub fn layout(&self, scenario: usize) -> &Layout {
+        &self.layouts[self.scenarios[scenario].layout]
+    }
+
+    /// The same for two plans only if their replications are the same. How they are shown plays no part.
+    pub fn identity(&self) -> String {
+        let Protocol {
+            method, first_replication, series_replications, precision, confidence, ..
+        } = &self.protocol;
+        let scenarios: Vec<_> = self
+            .scenarios
+            .iter()
+            .map(|scenario| (&scenario.name, &scenario.values, scenario.replications))
+            .collect();
+        let stopping = precision.as_ref().map(|precision| (precision, confidence));
+        let parts = (
+            &self.model_hash,
+            &self.settings,
+            &self.varied,
+            scenarios,
+            (method.batches, method.every),
+            first_replication,
+            series_replications,
+            stopping,
+        );
+        hash([serde_json::json!(parts).to_string()])
+    }
+}
+
+impl Protocol {
+    fn check(&self, model: &Model) -> Result<()> {
+        for path in self.precision.iter().flat_map(|precision| &precision.on).chain(&self.compare) {
+            model
+                .find_figure(path)
+                .map_err(|help| anyhow!("there is no statistic `{path}`; {help}"))?;
+        }
+        let until = model.run.until;
+        ensure!(
+            self.method.batches == 1 || until.is_some_and(|until| until > 0.0),
+            "`--batches` cuts up a run of known length; set `--until`"
+        );
+        ensure!(
+            f64::from(self.method.batches) * model.figures.len() as f64 <= 1e8,
+            "that is too many batches; 20 to 50 is usual"
+        );
+        if let (Some(every), Some(until)) = (self.method.every, until) {
+            let values = until / every * series::lines(model).len() as f64;
+            ensure!(
+                values <= series::MOST_VALUES,
+                "the series would have over ten million values; make `--every` longer"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn hash<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let digest = parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize();
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+}

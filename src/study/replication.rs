@@ -1,0 +1,225 @@
+//! Running one replication, and reading its figures.
+
+use serde::{Deserialize, Serialize};
+
+use super::{caution, series};
+use crate::engine::{Engine, Event, Fault, Observer};
+use crate::metrics::{Metrics, work_out_finals};
+use crate::model::{Model, Pooling};
+
+pub const MAX_ENTITIES: u32 = 20_000_000;
+
+/// How a replication is run and read, beyond what its model says.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    pub max_entities: u32,
+    /// How many stretches of the run give a set of figures each.
+    pub batches: u32,
+    /// The length of the periods of a series, if one is wanted.
+    pub every: Option<f64>,
+    /// The series has only its first line, the work in progress.
+    pub is_pilot: bool,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self { max_entities: MAX_ENTITIES, batches: 1, every: None, is_pilot: false }
+    }
+}
+
+/// What a replication gave. NaN is a figure with no observations.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// The model's figures, for each batch in turn.
+    pub figures: Vec<f64>,
+    /// What [`caution`] judges the run by.
+    pub signs: Vec<f64>,
+    /// The lines of a [`series`], for each period in turn.
+    pub series: Vec<f64>,
+}
+
+/// An observer that only hears how far the clock has got, and says whether to go on.
+pub struct Watcher<F>(pub F);
+
+impl<F: FnMut(f64) -> bool> Observer for Watcher<F> {
+    #[inline(always)]
+    fn observe(&mut self, _: f64, _: Event) {}
+
+    fn goes_on(&mut self, now: f64) -> bool {
+        self.0(now)
+    }
+}
+
+impl Observer for &mut (dyn Observer + '_) {
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        (**self).observe(now, event);
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        (**self).wants_unfinished()
+    }
+
+    fn goes_on(&mut self, now: f64) -> bool {
+        (**self).goes_on(now)
+    }
+}
+
+/// Runs a replication, counted from 1. `watch` is told the time now and then; if it stops the run, the record is void.
+pub fn replicate(
+    model: &Model,
+    replication: u32,
+    method: Method,
+    watch: &mut dyn FnMut(f64) -> bool,
+) -> Result<Record, Box<Fault>> {
+    specialise(model, replication, method, Watcher(watch))
+}
+
+/// As [`replicate`], with a further observer of every event.
+pub fn record(
+    model: &Model,
+    replication: u32,
+    method: Method,
+    observer: &mut dyn Observer,
+) -> Result<Record, Box<Fault>> {
+    specialise(model, replication, method, observer)
+}
+
+fn specialise<O: Observer>(
+    model: &Model,
+    replication: u32,
+    method: Method,
+    other: O,
+) -> Result<Record, Box<Fault>> {
+    if model.is_plain {
+        run::<O, true>(model, replication, method, other)
+    } else {
+        run::<O, false>(model, replication, method, other)
+    }
+}
+
+struct Both<'m, O, const PLAIN: bool> {
+    metrics: Metrics<'m, PLAIN>,
+    other: O,
+    is_stopped: bool,
+}
+
+impl<O: Observer, const PLAIN: bool> Observer for Both<'_, O, PLAIN> {
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        self.metrics.observe(now, event);
+        self.other.observe(now, event);
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        self.other.wants_unfinished()
+    }
+
+    fn goes_on(&mut self, now: f64) -> bool {
+        self.is_stopped = !self.other.goes_on(now);
+        !self.is_stopped
+    }
+}
+
+fn run<O: Observer, const PLAIN: bool>(
+    model: &Model,
+    replication: u32,
+    method: Method,
+    other: O,
+) -> Result<Record, Box<Fault>> {
+    let observer = Both::<O, PLAIN> { metrics: Metrics::new(model), other, is_stopped: false };
+    let mut engine = Engine::<_, PLAIN>::new(model, replication, method.max_entities, observer)?;
+    let (warmup, end) = (model.run.warmup, model.run.until.unwrap_or(f64::INFINITY));
+    // The times that cut the measured part of the run into equal stretches, its start included.
+    let cuts = |count: u32| {
+        (0..count)
+            .map(move |cut| warmup + (end - warmup) * f64::from(cut) / f64::from(count))
+            .map(|cut| model.grid.snap(cut))
+    };
+    let mut restarts =
+        (warmup > 0.0).then_some(warmup).into_iter().chain(cuts(method.batches).skip(1)).peekable();
+    let mut quarters = cuts(4).filter(|_| end.is_finite()).peekable();
+    let mut periods = method.every.map(|every| series::Periods::new(model, every, method.is_pilot));
+    let mut record = Record::default();
+
+    loop {
+        let next_period = periods.as_ref().map(series::Periods::next_end);
+        let stop = [restarts.peek().copied(), quarters.peek().copied(), next_period]
+            .into_iter()
+            .flatten()
+            .fold(end, f64::min);
+        let is_over = !engine.advance(stop)? || stop == end;
+        let now = engine.now();
+        if engine.observer.is_stopped {
+            return Ok(record);
+        }
+        while quarters.next_if(|&quarter| quarter <= now).is_some() {
+            caution::note_areas(model, &engine.observer.metrics, now, &mut record.signs);
+        }
+        if let Some(periods) = periods.as_mut().filter(|_| is_over || next_period == Some(stop)) {
+            periods.close(
+                now,
+                engine.observer.metrics.totals(now, engine.open_spans()),
+                &mut record.series,
+            );
+        }
+        while let Some(restart) = restarts.next_if(|&restart| restart <= now || is_over) {
+            engine.account_for_units();
+            if restart > warmup {
+                record.figures.extend(engine.observer.metrics.figures(now));
+            }
+            engine.observer.metrics.restart(now);
+            engine.observer.other.observe(now, Event::Restarted { is_warmup: restart <= warmup });
+        }
+        if is_over {
+            break;
+        }
+    }
+
+    engine.check_end()?;
+    engine.account_for_units();
+    engine.report_unfinished();
+    let now = engine.now();
+    caution::note_end(model, &engine.observer.metrics, now, &mut record.signs);
+    record.figures.extend(engine.observer.metrics.figures(now));
+    pool_batches(model, engine.drawn(), &mut record.figures);
+    Ok(record)
+}
+
+/// Makes each batch's figures an estimate for the whole run. A maximum or an end state has only one.
+fn pool_batches(model: &Model, drawn: &[f64], figures: &mut [f64]) {
+    let (width, batches) = (model.figures.len(), figures.len() / model.figures.len());
+    let poolings = || {
+        model
+            .figures
+            .iter()
+            .map(|figure| figure.metric.pooling())
+            .enumerate()
+            .filter(|_| batches > 1)
+    };
+    for (index, pooling) in poolings() {
+        let column = figures[index..].iter().step_by(width).copied();
+        let whole = if pooling == Pooling::Max {
+            column.fold(f64::NAN, f64::max)
+        } else {
+            figures[figures.len() - width + index]
+        };
+        for value in figures[index..].iter_mut().step_by(width) {
+            match pooling {
+                Pooling::Mean => {}
+                Pooling::Sum => *value *= batches as f64,
+                Pooling::Max | Pooling::Last => *value = whole,
+            }
+        }
+    }
+    figures.chunks_mut(width).for_each(|batch| work_out_finals(model, drawn, batch));
+    for (index, _) in
+        poolings().filter(|(_, pooling)| matches!(pooling, Pooling::Max | Pooling::Last))
+    {
+        figures[index..]
+            .iter_mut()
+            .step_by(width)
+            .take(batches - 1)
+            .for_each(|value| *value = f64::NAN);
+    }
+}

@@ -1,0 +1,46 @@
+//! What a scenario's replications add up to.
+
+use super::replication::Record;
+use crate::stats::Spread;
+
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    pub replications: u32,
+    pub figures: Vec<Spread>,
+    pub signs: Vec<Spread>,
+    /// Each line's value, for each period in turn.
+    pub series: Vec<Spread>,
+    /// How many replications had a series.
+    pub series_replications: u64,
+    /// The compared figure in each replication or batch, NaN where it is missing.
+    pub compared: Vec<f64>,
+    /// Cautions that arose while it ran.
+    pub remarks: Vec<String>,
+    /// Why it could not be finished. Its figures are then void.
+    pub failure: Option<String>,
+}
+
+impl Results {
+    /// `width` is the number of figures in a batch.
+    pub fn add(&mut self, record: &Record, width: usize, compared: Option<usize>) {
+        self.replications += 1;
+        for batch in record.figures.chunks(width) {
+            add_each(&mut self.figures, batch);
+            self.compared.extend(compared.and_then(|index| batch.get(index)));
+        }
+        add_each(&mut self.signs, &record.signs);
+        add_each(&mut self.series, &record.series);
+        self.series_replications += u64::from(!record.series.is_empty());
+    }
+}
+
+fn add_each(spreads: &mut Vec<Spread>, values: &[f64]) {
+    if spreads.len() < values.len() {
+        spreads.resize(values.len(), Spread::default());
+    }
+    spreads
+        .iter_mut()
+        .zip(values)
+        .filter(|(_, value)| !value.is_nan())
+        .for_each(|(spread, &value)| spread.add(value));
+}
