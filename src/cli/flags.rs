@@ -142,6 +142,15 @@ pub struct EventFlags {
     /// Write the whole progress log of the first replication
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+    /// Write a CSV row for each event
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Write a CSV row for each entity, unfinished ones too
+    #[arg(long, value_name = "FILE")]
+    pub entities: Option<PathBuf>,
+    /// Write the share of time at each occupancy as CSV
+    #[arg(long, value_name = "FILE")]
+    pub levels: Option<PathBuf>,
     /// The length of the periods of --series [default: a hundredth of the run]
     #[arg(long, value_name = "TIME")]
     pub every: Option<String>,
@@ -162,7 +171,8 @@ pub struct ShardFlags {
     pub sbatch: Vec<String>,
 }
 
-const SHARDS_CANNOT_WRITE: [&str; 3] = ["log", "per_replication", "series"];
+const SHARDS_CANNOT_WRITE: [&str; 6] =
+    ["log", "trace", "entities", "levels", "per_replication", "series"];
 
 /// All that `run` and `sweep` share.
 #[derive(clap::Args)]

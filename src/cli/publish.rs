@@ -88,9 +88,7 @@ impl<'a> Publisher<'a> {
         if results.iter().all(|results| results.failure.is_some()) {
             return RunFailed::if_any(study.failures());
         }
-        for replications in self.replications {
-            written.push(replications.finish()?);
-        }
+        written.extend(self.replications.into_iter().map(Replications::into_inner));
         for (mut out, render) in self.summaries {
             render(study, &mut out)?;
             written.push(out);

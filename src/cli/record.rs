@@ -4,14 +4,19 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::flags::StudyFlags;
+use super::flags::EventFlags;
 use super::publish::Publisher;
 use super::terminal::Progress;
 use crate::engine::{Event, Fault, Observer};
+use crate::metrics::Occupancy;
 use crate::model::Model;
 use crate::output::file::Output;
 use crate::output::log::Log;
-use crate::study::plan::Protocol;
+use crate::output::rows::{Rows, row_start};
+use crate::output::statistics::{columns, leading_cells};
+use crate::output::table::{Cell, write_csv};
+use crate::output::trace::{self, EntityList, Trace};
+use crate::study::plan::{Models, Protocol};
 use crate::study::replication::{self, Method, Record};
 use crate::study::results::Results;
 use crate::study::{Listener, Unit};
@@ -21,11 +26,12 @@ const PREVIEW_LINES: u64 = 200;
 /// Shows the start of the log from a short run of its own, so that the real one pays nothing for it.
 pub fn preview_log(model: &Model, protocol: &Protocol) -> io::Result<()> {
     let mut out = Output::stderr();
-    let mut log = Log::new(model, &mut out, PREVIEW_LINES);
+    let mut audience =
+        Audience { logs: vec![Log::new(model, &mut out, PREVIEW_LINES)], ..Audience::default() };
     let method = Method { max_entities: protocol.method.max_entities, ..Method::default() };
     // The real run meets the same fault, and reports it.
-    let _ = replication::record(model, protocol.first_replication, method, &mut log);
-    if log.finish()? {
+    let _ = replication::record(model, protocol.first_replication, method, &mut audience);
+    if audience.finish()? {
         writeln!(out, "… the log goes on: `--log FILE` gives the rest")?;
     }
     out.finish()
@@ -35,50 +41,143 @@ pub struct Recorder<'a> {
     publisher: Publisher<'a>,
     progress: &'a Progress,
     logs: Vec<Output>,
+    trace: Option<Output>,
+    entities: Option<Output>,
+    /// The attributes of all the scenarios.
+    attributes: Vec<String>,
+    levels: Option<Output>,
+    /// One for each scenario so far.
+    occupancies: Vec<Occupancy>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(
-        publisher: Publisher<'a>,
-        flags: &StudyFlags,
+        mut publisher: Publisher<'a>,
+        models: &Models,
+        flags: &EventFlags,
         progress: &'a Progress,
     ) -> Result<Self> {
-        let mut recorder = Self { publisher, progress, logs: Vec::new() };
-        let in_folder = recorder.is_single_run().then_some("progress.log");
-        recorder.logs = recorder.publisher.open(flags.events.log.as_ref(), in_folder)?;
-        Ok(recorder)
+        let plan = publisher.plan;
+        let mut attributes = Vec::new();
+        for model in (0..plan.scenarios.len())
+            .filter(|_| flags.entities.is_some())
+            .map(|scenario| models.get(scenario))
+        {
+            let new: Vec<_> = trace::attribute_names(&model)
+                .map(String::from)
+                .filter(|name| !attributes.contains(name))
+                .collect();
+            attributes.extend(new);
+        }
+        let distinct = attributes.iter().map(|name| {
+            if trace::ENTITY_COLUMNS.contains(&name.as_str()) {
+                format!("set.{name}")
+            } else {
+                name.clone()
+            }
+        });
+        let entity_columns =
+            columns(plan, &trace::ENTITY_COLUMNS).into_iter().chain(distinct).collect();
+
+        let mut open_with_header = |path, columns: Vec<String>| -> Result<_> {
+            Ok(publisher
+                .open(path, None)?
+                .pop()
+                .map(|out| Rows::new(out, columns)?.finish())
+                .transpose()?)
+        };
+        let trace = open_with_header(flags.trace.as_ref(), columns(plan, &trace::TRACE_COLUMNS))?;
+        let entities = open_with_header(flags.entities.as_ref(), entity_columns)?;
+        let levels = publisher.open(flags.levels.as_ref(), None)?.pop();
+        let logs =
+            publisher.open(flags.log.as_ref(), plan.is_single_run().then_some("progress.log"))?;
+        Ok(Self {
+            publisher,
+            progress,
+            logs,
+            trace,
+            entities,
+            attributes,
+            levels,
+            occupancies: Vec::new(),
+        })
     }
 
-    pub fn is_single_run(&self) -> bool {
-        !self.publisher.plan.is_sweep && self.publisher.plan.scenarios[0].replications == 1
-    }
-
-    pub fn finish(self, results: &[Results]) -> Result<()> {
-        self.publisher.finish(results, self.logs)
+    pub fn finish(mut self, results: &[Results]) -> Result<()> {
+        if let Some(out) = &mut self.levels {
+            let plan = self.publisher.plan;
+            let whole = self
+                .occupancies
+                .iter()
+                .enumerate()
+                .filter(|&(scenario, _)| results[scenario].failure.is_none());
+            let rows = whole.flat_map(|(scenario, occupancy)| {
+                let leading = leading_cells(plan, scenario);
+                occupancy.shares().map(move |(element, level, share)| {
+                    [&leading[..], &[Cell::from(element), (level as f64).into(), share.into()]]
+                        .concat()
+                })
+            });
+            write_csv(&columns(plan, &["element", "level", "share"]), rows, out)?;
+        }
+        self.publisher.finish(
+            results,
+            self.logs
+                .into_iter()
+                .chain(self.trace)
+                .chain(self.entities)
+                .chain(self.levels)
+                .collect(),
+        )
     }
 }
 
 /// Every observer of one replication.
-struct Audience<'a, 'm> {
-    logs: Vec<Log<'m, &'a mut Output>>,
-    show_time: &'a dyn Fn(f64),
+#[derive(Default)]
+struct Audience<'a> {
+    logs: Vec<Log<'a, &'a mut Output>>,
+    trace: Option<Trace<&'a mut Output>>,
+    entities: Option<EntityList<&'a mut Output>>,
+    occupancy: Option<&'a mut Occupancy>,
+    show_time: Option<&'a dyn Fn(f64)>,
 }
 
-impl Observer for Audience<'_, '_> {
-    #[inline(always)]
+impl Audience<'_> {
+    /// Says whether a log was cut short.
+    fn finish(self) -> io::Result<bool> {
+        self.trace.map(Trace::finish).transpose()?;
+        self.entities.map(EntityList::finish).transpose()?;
+        self.logs.into_iter().try_fold(false, |is_cut_short, log| Ok(log.finish()? || is_cut_short))
+    }
+}
+
+impl Observer for Audience<'_> {
+    #[inline]
     fn observe(&mut self, now: f64, event: Event) {
         self.logs.iter_mut().for_each(|log| log.observe(now, event));
+        self.trace.iter_mut().for_each(|trace| trace.observe(now, event));
+        self.entities.iter_mut().for_each(|entities| entities.observe(now, event));
+        self.occupancy.iter_mut().for_each(|occupancy| occupancy.observe(now, event));
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        self.entities.is_some()
     }
 
     fn goes_on(&mut self, now: f64) -> bool {
-        (self.show_time)(now);
+        self.show_time.inspect(|show_time| show_time(now));
         self.logs.iter_mut().all(|log| log.goes_on(now))
+            && self.trace.iter_mut().all(|trace| trace.goes_on(now))
+            && self.entities.iter_mut().all(|entities| entities.goes_on(now))
     }
 }
 
 impl Listener for Recorder<'_> {
     fn observes(&self, unit: Unit) -> bool {
         unit == Unit::default() && !self.logs.is_empty()
+            || self.trace.is_some()
+            || self.entities.is_some()
+            || self.levels.is_some()
     }
 
     fn observe(
@@ -88,23 +187,38 @@ impl Listener for Recorder<'_> {
         replication: u32,
         method: Method,
     ) -> io::Result<Result<Record, Box<Fault>>> {
-        let scenarios = &self.publisher.plan.scenarios;
+        let (plan, scenario) = (self.publisher.plan, unit.scenario as usize);
         let show_time = |now: f64| {
             let replications =
                 f64::from(unit.index) + now / model.run.until.unwrap_or(f64::INFINITY);
-            let share = replications / f64::from(scenarios[unit.scenario as usize].replications);
-            self.progress.set((f64::from(unit.scenario) + share) / scenarios.len() as f64);
+            let share = replications / f64::from(plan.scenarios[scenario].replications);
+            self.progress.set((scenario as f64 + share) / plan.scenarios.len() as f64);
         };
-        let logs = self
-            .logs
-            .iter_mut()
-            .filter(|_| unit == Unit::default())
-            .map(|out| Log::new(model, out, u64::MAX))
-            .collect();
-        let mut audience = Audience { logs, show_time: &show_time };
+        if self.levels.is_some() && unit.index == 0 {
+            self.occupancies.push(Occupancy::new(model));
+        }
+        let start = || {
+            row_start(
+                leading_cells(plan, scenario).iter().chain([&Cell::Number(replication.into())]),
+            )
+        };
+        let mut audience = Audience {
+            logs: self
+                .logs
+                .iter_mut()
+                .filter(|_| unit == Unit::default())
+                .map(|out| Log::new(model, out, u64::MAX))
+                .collect(),
+            trace: self.trace.as_mut().map(|out| Trace::new(model, start(), out)),
+            entities: self
+                .entities
+                .as_mut()
+                .map(|out| EntityList::new(model, &self.attributes, start(), out)),
+            occupancy: self.occupancies.last_mut(),
+            show_time: Some(&show_time),
+        };
         let record = replication::record(model, replication, method, &mut audience);
-        audience.logs.into_iter().try_for_each(|log| log.finish().map(drop))?;
-        Ok(record)
+        audience.finish().map(|_| record)
     }
 
     fn take(&mut self, unit: Unit, record: &Record) -> io::Result<()> {

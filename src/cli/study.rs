@@ -73,9 +73,13 @@ pub fn conduct(
 
     let journal_path = journal.as_ref().map(|journal| journal.path.clone());
     let outputs = Outputs::protecting(file.inputs().iter().chain(inputs).chain(&journal_path));
-    let mut recorder =
-        Recorder::new(Publisher::new(&plan, &flags.results, outputs)?, flags, &progress)?;
-    if recorder.is_single_run() && !flags.machine.quiet && flags.events.log.is_none() {
+    let mut recorder = Recorder::new(
+        Publisher::new(&plan, &flags.results, outputs)?,
+        &models,
+        &flags.events,
+        &progress,
+    )?;
+    if plan.is_single_run() && !flags.machine.quiet && flags.events.log.is_none() {
         record::preview_log(&models.get(0), &plan.protocol)?;
     }
     let results = runner.run(journal.as_mut(), &mut recorder)?;

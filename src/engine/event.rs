@@ -70,6 +70,7 @@ pub enum Event<'a> {
     Unfinished {
         entity: &'a Entity,
         attributes: &'a [f64],
+        element: ElementId,
     },
     Happened {
         happening: Happening,
@@ -100,10 +101,8 @@ pub enum Event<'a> {
     ScheduleEnded {
         source: ElementId,
     },
-    /// Statistics begin anew, after the warm-up or for the next batch.
-    Restarted {
-        is_warmup: bool,
-    },
+    /// The run is over.
+    Ended,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -137,11 +136,19 @@ pub enum Fate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Happening {
     SetupBegan,
+    SetupEnded,
     WorkBegan,
     WorkEnded,
     Blocked,
     Interrupted,
+    /// A resource was taken from it.
     Preempted,
+    /// Its server was taken from it, and it is back in the queue.
+    Displaced,
+    Reinstated,
+    /// Of a resource's unit.
+    Taken,
+    GivenBack,
     Failed,
     Repaired,
     ShiftBegan,

@@ -3,7 +3,7 @@
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::unit::{Activity, UnitId, User};
-use super::{Engine, NONE, Observer};
+use super::{Engine, Happening, NONE, Observer};
 use crate::model::{Claim, Need, Target};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -36,6 +36,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         for &(need, unit) in grants {
             self.run_unit(unit, Activity::Work, f64::INFINITY);
             self.units[unit as usize].ticket = self.ticket();
+            self.note(Happening::Taken, entity, self.units[unit as usize].element, unit);
             if need.is_held {
                 self.units[unit as usize].user =
                     User::Holder { entity, next: self.entities.held.get(entity) };
@@ -65,8 +66,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let mut borrowed = std::mem::take(&mut self.effort_mut(effort).borrowed);
         for unit in borrowed.drain(..) {
-            self.rest(unit, is_finished);
-            self.vacate::<false>(unit);
+            self.take_back(unit, self.entity_of(effort), is_finished);
         }
         self.effort_mut(effort).borrowed = borrowed;
     }
@@ -132,7 +132,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Some(later) => self.units[later as usize].user = User::Holder { entity, next },
             None => self.entities.held.set(entity, next),
         }
-        self.rest(unit, true);
+        self.take_back(unit, entity, true);
+    }
+
+    fn take_back(&mut self, unit: UnitId, from: EntityId, is_finished: bool) {
+        self.rest(unit, is_finished);
+        self.note(Happening::GivenBack, from, self.units[unit as usize].element, unit);
         self.vacate::<false>(unit);
     }
 }

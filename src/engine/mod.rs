@@ -187,14 +187,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         &self.drawn
     }
 
-    /// Tells the observer of everyone who is still in the model.
-    pub fn report_unfinished(&mut self) {
+    /// Tells the observer of the units' last spans, and of everyone who is still in the model.
+    pub fn report_end(&mut self) {
+        self.account_for_units();
         for id in
             if self.observer.wants_unfinished() { self.entities.unfinished() } else { Vec::new() }
         {
             let (entity, attributes) = (&self.entities[id], self.entities.attributes(id));
-            self.observer.observe(self.now, Event::Unfinished { entity, attributes });
+            self.observer.observe(
+                self.now,
+                Event::Unfinished {
+                    entity,
+                    attributes,
+                    element: self.model.visit(entity.visit).element,
+                },
+            );
         }
+        self.observer.observe(self.now, Event::Ended);
     }
 
     #[inline(always)]

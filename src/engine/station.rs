@@ -346,7 +346,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let how = self.model.element(station).kind.staffing().and_then(|staffing| staffing.preempt);
         self.interrupt(EffortId::Job(id), how.unwrap_or(Interrupted::Resume))?;
         self.stop_asking(EffortId::Job(id));
-        self.note_job(Happening::Preempted, id);
+        self.note_job(Happening::Displaced, id);
         let now = self.now;
         let unit = self.unit(id);
         let mut job = Job {
@@ -384,6 +384,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let job = &mut self.units[id as usize].job;
         job.riders = old.riders;
         job.take_up(old.work_left);
+        self.note_job(Happening::Reinstated, id);
     }
 
     /// Counts the time since `since` as waiting, without its being the entity's latest wait.
@@ -405,6 +406,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     unit.activity = Activity::Work;
                     let work_left = unit.job.work_left.take();
                     unit.job.take_up(work_left);
+                    self.note_job(Happening::SetupEnded, id);
                     self.give_back(EffortId::Job(id), true);
                     self.review(id);
                     return Ok(());

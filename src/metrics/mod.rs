@@ -1,9 +1,11 @@
 //! The observer that measures.
 
 mod figures;
+mod occupancy;
 mod totals;
 
 pub use figures::work_out_finals;
+pub use occupancy::Occupancy;
 pub use totals::Totals;
 
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span};

@@ -1,8 +1,10 @@
 //! Results as text, and the files that they go to.
 
 pub mod file;
+mod line;
 pub mod log;
 pub mod plot;
 pub mod rows;
 pub mod statistics;
 pub mod table;
+pub mod trace;

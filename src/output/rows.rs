@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::table::Cell;
+
 pub struct Rows<W: Write> {
     writer: csv::Writer<W>,
 }
@@ -28,10 +30,6 @@ impl<W: Write> Rows<W> {
         self.field(number.map_or("", |number| buffer.format(number)))
     }
 
-    pub fn integer(&mut self, number: u64) -> io::Result<()> {
-        self.field(itoa::Buffer::new().format(number))
-    }
-
     pub fn end(&mut self) -> io::Result<()> {
         self.writer.write_record(None::<&[u8]>).map_err(write_error)
     }
@@ -51,4 +49,22 @@ fn write_error(error: csv::Error) -> io::Error {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),
     }
+}
+
+/// Cells as the start of a CSV row, each with a comma after it.
+pub fn row_start<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Vec<u8> {
+    let write = || -> io::Result<Vec<u8>> {
+        let mut rows =
+            Rows { writer: csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new()) };
+        cells.into_iter().chain([&Cell::Empty]).try_for_each(|cell| cell.write(&mut rows))?;
+        rows.finish()
+    };
+    write().expect("writing to memory does not fail")
+}
+
+/// Text as one CSV field.
+pub fn field(text: &str) -> Vec<u8> {
+    let mut field = row_start([&Cell::from(text)]);
+    field.pop();
+    field
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::rows::Rows;
+use super::line::Lines;
+use super::rows::{Rows, row_start};
 use super::table::{Cell, Format, Table, write_csv, write_json};
 use crate::stats::{Interval, Spread};
 use crate::study::plan::Plan;
@@ -233,33 +234,41 @@ impl Study<'_> {
 /// The figures of each replication or batch, written as they come.
 pub struct Replications<'a, W: Write> {
     plan: &'a Plan,
-    rows: Rows<W>,
+    out: W,
+    /// A scenario, its leading cells, and the names of each of its figures, all as CSV.
+    spelt: Option<(usize, Vec<u8>, Vec<Vec<u8>>)>,
 }
 
 impl<'a, W: Write> Replications<'a, W> {
     pub fn new(plan: &'a Plan, out: W) -> io::Result<Self> {
-        Ok(Self { plan, rows: Rows::new(out, columns(plan, &REPLICATIONS))? })
+        Ok(Self { plan, out: Rows::new(out, columns(plan, &REPLICATIONS))?.finish()?, spelt: None })
     }
 
     pub fn write(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
-        let (scenario, protocol) = (unit.scenario as usize, &self.plan.protocol);
-        let (leading, names) =
-            (leading_cells(self.plan, scenario), &self.plan.layout(scenario).figures);
-        let first =
-            if protocol.method.batches > 1 { 1 } else { protocol.first_replication + unit.index };
-        for (batch, values) in record.figures.chunks(names.len()).enumerate() {
-            for (names, value) in names.iter().zip(values) {
-                leading.iter().try_for_each(|cell| cell.write(&mut self.rows))?;
-                self.rows.integer(u64::from(first) + batch as u64)?;
-                names.iter().try_for_each(|name| self.rows.text(name))?;
-                self.rows.number(Some(*value).filter(|value| !value.is_nan()))?;
-                self.rows.end()?;
-            }
+        let (plan, scenario) = (self.plan, unit.scenario as usize);
+        self.spelt.take_if(|spelt| spelt.0 != scenario);
+        let (_, leading, names) = self.spelt.get_or_insert_with(|| {
+            let names =
+                plan.layout(scenario).figures.iter().map(|names| {
+                    row_start(&names.each_ref().map(|name| Cell::from(name.as_str())))
+                });
+            (scenario, row_start(&leading_cells(plan, scenario)), names.collect())
+        });
+        let first = if plan.protocol.method.batches > 1 {
+            1
+        } else {
+            plan.protocol.first_replication + unit.index
+        };
+        let mut lines = Lines::new(&mut self.out);
+        for (number, values) in (u64::from(first)..).zip(record.figures.chunks(names.len())) {
+            names.iter().zip(values).for_each(|(names, &value)| {
+                lines.text(&leading).integer(number).text(",").text(names).number(value).end()
+            });
         }
-        Ok(())
+        lines.finish()
     }
 
-    pub fn finish(self) -> io::Result<W> {
-        self.rows.finish()
+    pub fn into_inner(self) -> W {
+        self.out
     }
 }

@@ -8,6 +8,8 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spread {
     count: u64,
+    /// Gives the mean of whole numbers without a trace of rounding.
+    sum: f64,
     mean: f64,
     squares: f64,
 }
@@ -28,6 +30,7 @@ impl Spread {
     #[inline]
     pub fn add(&mut self, x: f64) {
         self.count += 1;
+        self.sum += x;
         let step = x - self.mean;
         self.mean += step / self.count as f64;
         self.squares += step * (x - self.mean);
@@ -39,6 +42,7 @@ impl Spread {
         let mean = first + values.iter().map(|x| x - first).sum::<f64>() / values.len() as f64;
         Self {
             count: values.len() as u64,
+            sum: values.iter().sum(),
             mean,
             squares: values.iter().map(|x| (x - mean) * (x - mean)).sum(),
         }
@@ -47,6 +51,7 @@ impl Spread {
     pub fn merge(&mut self, other: &Self) {
         let (step, before) = (other.mean - self.mean, self.count as f64);
         self.count += other.count;
+        self.sum += other.sum;
         let share = other.count as f64 / self.count.max(1) as f64;
         self.mean += step * share;
         self.squares += other.squares + step * step * before * share;
@@ -57,7 +62,8 @@ impl Spread {
     }
 
     pub fn mean(&self) -> Option<f64> {
-        (self.count > 0).then_some(self.mean)
+        (self.count > 0)
+            .then(|| if self.squares == 0.0 { self.mean } else { self.sum / self.count as f64 })
     }
 
     pub fn sd(&self) -> Option<f64> {
@@ -71,7 +77,7 @@ impl Spread {
     /// Student's interval for the mean, at a level such as 0.95.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
         let half = self.standard_error()? * t_quantile(0.5 + confidence / 2.0, self.count - 1);
-        Some(Interval { low: self.mean - half, high: self.mean + half })
+        self.mean().map(|mean| Interval { low: mean - half, high: mean + half })
     }
 }
 

@@ -176,6 +176,10 @@ impl Plan {
         Ok((plan, models))
     }
 
+    pub fn is_single_run(&self) -> bool {
+        !self.is_sweep && self.scenarios[0].replications == 1
+    }
+
     pub fn layout(&self, scenario: usize) -> &Layout {
         &self.layouts[self.scenarios[scenario].layout]
     }

@@ -169,7 +169,6 @@ fn run<O: Observer, const PLAIN: bool>(
                 record.figures.extend(engine.observer.metrics.figures(now));
             }
             engine.observer.metrics.restart(now);
-            engine.observer.other.observe(now, Event::Restarted { is_warmup: restart <= warmup });
         }
         if is_over {
             break;
@@ -177,8 +176,7 @@ fn run<O: Observer, const PLAIN: bool>(
     }
 
     engine.check_end()?;
-    engine.account_for_units();
-    engine.report_unfinished();
+    engine.report_end();
     let now = engine.now();
     caution::note_end(model, &engine.observer.metrics, now, &mut record.signs);
     record.figures.extend(engine.observer.metrics.figures(now));

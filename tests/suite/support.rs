@@ -1,5 +1,6 @@
 //! Running the binary as a user does.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -52,5 +53,90 @@ impl Finished {
         for phrase in phrases {
             assert!(self.stderr.contains(phrase), "no `{phrase}` in\n{}", self.stderr);
         }
+    }
+}
+
+/// The rows of CSV text, each by its column names.
+pub fn rows(text: &str) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+/// The statistics of `run` or `sweep`.
+pub struct Statistics {
+    rows: Vec<HashMap<String, String>>,
+    pub stderr: String,
+}
+
+impl From<Finished> for Statistics {
+    #[track_caller]
+    fn from(finished: Finished) -> Self {
+        Self { rows: rows(finished.output()), stderr: finished.stderr }
+    }
+}
+
+/// Runs a model that is given as text.
+pub fn run_text(model: &str, flags: &str) -> Finished {
+    flowsim_reading(&format!("run - --quiet {flags}"), model)
+}
+
+#[track_caller]
+pub fn statistics(model: &str, flags: &str) -> Statistics {
+    run_text(model, flags).into()
+}
+
+impl Statistics {
+    /// `path` is `ELEMENT.METRIC` or `ELEMENT.TYPE.METRIC`, with `SCENARIO:` before it in a sweep.
+    fn row(&self, path: &str) -> Option<&HashMap<String, String>> {
+        let (scenario, path) =
+            path.split_once(':').map_or((None, path), |(scenario, path)| (Some(scenario), path));
+        self.rows.iter().find(|row| {
+            let names = ["element", "type", "metric"].map(|column| row[column].as_str());
+            row.get("scenario").map(String::as_str) == scenario
+                && flowsim::model::is_path_of(path, names)
+        })
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.row(path).is_some()
+    }
+
+    /// `None` if the cell is empty.
+    #[track_caller]
+    pub fn cell(&self, path: &str, column: &str) -> Option<f64> {
+        let Some(row) = self.row(path) else { panic!("no row for {path}") };
+        (!row[column].is_empty()).then(|| row[column].parse().unwrap())
+    }
+
+    #[track_caller]
+    pub fn mean(&self, path: &str) -> f64 {
+        self.cell(path, "mean").unwrap()
+    }
+
+    #[track_caller]
+    pub fn half_width(&self, path: &str) -> f64 {
+        self.cell(path, "ci_high").unwrap() - self.mean(path)
+    }
+
+    /// For figures that were worked out by hand.
+    #[track_caller]
+    pub fn assert_exactly(&self, expected: &[(&str, f64)]) {
+        for &(path, value) in expected {
+            let ours = self.mean(path);
+            assert!(
+                (ours - value).abs() <= 1e-9 * value.abs().max(1.0),
+                "{path} is {ours}, not {value}"
+            );
+        }
+    }
+
+    /// Within twice the combined 95 % half-widths: a false alarm about once in 10,000 with many replications.
+    #[track_caller]
+    pub fn assert_agrees(&self, path: &str, reference: f64, their_half_width: f64) {
+        let (ours, allowed) =
+            (self.mean(path), 2.0 * self.half_width(path).hypot(their_half_width));
+        assert!(
+            (ours - reference).abs() <= allowed,
+            "{path} is {ours}, not {reference} ± {allowed}"
+        );
     }
 }
