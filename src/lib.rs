@@ -3,9 +3,12 @@
 //! The modules are listed from the bottom up; each imports only from those before it.
 
 pub mod text;
+pub mod units;
 
 pub mod random;
 pub mod stats;
+
+pub mod data;
 
 pub mod output;
 

@@ -1,0 +1,256 @@
+//! A table's column as text, numbers or times.
+
+use anyhow::{Error, Result, anyhow};
+
+use super::time::{Problem, Style, Time, TimeKind, shown_order};
+use super::{DateOrder, DecimalMark, Table, number};
+use crate::units::TimeUnit;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    pub(super) table: &'a Table,
+    /// Among the table's columns, from 0.
+    pub(super) index: usize,
+}
+
+/// A column of times, all of one kind.
+#[derive(Clone, Debug)]
+pub struct Times {
+    pub kind: TimeKind,
+    /// In seconds, unless they are plain numbers; see [`TimeKind`].
+    pub values: Vec<f64>,
+    /// For each value, the seconds by which its clock is ahead of UTC. Empty if none says.
+    pub offsets: Vec<i32>,
+}
+
+impl Times {
+    /// A value without its offset, so that differences are right across a change of clocks.
+    pub fn instant(&self, index: usize) -> f64 {
+        self.values[index] - self.offsets.get(index).map_or(0.0, |&offset| offset.into())
+    }
+
+    /// Every instant in `unit`. Plain numbers are taken to be in it already.
+    pub fn in_unit(&self, unit: TimeUnit) -> Vec<f64> {
+        let divisor = if self.kind == TimeKind::Number { 1.0 } else { unit.seconds() };
+        (0..self.values.len()).map(|index| self.instant(index) / divisor).collect()
+    }
+}
+
+impl<'a> Column<'a> {
+    /// The header's text, or else the column's number.
+    pub fn name(&self) -> &'a str {
+        &self.table.names()[self.index]
+    }
+
+    /// The text in the table's row `index`, trimmed.
+    pub fn cell(&self, index: usize) -> &'a str {
+        self.table.source.grid.cell(self.table.rows[index] as usize, self.place())
+    }
+
+    pub fn texts(&self) -> Result<Vec<&'a str>> {
+        let text = |index| match self.cell(index) {
+            cell if cell.contains(char::REPLACEMENT_CHARACTER) => Err(self.unreadable(index, "")),
+            cell => Ok(cell),
+        };
+        (0..self.table.len()).map(text).collect()
+    }
+
+    pub fn numbers(&self) -> Result<Vec<f64>> {
+        self.read("a number", Style::number).collect()
+    }
+
+    /// `None` for an empty cell.
+    pub fn optional_numbers(&self) -> Result<Vec<Option<f64>>> {
+        let optional = |style: &Style, text: &str| match text {
+            "" => Ok(None),
+            text => style.number(text).map(Some),
+        };
+        self.read("a number", optional).collect()
+    }
+
+    /// Whether the column is meant to hold numbers: at least half of its filled cells do.
+    pub fn is_numeric(&self) -> bool {
+        let cells = (0..self.table.len()).map(|index| self.cell(index));
+        let style = Style { decimal: None, ..self.style() };
+        let (mut numbers, mut filled) = (0, 0);
+        for cell in cells.filter(|cell| !cell.is_empty()) {
+            filled += 1;
+            numbers += usize::from(style.number(cell) != Err(Problem::Unreadable));
+        }
+        numbers > 0 && 2 * numbers >= filled
+    }
+
+    /// Points in time, of any kind. `8:30` is half past eight.
+    pub fn times(&self) -> Result<Times> {
+        self.of_one_kind(self.read("a number, a duration, a clock time or a date", Style::time))
+    }
+
+    /// Lengths of time: plain numbers or durations. `8:30` needs the `colons` setting.
+    pub fn durations(&self) -> Result<Times> {
+        self.of_one_kind(self.read("a number or a duration", Style::length))
+    }
+
+    /// An error about the cell in the table's row `index`.
+    pub fn error(&self, index: usize, problem: impl std::fmt::Display) -> Error {
+        let (file, row) = (self.table.file(), self.table.row_number(index));
+        anyhow!("`{file}`, row {row}, column `{}`: {problem}", self.name())
+    }
+
+    /// The cell in backticks, cut short if it is long.
+    pub fn quoted(&self, index: usize) -> String {
+        let cell = self.cell(index);
+        let shown = &cell[..cell.floor_char_boundary(60)];
+        format!("`{shown}{}`", if shown.len() < cell.len() { "…" } else { "" })
+    }
+
+    fn place(&self) -> usize {
+        self.table.source.layout.columns[self.index]
+    }
+
+    fn style(&self) -> Style {
+        let settings = self.table.settings();
+        Style { decimal: settings.decimal, dates: settings.dates, colons: settings.colons }
+    }
+
+    /// Reads each cell, and settles the column's style when a cell first depends on it.
+    fn read<T>(
+        &self,
+        wanted: &'static str,
+        parse: impl Fn(&Style, &str) -> Result<T, Problem>,
+    ) -> impl Iterator<Item = Result<T>> {
+        let (mut style, grid) = (self.style(), &self.table.source.grid);
+        let stored = Style { decimal: Some(DecimalMark::Point), ..style };
+        (0..self.table.len()).map(move |index| {
+            let is_stored = grid.is_stored_number(self.table.rows[index] as usize, self.place());
+            loop {
+                match parse(if is_stored { &stored } else { &style }, self.cell(index)) {
+                    Ok(value) => return Ok(value),
+                    Err(Problem::NeedsDecimalMark) => {
+                        style.decimal = Some(self.decimal_mark(index)?)
+                    }
+                    Err(Problem::NeedsDateOrder) => style.dates = Some(self.date_order(index)?),
+                    Err(Problem::NeedsColons) => {
+                        let meanings = "hours and minutes, or minutes and seconds";
+                        return Err(self.ambiguous(index, meanings, ["colons", "h:mm", "m:ss"]));
+                    }
+                    Err(Problem::Unreadable) => {
+                        let alone =
+                            parse(&Style { decimal: None, dates: None, ..style }, self.cell(index));
+                        return Err(self.unreadable(index, &wanted_in(style, alone.err(), wanted)));
+                    }
+                }
+            }
+        })
+    }
+
+    fn of_one_kind(&self, cells: impl Iterator<Item = Result<Time>>) -> Result<Times> {
+        let values = Vec::with_capacity(self.table.len());
+        let mut times = Times { kind: TimeKind::Number, values, offsets: Vec::new() };
+        // A bare 0 suits any unit, so the first other cell decides.
+        let mut first: Option<(usize, Time)> = None;
+        for (index, time) in cells.enumerate() {
+            let time = time?;
+            times.values.push(time.value);
+            times.offsets.extend(time.offset);
+            let is_zero = time.kind == TimeKind::Number && time.value == 0.0;
+            if is_zero && times.kind != TimeKind::Timestamp {
+                continue;
+            }
+            let (model_index, model) = *first.get_or_insert((index, time));
+            times.kind = model.kind;
+            let unlike = |this: &str, other: usize, that: &str| {
+                let (cell, row) = (self.quoted(index), self.table.row_number(other));
+                Err(self
+                    .error(index, format!("{cell} {this}, but row {row} {that}; write them alike")))
+            };
+            let is = |kind: TimeKind| format!("is {}", kind.described());
+            if time.kind != model.kind {
+                return unlike(&is(time.kind), model_index, &is(model.kind));
+            } else if time.kind == TimeKind::Timestamp && model_index > 0 {
+                return unlike(&is(time.kind), 0, &is(TimeKind::Number));
+            } else if time.offset.is_some() != model.offset.is_some() {
+                let has =
+                    |time: Time| time.offset.map_or("has no time zone", |_| "has a time zone");
+                return unlike(has(time), model_index, has(model));
+            }
+        }
+        Ok(times)
+    }
+
+    /// The text cells of one of the grid's columns, those in rows that were filtered out too.
+    fn whole_column(&self, place: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+        let source = &*self.table.source;
+        let rows = source.layout.rows.clone();
+        rows.filter(move |&row| !source.grid.is_stored_number(row, place))
+            .map(move |row| source.grid.cell(row, place))
+    }
+
+    /// What this column shows, or else what all other columns that show anything agree on.
+    fn shown<T: PartialEq>(&self, shows: fn(&str) -> Option<T>) -> Option<T> {
+        let of = |&place: &usize| self.whole_column(place).find_map(shows);
+        of(&self.place()).or_else(|| {
+            let mut others = self.table.source.layout.columns.iter().filter_map(of);
+            others.next().filter(|first| others.all(|other| other == *first))
+        })
+    }
+
+    fn decimal_mark(&self, index: usize) -> Result<DecimalMark> {
+        // `1.234` is in doubt only where commas may be decimal marks.
+        let separator = self.table.source.grid.separator;
+        let is_number = |cell: &str| cell.starts_with(|c: char| !c.is_alphabetic());
+        let commas =
+            self.whole_column(self.place()).any(|cell| cell.contains(',') && is_number(cell));
+        if !commas && separator == Some(b',') {
+            return Ok(DecimalMark::Point);
+        }
+        let usual = (!commas && separator != Some(b';')).then_some(DecimalMark::Point);
+        self.shown(number::shown_mark).or(usual).ok_or_else(|| {
+            let meanings = "written with a decimal mark or a thousands mark";
+            self.ambiguous(index, meanings, ["decimal", "point", "comma"])
+        })
+    }
+
+    fn date_order(&self, index: usize) -> Result<DateOrder> {
+        // No country that writes 03.04.2026 puts the month first.
+        let dotted = self.cell(index).trim_start_matches(char::is_numeric).starts_with('.');
+        self.shown(shown_order).or(dotted.then_some(DateOrder::Dmy)).ok_or_else(|| {
+            self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
+        })
+    }
+
+    fn ambiguous(&self, index: usize, meanings: &str, [key, one, other]: [&str; 3]) -> Error {
+        let (cell, advice) = (self.quoted(index), self.table.settings().ask(key, one, other));
+        self.error(index, format!("{cell} may be {meanings}; {advice}"))
+    }
+
+    fn unreadable(&self, index: usize, wanted: &str) -> Error {
+        let (cell, settings) = (self.cell(index), self.table.settings());
+        let leave_out = settings.spell("where", &format!("{}!={cell}", self.name()));
+        let quoted = self.quoted(index);
+        let problem = if cell.contains(char::REPLACEMENT_CHARACTER) {
+            format!("{quoted} is unreadable, as {}", self.table.encoding_advice())
+        } else if cell.is_empty() {
+            format!("the cell is empty; fill it in, or leave out such rows with {leave_out}")
+        } else if cell.len() > 30 {
+            format!("{quoted} is not {wanted}")
+        } else {
+            format!("{quoted} is not {wanted}; correct it, or leave out such rows with {leave_out}")
+        };
+        self.error(index, problem)
+    }
+}
+
+/// What a cell should have been, given what kept it from being read on its own.
+fn wanted_in(style: Style, alone: Option<Problem>, wanted: &str) -> String {
+    let wanted = match (alone, style.decimal, style.dates) {
+        (Some(Problem::NeedsDecimalMark), Some(DecimalMark::Point), _) => {
+            "a number with a decimal point"
+        }
+        (Some(Problem::NeedsDecimalMark), ..) => "a number with a decimal comma",
+        (Some(Problem::NeedsDateOrder), _, Some(DateOrder::Dmy)) => "a date with the day first",
+        (Some(Problem::NeedsDateOrder), _, Some(DateOrder::Mdy)) => "a date with the month first",
+        (Some(Problem::NeedsDateOrder), ..) => "a date with the year first",
+        _ => return wanted.to_owned(),
+    };
+    format!("{wanted}, which is how this column is read")
+}

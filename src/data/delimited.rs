@@ -1,0 +1,140 @@
+//! Text files: CSV, TSV and plain lists.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::grid::Grid;
+use super::layout::{SAMPLE_ROWS, commonest};
+use super::time::is_value;
+use super::{DecimalMark, Settings};
+
+/// As a separator, this never occurs within a line.
+const WHOLE_LINES: u8 = b'\n';
+
+pub fn read(bytes: &[u8], settings: &Settings) -> Result<Grid> {
+    let (mut text, ..) = settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes);
+    ensure!(
+        text.bytes().take(1000).filter(|&byte| byte == 0).count() < 3,
+        "it is not CSV, TSV, a list or xlsx; if it is UTF-16 text, add {}",
+        settings.spell("encoding", "utf-16le")
+    );
+    if text.contains('\r') {
+        // The `csv` crate reads any line end, but counts lines by LF alone.
+        text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+    let (declared, text) = declared_separator(&text);
+    let separator = settings.separator.or(declared);
+    let separator = separator.map_or_else(|| find_separator(text, settings), Ok)?;
+    let mut grid = split(text, separator, usize::MAX)?;
+    if grid.len() == 1 && settings.header.is_none() && grid.filled(0).count() > 4 {
+        let is_list = (0..grid.filled_width(0)).all(|column| is_value(grid.cell(0, column)));
+        is_list.then(|| grid.turn_row_into_column());
+    }
+    Ok(grid)
+}
+
+/// Excel's `sep=;` line. Its line end stays, so that rows keep their numbers.
+fn declared_separator(text: &str) -> (Option<u8>, &str) {
+    match text.as_bytes() {
+        [b's', b'e', b'p', b'=', separator, b'\n', ..] => (Some(*separator), &text[5..]),
+        _ => (None, text),
+    }
+}
+
+fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid> {
+    let mut grid = Grid::new(Some(separator));
+    if matches!(separator, WHOLE_LINES | b' ') {
+        for (number, line) in (1..).zip(text.lines()) {
+            match separator {
+                WHOLE_LINES => grid.push(unquoted(line)),
+                _ => line.split_whitespace().for_each(|cell| grid.push(unquoted(cell))),
+            }
+            grid.end_row(number)?;
+            if grid.len() == most_rows {
+                break;
+            }
+        }
+        return Ok(grid);
+    }
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator);
+    let mut reader = builder.from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
+    while grid.len() < most_rows {
+        let before = reader.position().clone();
+        if !reader.read_record(&mut record).map_err(|error| anyhow!("{error}"))? {
+            break;
+        }
+        let written = &text.as_bytes()[before.byte() as usize..reader.position().byte() as usize];
+        let empty_lines = written.iter().take_while(|&&byte| byte == b'\n').count() as u64;
+        let number = before.line() + empty_lines;
+        let several_lines = reader.position().line() > number + u64::from(written.ends_with(b"\n"));
+        ensure!(
+            !several_lines || written.iter().filter(|&&byte| byte == b'"').count() % 2 == 0,
+            "row {number} opens a quotation mark that is never closed; close or remove it"
+        );
+        for cell in &record {
+            // After `, ` the quotes are left to us.
+            grid.push(if cell.starts_with(' ') { unquoted(cell) } else { cell });
+        }
+        grid.end_row(number as u32)?;
+    }
+    Ok(grid)
+}
+
+fn unquoted(cell: &str) -> &str {
+    cell.trim().strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
+}
+
+/// The separator that cuts most of the first rows into equally many cells. A general sniffer
+/// would not do: it must guess where `12,5` may be one number or two.
+fn find_separator(text: &str, settings: &Settings) -> Result<u8> {
+    let text = &text[..text.floor_char_boundary(1 << 20)];
+    let rows_alike = |separator: u8| {
+        // A separator that trips over the quotes is reported when the whole file is split.
+        let Ok(grid) = split(text, separator, SAMPLE_ROWS) else {
+            let lines = text.lines().take(SAMPLE_ROWS);
+            return lines.filter(|line| line.as_bytes().contains(&separator)).count() / 2;
+        };
+        let widths = || (0..grid.len()).map(|row| grid.width(row));
+        let first_split = widths().position(|width| width > 1).unwrap_or(0);
+        let (width, rows) = commonest(widths().skip(first_split));
+        if width > 1 { rows } else { 0 }
+    };
+    // The last of equals wins, and commas are the likeliest to be part of a value.
+    let scores = [b',', b'|', b';', b'\t'].map(|separator| (rows_alike(separator), separator));
+    let (rows, best) = scores.into_iter().max_by_key(|score| score.0).unwrap_or_default();
+    if rows > 0 && best != b',' {
+        return Ok(best);
+    }
+
+    let lines = split(text, WHOLE_LINES, SAMPLE_ROWS)?;
+    let lines: Vec<&str> = (0..lines.len()).map(|row| lines.cell(row, 0)).collect();
+    let first_value = lines.iter().position(|line| is_value(line)).unwrap_or(lines.len());
+    let (above, below) = lines.split_at(first_value);
+    let values: Vec<&str> = below.iter().copied().filter(|line| is_value(line)).collect();
+    let several_values = |line: &&str| line.contains(' ') && line.split_whitespace().all(is_value);
+    let in_columns = below.iter().any(|line| !is_value(line) && line.contains(','));
+    if values.is_empty() || in_columns && values.len() < below.len() * 9 / 10 {
+        let spaced = rows == 0 && lines.last().is_some_and(several_values);
+        return Ok(if spaced { b' ' } else { b',' });
+    }
+    // Nearly every line reads as one value, whose commas may yet be separators.
+    let Some(example) = values.iter().find(|line| line.contains(',')) else {
+        return Ok(WHOLE_LINES);
+    };
+    let whole = match above.last() {
+        _ if rows == 0 => true,
+        _ if settings.decimal == Some(DecimalMark::Comma) && !in_columns => true,
+        Some(header) => !header.contains(','),
+        None if in_columns => false,
+        None if values.iter().any(|line| !line.contains(',')) => true,
+        None => bail!(
+            "`{example}` may be one value or two; add {} for one, or {} for two",
+            settings.spell("decimal", "comma"),
+            settings.spell("separator", "comma")
+        ),
+    };
+    Ok(if whole { WHOLE_LINES } else { b',' })
+}

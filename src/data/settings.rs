@@ -1,0 +1,120 @@
+//! What settles a file that can be read in more than one way.
+
+use anyhow::{Result, anyhow, bail};
+use clap::ValueEnum;
+use encoding_rs::Encoding;
+
+use crate::text;
+
+/// Whatever is `None` is worked out from the file, or asked for if the file does not show it.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub dates: Option<DateOrder>,
+    pub decimal: Option<DecimalMark>,
+    pub colons: Option<Colons>,
+    pub separator: Option<u8>,
+    /// The row that holds the column names; 0 if there is none.
+    pub header: Option<u32>,
+    /// A sheet's name, or its number from 1.
+    pub sheet: Option<String>,
+    /// UTF-8 if absent. A byte-order mark overrules it.
+    pub encoding: Option<&'static Encoding>,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum DecimalMark {
+    #[value(aliases = [".", "dot"])]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+/// What a duration such as `12:30` means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Colons {
+    #[value(name = "h:mm", alias = "hh:mm")]
+    HoursMinutes,
+    #[value(name = "m:ss", alias = "mm:ss")]
+    MinutesSeconds,
+}
+
+/// How messages write a setting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spelling {
+    /// `--dates dmy`
+    #[default]
+    Flags,
+    /// `dates = "dmy"`
+    Keys,
+}
+
+const SEPARATORS: [(&str, u8); 5] =
+    [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' ')];
+
+impl Settings {
+    pub const KEYS: [&str; 7] =
+        ["dates", "decimal", "colons", "separator", "header", "sheet", "encoding"];
+
+    /// Sets one of [`Self::KEYS`] from what the user wrote.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let spelt = self.spell(key, value);
+        let refused = |advice: String| anyhow!("{spelt} is not known; {advice}");
+        match key {
+            "dates" => self.dates = Some(choice(value).map_err(refused)?),
+            "decimal" => self.decimal = Some(choice(value).map_err(refused)?),
+            "colons" => self.colons = Some(choice(value).map_err(refused)?),
+            "separator" => self.separator = Some(separator(value).map_err(refused)?),
+            "header" if value.eq_ignore_ascii_case("none") => self.header = Some(0),
+            "header" => {
+                let advice = |_| refused("use a row number or `none`".into());
+                self.header = Some(value.parse().map_err(advice)?);
+            }
+            "sheet" => self.sheet = Some(value.to_owned()),
+            "encoding" => {
+                let advice = || refused("use a name such as `windows-1252` or `utf-16le`".into());
+                let known = Encoding::for_label_no_replacement(value.as_bytes());
+                self.encoding = Some(known.ok_or_else(advice)?);
+            }
+            _ => bail!("`{key}` is not a setting; {}", text::suggestion(key, Self::KEYS)),
+        }
+        Ok(())
+    }
+
+    /// A setting as the user would write it, in backticks.
+    pub fn spell(&self, key: &str, value: &str) -> String {
+        match self.spelling {
+            Spelling::Flags if value.contains([' ', '!']) => format!("`--{key} '{value}'`"),
+            Spelling::Flags => format!("`--{key} {value}`"),
+            Spelling::Keys => format!("`{key} = \"{value}\"`"),
+        }
+    }
+
+    /// "add `--dates dmy` or `--dates mdy`"
+    pub(super) fn ask(&self, key: &str, one: &str, other: &str) -> String {
+        format!("add {} or {}", self.spell(key, one), self.spell(key, other))
+    }
+}
+
+fn choice<T: ValueEnum>(value: &str) -> Result<T, String> {
+    let names = T::value_variants().iter().filter_map(T::to_possible_value);
+    let names = names.map(|name| name.get_name().to_owned());
+    T::from_str(value, true).map_err(|_| format!("use {}", text::list(names, "or")))
+}
+
+fn separator(value: &str) -> Result<u8, String> {
+    let named = SEPARATORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(value));
+    match (named, value.as_bytes()) {
+        (Some(&(_, byte)), _) => Ok(byte),
+        (_, b"\\t") => Ok(b'\t'),
+        (_, &[byte]) if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(format!("use one character, {}", text::list(SEPARATORS.map(|s| s.0), "or"))),
+    }
+}

@@ -1,0 +1,270 @@
+//! A file's table: its columns by name, and its rows by condition.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::grid::{Grid, MOST_BYTES};
+use super::layout::Layout;
+use super::{Column, DecimalMark, Settings, delimited, number, workbook};
+use crate::text;
+
+/// Some of a file's rows, and never none. Filtered tables share the file's cells.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(super) source: Arc<Source>,
+    /// Rows of the grid.
+    pub(super) rows: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub(super) struct Source {
+    pub grid: Grid,
+    pub layout: Layout,
+    file: String,
+    names: Vec<String>,
+    settings: Settings,
+}
+
+/// `COLUMN=VALUE` or `COLUMN!=VALUE`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub column: String,
+    pub value: String,
+    pub equal: bool,
+}
+
+impl FromStr for Condition {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (column, value) = text.split_once('=').ok_or("write COLUMN=VALUE or COLUMN!=VALUE")?;
+        let unequal = column.strip_suffix('!');
+        let column = unequal.unwrap_or(column).trim().to_owned();
+        Ok(Self { column, value: value.trim().to_owned(), equal: unequal.is_none() })
+    }
+}
+
+impl Table {
+    /// `-` is standard input.
+    pub fn read(path: &Path, settings: &Settings) -> Result<Self> {
+        let is_stdin = path == Path::new("-");
+        let file = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        let bytes = if is_stdin { read_limited(io::stdin(), 0) } else { read_file(path) };
+        let bytes = bytes.map_err(|error| anyhow!("cannot read `{file}`: {error}"))?;
+        Self::from_bytes(&file, &bytes, settings)
+    }
+
+    /// `file` is what messages call it. The format is known from the bytes.
+    pub fn from_bytes(file: &str, bytes: &[u8], settings: &Settings) -> Result<Self> {
+        let read = || {
+            let is_workbook = workbook::is_workbook(bytes);
+            if let (false, Some(sheet)) = (is_workbook, &settings.sheet) {
+                bail!("it is not a workbook, so drop {}", settings.spell("sheet", sheet));
+            }
+            let grid = if is_workbook { workbook::read } else { delimited::read }(bytes, settings)?;
+            Layout::find(&grid, settings).map(|layout| (grid, layout))
+        };
+        let (grid, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
+        let name = |(number, &column): (usize, &usize)| {
+            let words = layout.header.map_or("", |row| grid.cell(row, column)).split_whitespace();
+            let name = words.collect::<Vec<_>>().join(" ");
+            if name.is_empty() { number.to_string() } else { name }
+        };
+        let names = (1..).zip(&layout.columns).map(name).collect();
+        let rows = layout.rows.clone().map(|row| row as u32).collect();
+        let source = Source { grid, layout, names, file: file.into(), settings: settings.clone() };
+        Ok(Self { source: Arc::new(source), rows })
+    }
+
+    pub fn file(&self) -> &str {
+        &self.source.file
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.source.settings
+    }
+
+    /// What the user should be told: the rows that were taken as a title, units or totals.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.source.layout.notes.iter().map(|note| format!("in `{}`, {note}", self.file()))
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.source.layout.header.is_some()
+    }
+
+    /// A column with no name goes by its number.
+    pub fn names(&self) -> &[String] {
+        &self.source.names
+    }
+
+    #[expect(clippy::len_without_is_empty, reason = "a table is never empty")]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number by which an editor or a spreadsheet shows the row `index`.
+    pub fn row_number(&self, index: usize) -> u32 {
+        self.source.grid.number(self.rows[index] as usize)
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        (0..self.names().len()).map(|index| Column { table: self, index })
+    }
+
+    /// The column with this name: exactly; or but for case, spaces and punctuation; or but for a
+    /// unit in brackets.
+    pub fn find(&self, name: &str) -> Result<Option<Column<'_>>> {
+        let without_unit = |name: &str| bare(name.split(['(', '[', '（']).next().unwrap_or(name));
+        let spellings: [&dyn Fn(&str) -> bool; 3] = [
+            &|header| header == name,
+            &|header| bare(header) == bare(name) && !bare(name).is_empty(),
+            &|header| without_unit(header) == bare(name) && !bare(name).is_empty(),
+        ];
+        for matches in spellings {
+            match self.columns().filter(|column| matches(column.name())).collect::<Vec<_>>()[..] {
+                [] => {}
+                [column] => return Ok(Some(column)),
+                [one, other, ..] => bail!(
+                    "in `{}`, columns {} and {} both go by `{name}`; use the number of one",
+                    self.file(),
+                    one.index + 1,
+                    other.index + 1
+                ),
+            }
+        }
+        Ok(None)
+    }
+
+    /// A column by its name, or else by its number from 1.
+    pub fn column(&self, name: &str) -> Result<Column<'_>> {
+        let numbered = || self.columns().nth(name.trim().parse::<usize>().ok()?.checked_sub(1)?);
+        self.find(name)?.or_else(numbered).ok_or_else(|| {
+            let advice = if self.names().concat().contains(char::REPLACEMENT_CHARACTER) {
+                self.encoding_advice()
+            } else if self.has_header() {
+                text::suggestion(name, self.names())
+            } else {
+                format!(
+                    "no header was found, so use a number from 1 to {}, or name the header's row, as in {}",
+                    self.names().len(),
+                    self.settings().spell("header", "1")
+                )
+            };
+            anyhow!("`{}` has no column `{name}`; {advice}", self.file())
+        })
+    }
+
+    /// The named column, or else the only one. `key` is the setting that names it.
+    pub fn column_or_only(&self, name: Option<&str>, key: &str) -> Result<Column<'_>> {
+        match (name, self.names()) {
+            (Some(name), _) => self.column(name),
+            (None, [_]) => Ok(Column { table: self, index: 0 }),
+            (None, names) => bail!(
+                "`{}` has the columns {}; choose one, as in {}",
+                self.file(),
+                text::list(names, "and"),
+                self.settings().spell(key, &names[names.len() - 1])
+            ),
+        }
+    }
+
+    /// The rows that meet every condition. Of several `=` on one column, any will do.
+    pub fn filtered(mut self, conditions: &[Condition]) -> Result<Self> {
+        let mut tests: BTreeMap<(usize, bool), Vec<String>> = BTreeMap::new();
+        for Condition { column, value, equal } in conditions {
+            let column = self.column(column)?;
+            let (labels, wanted) = (labels(column)?, label_key(value));
+            ensure!(
+                !equal || labels.contains_key(&wanted),
+                "no row of `{}` has `{value}` in column `{}`; {}",
+                self.file(),
+                column.name(),
+                text::suggestion(value, labels.values().map(|rows| column.cell(rows[0])))
+            );
+            tests.entry((column.index, *equal)).or_default().push(wanted);
+        }
+        let mut kept = vec![true; self.len()];
+        for ((index, equal), wanted) in tests {
+            for (key, rows) in labels(Column { table: &self, index })? {
+                if wanted.contains(&key) != equal {
+                    rows.into_iter().for_each(|row| kept[row] = false);
+                }
+            }
+        }
+        let mut kept = kept.into_iter();
+        self.rows.retain(|_| kept.next() == Some(true));
+        ensure!(!self.rows.is_empty(), "no row of `{}` meets all the conditions", self.file());
+        Ok(self)
+    }
+
+    /// A table for each value in a column, in the order of the values.
+    pub fn groups(&self, column: &str) -> Result<Vec<(String, Self)>> {
+        let column = self.column(column)?;
+        let mut labels: Vec<_> = labels(column)?.into_iter().collect();
+        let size = |key: &str| number::parse(key, DecimalMark::Point).unwrap_or(f64::INFINITY);
+        labels.sort_by(|a, b| size(&a.0).total_cmp(&size(&b.0)));
+        let group = |(_, indexes): (String, Vec<usize>)| {
+            let rows = indexes.iter().map(|&index| self.rows[index]).collect();
+            (column.cell(indexes[0]).to_owned(), Self { source: self.source.clone(), rows })
+        };
+        Ok(labels.into_iter().map(group).collect())
+    }
+
+    pub(super) fn encoding_advice(&self) -> String {
+        let setting = self.settings().spell("encoding", "windows-1252");
+        format!("the file is not UTF-8; save it as UTF-8, or name its encoding, as in {setting}")
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_limited(file, size)
+}
+
+fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if known_size <= MOST_BYTES as u64 {
+        bytes.reserve(known_size as usize);
+        if input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? <= MOST_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(
+        "it is past the limit of 1 GiB; keep only the columns and rows that you need",
+    ))
+}
+
+fn bare(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The same for cells that differ only in case, in spacing, or as `2` does from `2.0`.
+fn label_key(cell: &str) -> String {
+    let whole = cell
+        .split_once(['.', ','])
+        .filter(|(whole, zeros)| matches!(*zeros, "0" | "00") && whole.parse::<i64>().is_ok());
+    let words = whole.map_or(cell, |(whole, _)| whole).split_whitespace();
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// The rows that have each label, in order.
+fn labels(column: Column) -> Result<BTreeMap<String, Vec<usize>>> {
+    let mut keys: HashMap<&str, String> = HashMap::new();
+    let mut labels: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (index, cell) in column.texts()?.into_iter().enumerate() {
+        let key = keys.entry(cell).or_insert_with(|| label_key(cell));
+        match labels.get_mut(key) {
+            Some(rows) => rows.push(index),
+            None => drop(labels.insert(key.clone(), vec![index])),
+        }
+    }
+    Ok(labels)
+}

@@ -1,0 +1,122 @@
+//! Excel workbooks. Dates and times become the text that a CSV file would hold.
+
+use std::io::Cursor;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::Settings;
+use super::grid::Grid;
+use super::layout::SAMPLE_ROWS;
+use super::time::is_value;
+use crate::text;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+pub fn read(bytes: &[u8], settings: &Settings) -> Result<Grid> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let sheet = match &settings.sheet {
+        Some(wanted) => named_sheet(&workbook.sheet_names(), wanted)?,
+        None => only_data_sheet(&mut workbook, settings)?,
+    };
+    read_sheet(&mut workbook, &sheet, usize::MAX)
+}
+
+fn unreadable(error: XlsxError) -> anyhow::Error {
+    anyhow!("it cannot be opened as xlsx ({error}); save it as xlsx or CSV, with no password")
+}
+
+fn named_sheet(names: &[String], wanted: &str) -> Result<String> {
+    let named =
+        names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
+    let numbered = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+    let missing = || anyhow!("it has no sheet `{wanted}`; {}", text::suggestion(wanted, names));
+    named.or_else(numbered).cloned().ok_or_else(missing)
+}
+
+/// Passes over sheets that are hidden, empty or only notes.
+fn only_data_sheet(workbook: &mut Workbook, settings: &Settings) -> Result<String> {
+    let (mut with_values, mut with_text) = (Vec::new(), Vec::new());
+    for sheet in workbook.sheets_metadata().to_vec() {
+        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
+            continue;
+        }
+        let grid = read_sheet(workbook, &sheet.name, SAMPLE_ROWS)?;
+        let rows = (0..grid.len()).filter(|&row| grid.filled(row).any(is_value)).count();
+        if rows > 0 && 2 * rows >= grid.len() {
+            with_values.push(sheet.name);
+        } else if grid.len() > 0 {
+            with_text.push(sheet.name);
+        }
+    }
+    let mut sheets = if with_values.is_empty() { with_text } else { with_values };
+    ensure!(!sheets.is_empty(), "it is empty");
+    if sheets.len() > 1 {
+        let example = settings.spell("sheet", &sheets[0]);
+        bail!("the sheets {} hold data; choose one, as in {example}", text::list(&sheets, "and"));
+    }
+    Ok(sheets.remove(0))
+}
+
+/// Cell by cell: a range would take memory for the whole rectangle around a far, stray cell.
+fn read_sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Grid> {
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let mut grid = Grid::new(None);
+    let mut current = 0;
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        if row != current {
+            grid.end_row(current.saturating_add(1))?;
+            current = row;
+        }
+        if grid.len() == most_rows {
+            break;
+        }
+        if *cell.get_value() == DataRef::Empty {
+            continue;
+        }
+        ensure!(
+            (grid.pushed()..1 << 16).contains(&(column as usize)),
+            "its cells are out of order; save it again"
+        );
+        (grid.pushed()..column as usize).for_each(|_| grid.push(""));
+        match cell.get_value() {
+            DataRef::Int(number) => grid.push_number(*number as f64),
+            DataRef::Float(number) => grid.push_number(*number),
+            DataRef::SharedString(text) => grid.push(text),
+            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+                grid.push(text)
+            }
+            DataRef::Bool(truth) => grid.push(&truth.to_string()),
+            DataRef::DateTime(time) => grid.push(&time_text(time)),
+            DataRef::Error(error) => grid.push(&error.to_string()),
+            DataRef::Empty => {}
+        }
+    }
+    grid.end_row(current.saturating_add(1))?;
+    Ok(grid)
+}
+
+fn time_text(time: &ExcelDateTime) -> String {
+    const LAST_DAY: f64 = 2_958_465.0;
+    let days = time.as_f64();
+    if !(0.0..=LAST_DAY).contains(&days) {
+        return format!("{days} d");
+    }
+    let clock = |ms: u64| {
+        let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
+        let text = format!("{hours:02}:{minutes:02}:{seconds:02}.{:03}", ms % 1000);
+        text.trim_end_matches(".000").to_owned()
+    };
+    // A time of day that has run past midnight is no date in January 1900.
+    if time.is_duration() || days < 60.0 {
+        return clock((days * 86_400_000.0).round() as u64);
+    }
+    let (year, month, day, hour, minute, second, ms) = time.to_ymd_hms_milli();
+    let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
+    format!("{year:04}-{month:02}-{day:02} {}", clock(seconds * 1000 + u64::from(ms)))
+}
