@@ -10,6 +10,8 @@ pub mod stats;
 
 pub mod data;
 
+pub mod fit;
+
 pub mod output;
 
 pub mod cli;

@@ -1,6 +1,9 @@
 //! The command line: a short file for each command.
 
+mod arrivals;
 mod completions;
+mod fit;
+mod input;
 mod sample;
 mod terminal;
 
@@ -29,6 +32,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Sample(sample::Args),
+    Fit(fit::Args),
+    Arrivals(arrivals::Args),
     Completions(completions::Args),
 }
 
@@ -47,6 +52,8 @@ fn execute(command: Command) -> Result<()> {
     choose_instructions()?;
     match command {
         Command::Sample(args) => args.execute(),
+        Command::Fit(args) => args.execute(),
+        Command::Arrivals(args) => args.execute(),
         Command::Completions(args) => args.execute(),
     }
 }

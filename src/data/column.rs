@@ -37,6 +37,10 @@ impl Times {
 }
 
 impl<'a> Column<'a> {
+    pub fn table(&self) -> &'a Table {
+        self.table
+    }
+
     /// The header's text, or else the column's number.
     pub fn name(&self) -> &'a str {
         &self.table.names()[self.index]

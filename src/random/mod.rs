@@ -6,7 +6,7 @@
 mod counts;
 mod distribution;
 mod draw;
-mod exact;
+pub(crate) mod exact;
 mod family;
 mod moments;
 mod sampler;

@@ -1,0 +1,104 @@
+//! Values in the syntax of a model file.
+
+use super::Listed;
+use crate::random::{Arguments, Family};
+use crate::stats::Spread;
+use crate::text;
+use crate::units::TimeUnit;
+
+/// An `empirical` of more values than this is thinned.
+pub const MOST_LISTED: usize = 1000;
+
+pub struct Paste {
+    digits: usize,
+    suffix: Option<TimeUnit>,
+}
+
+impl Paste {
+    /// With a `suffix`, times are written as durations, such as `"4.5min"`.
+    pub fn new(spread: &Spread, suffix: Option<TimeUnit>) -> Self {
+        // Values that differ only in their later digits need those digits.
+        let narrowness =
+            spread.mean().zip(spread.sd()).map_or(f64::INFINITY, |(mean, sd)| mean.abs() / sd);
+        Self { digits: 5 + libm::log10(narrowness).clamp(0.0, 7.0) as usize, suffix }
+    }
+
+    pub fn distribution(&self, family: Family, arguments: &Arguments) -> String {
+        let parameters =
+            family.parameters().iter().map(|parameter| parameter.name).zip(arguments.numbers);
+        let shift = (arguments.shift != 0.0).then_some(("shift", arguments.shift));
+        let entry = |(name, x): (&str, f64)| match name {
+            "k" | "shape" | "alpha" | "beta" => format!(", {name} = {}", number(x, self.digits)),
+            _ => format!(", {name} = {}", self.time(x, self.digits)),
+        };
+        let entries: String = parameters.chain(shift).map(entry).collect();
+        let negative = if arguments.negative { ", negative = true" } else { "" };
+        format!("{{ kind = \"{}\"{entries}{negative} }}", family.name())
+    }
+
+    pub fn listed(&self, sorted: &[f64]) -> Listed {
+        let runs = || sorted.chunk_by(|a, b| a == b);
+        let times = |values: &mut dyn Iterator<Item = f64>| {
+            list(values.map(|x| self.time(x, self.digits + 2)))
+        };
+        let (family, toml) = match runs().count() {
+            1 => (Family::Const, format!("kind = \"const\", value = {}", self.time(sorted[0], 12))),
+            distinct if sorted.len() > MOST_LISTED && distinct <= MOST_LISTED / 2 => {
+                let values = times(&mut runs().map(|run| run[0]));
+                let weights = list(runs().map(|run| run.len().to_string()));
+                (
+                    Family::Empirical,
+                    format!("kind = \"discrete\", values = {values}, weights = {weights}"),
+                )
+            }
+            _ => {
+                let values = times(&mut slice_means(sorted, MOST_LISTED.min(sorted.len())));
+                (Family::Empirical, format!("kind = \"empirical\", values = {values}"))
+            }
+        };
+        Listed { family, toml: format!("{{ {toml} }}") }
+    }
+
+    fn time(&self, x: f64, digits: usize) -> String {
+        match self.suffix {
+            Some(unit) => format!("\"{}{}\"", significant(x, digits), unit.name()),
+            None => number(x, digits),
+        }
+    }
+}
+
+/// The means of equally large slices, so the mean of all is kept. A value may span two slices.
+fn slice_means(sorted: &[f64], slices: usize) -> impl Iterator<Item = f64> {
+    let n = sorted.len();
+    (0..slices).map(move |slice| {
+        // In steps of 1/slices of a value.
+        let (start, end) = (slice * n, (slice + 1) * n);
+        let overlap = |index: usize| end.min((index + 1) * slices) - start.max(index * slices);
+        let parts = (start / slices..end.div_ceil(slices))
+            .map(|index| sorted[index] * overlap(index) as f64);
+        parts.sum::<f64>() / n as f64
+    })
+}
+
+fn significant(x: f64, digits: usize) -> f64 {
+    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
+}
+
+/// A TOML number, to so many significant digits.
+pub fn number(x: f64, digits: usize) -> String {
+    let x = significant(x, digits);
+    // TOML's integers end at 2⁶³.
+    if x.abs() < 1e15 { text::exact(x) } else { format!("{x:e}") }
+}
+
+pub fn list(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+/// Seconds in the largest unit that leaves a whole number, such as `30min`.
+pub fn duration(seconds: f64) -> String {
+    let units = [TimeUnit::Day, TimeUnit::Hour, TimeUnit::Minute];
+    let unit = units.into_iter().find(|unit| seconds % unit.seconds() == 0.0);
+    let unit = unit.unwrap_or(TimeUnit::Second);
+    format!("{}{}", seconds / unit.seconds(), unit.name())
+}
