@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::terminal::remark;
-use crate::data::{Colons, Condition, DateOrder, DecimalMark, Settings, Table};
+use crate::data::{Colons, Condition, DateOrder, DecimalMark, Epoch, Settings, Table};
 use crate::units::TimeUnit;
 
 #[derive(clap::Args)]
@@ -20,6 +20,9 @@ pub struct ReadingFlags {
     /// The meaning of durations such as 12:30
     #[arg(long, ignore_case = true, value_name = "PARTS")]
     colons: Option<Colons>,
+    /// What times that are plain numbers count from, if they stand for dates
+    #[arg(long, ignore_case = true)]
+    epoch: Option<Epoch>,
     /// What separates cells: comma, semicolon, tab, pipe, space, or any one character
     #[arg(long)]
     separator: Option<String>,
@@ -37,8 +40,8 @@ pub struct ReadingFlags {
 impl ReadingFlags {
     /// Also tells the user of the rows that are not data.
     pub fn read(&self, path: &Path) -> Result<Table> {
-        let Self { dates, decimal, colons, .. } = *self;
-        let mut settings = Settings { dates, decimal, colons, ..Settings::default() };
+        let Self { dates, decimal, colons, epoch, .. } = *self;
+        let mut settings = Settings { dates, decimal, colons, epoch, ..Settings::default() };
         for (key, value) in [
             ("separator", &self.separator),
             ("header", &self.header),

@@ -1,16 +1,28 @@
 //! A table's column as text, numbers or times.
 
+use std::sync::OnceLock;
+
 use anyhow::{Error, Result, anyhow};
 
 use super::time::{Problem, Style, Time, TimeKind, shown_order};
-use super::{DateOrder, DecimalMark, Table, number};
+use super::{DateOrder, DecimalMark, Epoch, Table, number};
 use crate::units::TimeUnit;
+
+/// The timestamps of the years 2000 to 2049.
+const RECENT: std::ops::Range<f64> = 946_684_800.0..2_524_608_000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Column<'a> {
     pub(super) table: &'a Table,
     /// Among the table's columns, from 0.
     pub(super) index: usize,
+}
+
+/// How a whole column is written, worked out once for all the tables that share it.
+#[derive(Debug, Default)]
+pub(super) struct Habits {
+    decimal: OnceLock<Option<DecimalMark>>,
+    dates: OnceLock<Option<DateOrder>>,
 }
 
 /// A column of times, all of one kind.
@@ -86,7 +98,9 @@ impl<'a> Column<'a> {
 
     /// Points in time, of any kind. `8:30` is half past eight.
     pub fn times(&self) -> Result<Times> {
-        self.of_one_kind(self.read("a number, a duration, a clock time or a date", Style::time))
+        let wanted = "a number, a duration, a clock time or a date";
+        let times = self.of_one_kind(self.read(wanted, Style::time))?;
+        if times.kind == TimeKind::Number { self.dated(times) } else { Ok(times) }
     }
 
     /// Lengths of time: plain numbers or durations. `8:30` needs the `colons` setting.
@@ -181,6 +195,33 @@ impl<'a> Column<'a> {
         Ok(times)
     }
 
+    /// Turns numbers that stand for dates into timestamps.
+    fn dated(&self, mut times: Times) -> Result<Times> {
+        let seems = |epoch: &Epoch| {
+            let is_recent =
+                |&number: &f64| epoch.timestamp(number).is_some_and(|time| RECENT.contains(&time));
+            let whole =
+                *epoch == Epoch::Excel && times.values.iter().all(|number| number.fract() == 0.0);
+            times.values.iter().all(is_recent) && !whole
+        };
+        let Some(epoch) = self.table.settings().epoch else {
+            let seeming =
+                [(Epoch::Excel, "excel"), (Epoch::Unix, "unix"), (Epoch::UnixMs, "unix-ms")];
+            return match seeming.into_iter().find(|(epoch, _)| seems(epoch)) {
+                Some((_, name)) => {
+                    Err(self.ambiguous(0, "a date or a plain number", ["epoch", name, "none"]))
+                }
+                None => Ok(times),
+            };
+        };
+        for value in &mut times.values {
+            if let Some(timestamp) = epoch.timestamp(*value) {
+                (*value, times.kind) = (timestamp, TimeKind::Timestamp);
+            }
+        }
+        Ok(times)
+    }
+
     /// The text cells of one of the grid's columns, those in rows that were filtered out too.
     fn whole_column(&self, place: usize) -> impl Iterator<Item = &'a str> + use<'a> {
         let source = &*self.table.source;
@@ -199,27 +240,36 @@ impl<'a> Column<'a> {
     }
 
     fn decimal_mark(&self, index: usize) -> Result<DecimalMark> {
+        let habit = &self.table.source.habits[self.index].decimal;
+        habit.get_or_init(|| self.find_decimal_mark()).ok_or_else(|| {
+            let meanings = "written with a decimal mark or a thousands mark";
+            self.ambiguous(index, meanings, ["decimal", "point", "comma"])
+        })
+    }
+
+    fn find_decimal_mark(&self) -> Option<DecimalMark> {
         // `1.234` is in doubt only where commas may be decimal marks.
         let separator = self.table.source.grid.separator;
         let is_number = |cell: &str| cell.starts_with(|c: char| !c.is_alphabetic());
         let commas =
             self.whole_column(self.place()).any(|cell| cell.contains(',') && is_number(cell));
         if !commas && separator == Some(b',') {
-            return Ok(DecimalMark::Point);
+            return Some(DecimalMark::Point);
         }
         let usual = (!commas && separator != Some(b';')).then_some(DecimalMark::Point);
-        self.shown(number::shown_mark).or(usual).ok_or_else(|| {
-            let meanings = "written with a decimal mark or a thousands mark";
-            self.ambiguous(index, meanings, ["decimal", "point", "comma"])
-        })
+        self.shown(number::shown_mark).or(usual)
     }
 
     fn date_order(&self, index: usize) -> Result<DateOrder> {
         // No country that writes 03.04.2026 puts the month first.
         let dotted = self.cell(index).trim_start_matches(char::is_numeric).starts_with('.');
-        self.shown(shown_order).or(dotted.then_some(DateOrder::Dmy)).ok_or_else(|| {
-            self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
-        })
+        let habit = &self.table.source.habits[self.index].dates;
+        habit
+            .get_or_init(|| self.shown(shown_order))
+            .or(dotted.then_some(DateOrder::Dmy))
+            .ok_or_else(|| {
+                self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
+            })
     }
 
     fn ambiguous(&self, index: usize, meanings: &str, [key, one, other]: [&str; 3]) -> Error {

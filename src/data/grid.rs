@@ -33,7 +33,8 @@ impl Grid {
     }
 
     pub fn push(&mut self, cell: &str) {
-        let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a');
+        let blank =
+            |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a' | '\0');
         self.text.push_str(cell.trim_matches(blank));
         self.edges.push(self.text.len() as u32);
     }

@@ -44,14 +44,25 @@ impl Layout {
         };
         let mut layout =
             Self { header, rows: first..grid.len(), columns: Vec::new(), notes: Vec::new() };
+        ensure!(header.is_none() || first < grid.len(), "it has a header but no rows of data");
+        ensure!(first < grid.len(), "it has no rows of data");
         let top = header.unwrap_or(first);
         if top > 0 && settings.header.is_none() {
             layout
                 .notes
                 .push(format!("what stands above row {} is taken as a title", grid.number(top)));
         }
+        if let (Some(row), None) = (header, settings.header)
+            && let [name] = grid.filled(row).collect::<Vec<_>>()[..]
+            && name.split_whitespace().any(is_value)
+        {
+            // It may as well be a mistyped first value.
+            layout
+                .notes
+                .push(format!("row {} (`{name}`) is taken as the header", grid.number(row)));
+        }
         layout.leave_out_units_and_totals(grid);
-        ensure!(!layout.rows.is_empty(), "it has a header but no rows of data");
+
         layout.check_widths(grid, settings)?;
         let rows = || header.into_iter().chain(layout.rows.clone());
         let width = rows().map(|row| grid.width(row)).max().unwrap_or(0);
@@ -121,8 +132,11 @@ fn is_units(grid: &Grid, row: usize) -> bool {
     };
     let above_value =
         |&column: &usize| row + 1 < grid.len() && is_value(grid.cell(row + 1, column));
-    (0..grid.width(row)).filter(above_value).any(|column| is_unit(grid.cell(row, column)))
-        && !grid.filled(row).any(is_value)
+    let names_unit =
+        (0..grid.width(row)).filter(above_value).any(|column| is_unit(grid.cell(row, column)));
+    let only_dashes =
+        grid.width(row) > 1 && grid.filled(row).all(|cell| cell.trim_matches('-').is_empty());
+    only_dashes || names_unit && !grid.filled(row).any(is_value)
 }
 
 /// The first rows of a grid, and what its data look like.
@@ -184,6 +198,10 @@ impl<'a> Sample<'a> {
         match self.usual {
             // In a list only its place tells a header from a title.
             1 => rows.into_iter().max_by_key(|&row| (!self.mentions_number(row), row)),
+            // Words in two columns of values are no row of data, so the row above names groups.
+            _ if self.value_columns.len() > 1 => {
+                rows.into_iter().max_by_key(|&row| (self.filled(row), row))
+            }
             _ => rows.into_iter().max_by_key(|&row| (self.filled(row), Reverse(row))),
         }
     }
@@ -216,12 +234,17 @@ impl<'a> Sample<'a> {
                 || cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A")
         };
         let cells = self.value_columns.iter().map(|&column| self.grid.cell(row, column));
+        let is_mistyped = |cell: &str| {
+            cell.matches(char::is_numeric).count() > cell.matches(char::is_alphabetic).count()
+        };
         // A lone word in the first column is a title, unless the table has no other column.
         let lone = self.usual > 1 && self.grid.filled_width(row) == 1;
         2 * self.filled(row) >= self.usual
             && !lone
             && !self.is_remark(row)
-            && !cells.into_iter().any(|cell| is_value(cell) || is_missing(cell))
+            && !cells
+                .into_iter()
+                .any(|cell| is_value(cell) || is_missing(cell) || is_mistyped(cell))
     }
 
     /// A line such as `Exported, 2026-03-02` above the table.

@@ -8,12 +8,14 @@ mod delimited;
 mod grid;
 mod layout;
 mod number;
+mod select;
 mod settings;
 mod table;
 mod time;
 mod workbook;
 
 pub use column::{Column, Times};
-pub use settings::{Colons, DateOrder, DecimalMark, Settings, Spelling};
-pub use table::{Condition, Table};
+pub use select::Condition;
+pub use settings::{Colons, DateOrder, DecimalMark, Epoch, Settings, Spelling};
+pub use table::Table;
 pub use time::{TimeKind, WEEKDAYS, parse_duration};

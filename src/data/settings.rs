@@ -12,6 +12,7 @@ pub struct Settings {
     pub dates: Option<DateOrder>,
     pub decimal: Option<DecimalMark>,
     pub colons: Option<Colons>,
+    pub epoch: Option<Epoch>,
     pub separator: Option<u8>,
     /// The row that holds the column names; 0 if there is none.
     pub header: Option<u32>,
@@ -46,6 +47,28 @@ pub enum Colons {
     MinutesSeconds,
 }
 
+/// What plain numbers in a column of times count from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Epoch {
+    Excel,
+    Unix,
+    UnixMs,
+    None,
+}
+
+impl Epoch {
+    /// In seconds from 1970.
+    pub(super) fn timestamp(self, number: f64) -> Option<f64> {
+        const DAYS_TO_1970: f64 = 25_569.0;
+        match self {
+            Self::Excel => Some(((number - DAYS_TO_1970) * 86_400_000.0).round() / 1000.0),
+            Self::Unix => Some(number),
+            Self::UnixMs => Some(number / 1000.0),
+            Self::None => None,
+        }
+    }
+}
+
 /// How messages write a setting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Spelling {
@@ -60,8 +83,8 @@ const SEPARATORS: [(&str, u8); 5] =
     [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' ')];
 
 impl Settings {
-    pub const KEYS: [&str; 7] =
-        ["dates", "decimal", "colons", "separator", "header", "sheet", "encoding"];
+    pub const KEYS: [&str; 8] =
+        ["dates", "decimal", "colons", "epoch", "separator", "header", "sheet", "encoding"];
 
     /// Sets one of [`Self::KEYS`] from what the user wrote.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
@@ -71,6 +94,7 @@ impl Settings {
             "dates" => self.dates = Some(choice(value).map_err(refused)?),
             "decimal" => self.decimal = Some(choice(value).map_err(refused)?),
             "colons" => self.colons = Some(choice(value).map_err(refused)?),
+            "epoch" => self.epoch = Some(choice(value).map_err(refused)?),
             "separator" => self.separator = Some(separator(value).map_err(refused)?),
             "header" if value.eq_ignore_ascii_case("none") => self.header = Some(0),
             "header" => {

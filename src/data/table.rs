@@ -1,17 +1,17 @@
 //! A file's table: its columns by name, and its rows by condition.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::str::FromStr;
+
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
+use super::column::Habits;
 use super::grid::{Grid, MOST_BYTES};
-use super::layout::Layout;
-use super::{Column, DecimalMark, Settings, delimited, number, workbook};
+use super::layout::{Layout, SAMPLE_ROWS};
+use super::{Column, Settings, delimited, select, workbook};
 use crate::text;
 
 /// Some of a file's rows, and never none. Filtered tables share the file's cells.
@@ -26,28 +26,11 @@ pub struct Table {
 pub(super) struct Source {
     pub grid: Grid,
     pub layout: Layout,
+    /// For each column.
+    pub habits: Vec<Habits>,
     file: String,
     names: Vec<String>,
     settings: Settings,
-}
-
-/// `COLUMN=VALUE` or `COLUMN!=VALUE`.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub column: String,
-    pub value: String,
-    pub equal: bool,
-}
-
-impl FromStr for Condition {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (column, value) = text.split_once('=').ok_or("write COLUMN=VALUE or COLUMN!=VALUE")?;
-        let unequal = column.strip_suffix('!');
-        let column = unequal.unwrap_or(column).trim().to_owned();
-        Ok(Self { column, value: value.trim().to_owned(), equal: unequal.is_none() })
-    }
 }
 
 impl Table {
@@ -78,7 +61,9 @@ impl Table {
         };
         let names = (1..).zip(&layout.columns).map(name).collect();
         let rows = layout.rows.clone().map(|row| row as u32).collect();
-        let source = Source { grid, layout, names, file: file.into(), settings: settings.clone() };
+        let habits = layout.columns.iter().map(|_| Habits::default()).collect();
+        let source =
+            Source { habits, grid, layout, names, file: file.into(), settings: settings.clone() };
         Ok(Self { source: Arc::new(source), rows })
     }
 
@@ -146,8 +131,13 @@ impl Table {
     pub fn column(&self, name: &str) -> Result<Column<'_>> {
         let numbered = || self.columns().nth(name.trim().parse::<usize>().ok()?.checked_sub(1)?);
         self.find(name)?.or_else(numbered).ok_or_else(|| {
+            let grid = &self.source.grid;
+            let holds_name = |&row: &usize| grid.filled(row).any(|cell| bare(cell) == bare(name));
             let advice = if self.names().concat().contains(char::REPLACEMENT_CHARACTER) {
                 self.encoding_advice()
+            } else if let Some(row) = (0..grid.len().min(SAMPLE_ROWS)).find(holds_name) {
+                let number = grid.number(row).to_string();
+                format!("if row {number} holds the names, add {}", self.settings().spell("header", &number))
             } else if self.has_header() {
                 text::suggestion(name, self.names())
             } else {
@@ -173,48 +163,6 @@ impl Table {
                 self.settings().spell(key, &names[names.len() - 1])
             ),
         }
-    }
-
-    /// The rows that meet every condition. Of several `=` on one column, any will do.
-    pub fn filtered(mut self, conditions: &[Condition]) -> Result<Self> {
-        let mut tests: BTreeMap<(usize, bool), Vec<String>> = BTreeMap::new();
-        for Condition { column, value, equal } in conditions {
-            let column = self.column(column)?;
-            let (labels, wanted) = (labels(column)?, label_key(value));
-            ensure!(
-                !equal || labels.contains_key(&wanted),
-                "no row of `{}` has `{value}` in column `{}`; {}",
-                self.file(),
-                column.name(),
-                text::suggestion(value, labels.values().map(|rows| column.cell(rows[0])))
-            );
-            tests.entry((column.index, *equal)).or_default().push(wanted);
-        }
-        let mut kept = vec![true; self.len()];
-        for ((index, equal), wanted) in tests {
-            for (key, rows) in labels(Column { table: &self, index })? {
-                if wanted.contains(&key) != equal {
-                    rows.into_iter().for_each(|row| kept[row] = false);
-                }
-            }
-        }
-        let mut kept = kept.into_iter();
-        self.rows.retain(|_| kept.next() == Some(true));
-        ensure!(!self.rows.is_empty(), "no row of `{}` meets all the conditions", self.file());
-        Ok(self)
-    }
-
-    /// A table for each value in a column, in the order of the values.
-    pub fn groups(&self, column: &str) -> Result<Vec<(String, Self)>> {
-        let column = self.column(column)?;
-        let mut labels: Vec<_> = labels(column)?.into_iter().collect();
-        let size = |key: &str| number::parse(key, DecimalMark::Point).unwrap_or(f64::INFINITY);
-        labels.sort_by(|a, b| size(&a.0).total_cmp(&size(&b.0)));
-        let group = |(_, indexes): (String, Vec<usize>)| {
-            let rows = indexes.iter().map(|&index| self.rows[index]).collect();
-            (column.cell(indexes[0]).to_owned(), Self { source: self.source.clone(), rows })
-        };
-        Ok(labels.into_iter().map(group).collect())
     }
 
     pub(super) fn encoding_advice(&self) -> String {
@@ -243,28 +191,5 @@ fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
 }
 
 fn bare(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The same for cells that differ only in case, in spacing, or as `2` does from `2.0`.
-fn label_key(cell: &str) -> String {
-    let whole = cell
-        .split_once(['.', ','])
-        .filter(|(whole, zeros)| matches!(*zeros, "0" | "00") && whole.parse::<i64>().is_ok());
-    let words = whole.map_or(cell, |(whole, _)| whole).split_whitespace();
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
-/// The rows that have each label, in order.
-fn labels(column: Column) -> Result<BTreeMap<String, Vec<usize>>> {
-    let mut keys: HashMap<&str, String> = HashMap::new();
-    let mut labels: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (index, cell) in column.texts()?.into_iter().enumerate() {
-        let key = keys.entry(cell).or_insert_with(|| label_key(cell));
-        match labels.get_mut(key) {
-            Some(rows) => rows.push(index),
-            None => drop(labels.insert(key.clone(), vec![index])),
-        }
-    }
-    Ok(labels)
+    select::key(name).chars().filter(|c| c.is_alphanumeric()).collect()
 }

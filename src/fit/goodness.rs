@@ -34,9 +34,23 @@ impl Bootstrap {
         (FEWEST_ROUNDED_VALUES..sorted.len()).contains(&distinct).then_some(())?;
         let step = resolution(sorted);
         let mut stream = Stream::new(StreamId::new(&self.seed, "fit.rounding"), 1);
-        let moved = sorted.iter().map(|x| x + step * (stream.uniform() - 0.5));
-        let mut moved: Vec<f64> = moved.map(|x| if signed { x } else { x.abs() }).collect();
-        moved.sort_unstable_by(f64::total_cmp);
+        // A bound may cut the first or last range short, as its count beside its neighbour's shows.
+        let count = |x: f64| {
+            sorted.partition_point(|&y| y < x + step / 2.0)
+                - sorted.partition_point(|&y| y < x - step / 2.0)
+        };
+        let reach =
+            |x: f64, neighbour: f64| step * (count(x) as f64 / count(neighbour) as f64).min(1.0);
+        let (min, max) = (sorted[0], sorted[sorted.len() - 1]);
+        let least = min + step / 2.0 - reach(min, min + step);
+        let least = if signed { least } else { least.max(0.0) };
+        let most = max - step / 2.0 + reach(max, max - step);
+        let place = |x: &f64| {
+            let (low, high) = (least.max(x - step / 2.0), most.min(x + step / 2.0));
+            low + (high - low) * stream.uniform()
+        };
+        let mut moved: Vec<f64> = sorted.iter().map(place).collect();
+        sort(&mut moved);
         Some(moved)
     }
 
@@ -102,4 +116,96 @@ pub fn distance(distribution: &Distribution, sorted: &[f64], floor: f64) -> f64 
         }
     }
     largest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{Arguments, Family};
+
+    fn true_distribution(form: Form) -> Distribution {
+        let numbers = match form.family {
+            Family::Exp => [5.0, 0.0, 0.0, 0.0],
+            Family::Erlang => [6.0, 3.0, 0.0, 0.0],
+            Family::Gamma | Family::Weibull => [2.5, 2.0, 0.0, 0.0],
+            Family::Lognormal | Family::Normal => [5.0, 3.0, 0.0, 0.0],
+            Family::Beta => [2.0, 3.5, 4.0, 14.0],
+            Family::Uniform => [4.0, 11.0, 0.0, 0.0],
+            _ => [4.0, 6.0, 11.0, 0.0],
+        };
+        let shift = if form.shifted { 10.0 } else { 0.0 };
+        Distribution::new(form.family, &Arguments { numbers, shift, ..Arguments::default() })
+            .unwrap()
+    }
+
+    /// The sorted p-values of many samples from a form, rounded to `step` if it is not 0.
+    fn p_values(form: Form, size: usize, step: f64, samples: u32, resamples: u32) -> Vec<f64> {
+        let p_value = |sample: u32| {
+            let mut values = vec![0.0; size];
+            let mut stream = Stream::new(StreamId::new("data", &form.name()), sample);
+            true_distribution(form).fill(&mut stream, &mut values);
+            values.iter_mut().filter(|_| step > 0.0).for_each(|x| *x = (*x / step).round() * step);
+            sort(&mut values);
+            let bootstrap = Bootstrap { resamples, seed: sample.to_string() };
+            let values = bootstrap.unrounded(&values, false).unwrap_or(values);
+            let fitted = Distribution::new(form.family, &form.estimate(&values, false).unwrap());
+            bootstrap.p_value(form, &fitted.unwrap(), &values, false)
+        };
+        let mut found: Vec<f64> = (1..=samples).into_par_iter().map(p_value).collect();
+        sort(&mut found);
+        found
+    }
+
+    /// Whether p-values in steps of 1/(resamples + 1) pass Kolmogorov's test at 0.1 %.
+    fn are_uniform(sorted: &[f64], resamples: u32) -> bool {
+        let n = sorted.len() as f64;
+        let levels = (1..=resamples).map(|rank| f64::from(rank) / f64::from(resamples + 1));
+        let gap = |level: f64| (sorted.partition_point(|&p| p <= level) as f64 / n - level).abs();
+        levels.map(gap).all(|gap| gap < 1.95 / n.sqrt())
+    }
+
+    #[test]
+    fn p_values_are_uniform_under_the_true_family() {
+        let mut pooled = Vec::new();
+        for form in Form::all() {
+            let found = p_values(form, 100, 0.0, 100, 9);
+            assert!(are_uniform(&found, 9), "{}: {found:?}", form.name());
+            pooled.extend(found);
+        }
+        sort(&mut pooled);
+        assert!(are_uniform(&pooled, 9));
+    }
+
+    #[test]
+    fn p_values_stay_uniform_for_rounded_values_and_for_large_samples() {
+        let gamma = Form { family: Family::Gamma, shifted: false };
+        for form in [
+            gamma,
+            Form { family: Family::Uniform, ..gamma },
+            Form { family: Family::Exp, shifted: true },
+        ] {
+            assert!(are_uniform(&p_values(form, 500, 0.5, 200, 9), 9), "{}", form.name());
+        }
+
+        assert!(are_uniform(&p_values(gamma, 5 * MOST_IN_RESAMPLE, 0.0, 200, 9), 9));
+    }
+
+    #[test]
+    #[ignore = "takes minutes; prints the share of true families that are rejected"]
+    fn p_values_are_uniform_at_every_size() {
+        let mut failed = Vec::new();
+        for (size, step) in [(30, 0.0), (1000, 0.0), (1000, 0.25), (20_000, 0.0)] {
+            for form in Form::all() {
+                let found = p_values(form, size, step, 400, 19);
+                let rejected = found.partition_point(|&p| p <= 0.05) as f64 / 4.0;
+                let case = format!("{} of {size} in steps of {step}", form.name());
+                println!(
+                    "{case}: {rejected} % rejected at 5 %, mean p {:.3}",
+                    found.iter().sum::<f64>() / 400.0
+                );
+                failed.extend((!are_uniform(&found, 19)).then_some(case));
+            }
+        }
+        assert_eq!(failed, [""; 0]);
+    }
 }

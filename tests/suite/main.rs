@@ -2,5 +2,8 @@
 
 mod support;
 
+mod arrivals;
+mod data;
 mod distributions;
+mod fit;
 mod sample;

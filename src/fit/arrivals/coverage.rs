@@ -10,6 +10,9 @@ use super::{DAY, EmptyDays};
 /// An empty stretch in which more arrivals were expected has a chance of under 1 %.
 const TOO_MANY_EXPECTED: f64 = 4.6;
 
+/// Just long enough to hold the last arrival.
+const INSTANT: f64 = 0.001;
+
 /// Whether each day, from day 0 to that of the last time, was observed.
 pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
     let day_of = |time: f64| (time / DAY) as usize;
@@ -52,18 +55,35 @@ pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
 }
 
 /// When the log begins and ends: at midnight, or else at the edge of a block, or else at its first
-/// or last time. `expected` gives the arrivals that are usual in a stretch.
-pub fn ends(times: &[f64], block: f64, expected: impl Fn(Range<f64>) -> f64) -> Range<f64> {
+/// or last time. The other days show how many arrivals an empty morning or evening should have had.
+pub fn ends(times: &[f64], block: f64) -> Range<f64> {
     let (first, last) = (times[0], times[times.len() - 1]);
-    let plausible = |stretch| expected(stretch) <= TOO_MANY_EXPECTED;
-    let steps = [DAY, block.min(DAY)];
-    let start = steps
-        .map(|step| (first / step).floor() * step)
+    let (first_day, last_day) = ((first / DAY).floor() * DAY, (last / DAY).floor() * DAY);
+    let start_of_block = first_day.max((first / block).floor() * block);
+    let end_of_block = (last_day + DAY).min(((last / block).floor() + 1.0) * block);
+    if first_day == last_day {
+        return start_of_block..end_of_block;
+    }
+    // The stretches are times of day. A day is judged against its own level of arrivals.
+    let plausible = |empty: Range<f64>, seen: Range<f64>, own: &[f64], others: &[f64]| {
+        let [in_empty, in_seen] = others.iter().fold([0.0, 0.0], |[in_empty, in_seen], time| {
+            let clock = time - (time / DAY).floor() * DAY;
+            [
+                in_empty + f64::from(empty.contains(&clock)),
+                in_seen + f64::from(seen.contains(&clock)),
+            ]
+        });
+        own.len() as f64 * in_empty / (in_seen + 1.0) <= TOO_MANY_EXPECTED
+    };
+    let (own, later) = times.split_at(times.partition_point(|&time| time < first_day + DAY));
+    let begins = first - first_day;
+    let start = [first_day, start_of_block]
         .into_iter()
-        .find(|&start| plausible(start..first));
-    let end = steps
-        .map(|step| ((last / step).floor() + 1.0) * step)
+        .find(|start| plausible(start - first_day..begins, begins..DAY, own, later));
+    let (earlier, own) = times.split_at(times.partition_point(|&time| time < last_day));
+    let stops = last - last_day + INSTANT;
+    let end = [last_day + DAY, end_of_block]
         .into_iter()
-        .find(|&end| plausible(last..end));
-    start.unwrap_or(first)..end.unwrap_or(last + 0.001)
+        .find(|end| plausible(stops..end - last_day, 0.0..stops, own, earlier));
+    start.unwrap_or(first)..end.unwrap_or(last + INSTANT)
 }

@@ -91,6 +91,11 @@ impl Log {
 
     fn read_times(&mut self, time: Column, date: Option<Column>) -> Result<TimeKind> {
         let times = time.times()?;
+        if !times.offsets.is_empty() {
+            self.notes.push(
+                "the times are taken on the clock as written, whatever their time zone".into(),
+            );
+        }
         self.times = times.values;
         let Some(date) = date else { return Ok(times.kind) };
         let dates = date.times()?;

@@ -195,10 +195,7 @@ impl Profile {
             "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns with `--date` and `--time`"
         );
         let days = coverage::observed_days(times, empty_days);
-        // Whole days give a first profile, by which to judge the first day and the last.
-        let mut rough = self.clone();
-        rough.count(times, &days, 0.0..f64::INFINITY);
-        let ends = coverage::ends(times, self.block, |stretch| rough.expected(stretch));
+        let ends = coverage::ends(times, self.block);
         self.count(times, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");
@@ -209,7 +206,7 @@ impl Profile {
                 "days with no rows that chance can explain ({quiet_days}) are taken as days with no arrivals; `--empty-days skip` leaves them out"
             ));
         }
-        if ends.start % DAY != 0.0 || ends.end % DAY != 0.0 {
+        if busy_days > 1 && (ends.start % DAY != 0.0 || ends.end % DAY != 0.0) {
             self.notes.push(
                 "the log begins or ends within a day, and the rest of that day is taken as no data"
                     .into(),
@@ -228,13 +225,6 @@ impl Profile {
             times = &times[arrivals..];
             (index, piece.end - piece.start, arrivals as f64)
         }));
-    }
-
-    fn expected(&self, stretch: Range<f64>) -> f64 {
-        let rate = |index: usize| self.blocks[index % self.blocks.len()].rate().unwrap_or(0.0);
-        self.cutter()(stretch)
-            .map(|(index, piece)| rate(index) * (piece.end - piece.start) / HOUR)
-            .sum()
     }
 }
 
