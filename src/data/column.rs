@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use anyhow::{Error, Result, anyhow};
+use rayon::prelude::*;
 
 use super::time::{Problem, Style, Time, TimeKind, shown_order};
 use super::{DateOrder, DecimalMark, Epoch, Table, number};
@@ -72,7 +73,7 @@ impl<'a> Column<'a> {
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
-        self.read("a number", Style::number).collect()
+        self.numbers_by(Style::number)
     }
 
     /// `None` for an empty cell.
@@ -81,7 +82,7 @@ impl<'a> Column<'a> {
             "" => Ok(None),
             text => style.number(text).map(Some),
         };
-        self.read("a number", optional).collect()
+        self.numbers_by(optional)
     }
 
     /// Whether the column is meant to hold numbers: at least half of its filled cells do.
@@ -99,13 +100,13 @@ impl<'a> Column<'a> {
     /// Points in time, of any kind. `8:30` is half past eight.
     pub fn times(&self) -> Result<Times> {
         let wanted = "a number, a duration, a clock time or a date";
-        let times = self.of_one_kind(self.read(wanted, Style::time))?;
+        let times = self.of_one_kind(wanted, Style::time)?;
         if times.kind == TimeKind::Number { self.dated(times) } else { Ok(times) }
     }
 
     /// Lengths of time: plain numbers or durations. `8:30` needs the `colons` setting.
     pub fn durations(&self) -> Result<Times> {
-        self.of_one_kind(self.read("a number or a duration", Style::length))
+        self.of_one_kind("a number or a duration", Style::length)
     }
 
     /// An error about the cell in the table's row `index`.
@@ -131,48 +132,88 @@ impl<'a> Column<'a> {
     }
 
     /// Reads each cell, and settles the column's style when a cell first depends on it.
-    fn read<T>(
+    fn read<T: Send>(
         &self,
         wanted: &'static str,
-        parse: impl Fn(&Style, &str) -> Result<T, Problem>,
-    ) -> impl Iterator<Item = Result<T>> {
-        let (mut style, grid) = (self.style(), &self.table.source.grid);
+        parse: impl Fn(&Style, &str) -> Result<T, Problem> + Sync,
+        mut take: impl FnMut(usize, T) -> Result<()>,
+    ) -> Result<()> {
+        const BATCH: usize = 1 << 16;
+        let (mut style, grid, place) = (self.style(), &self.table.source.grid, self.place());
         let stored = Style { decimal: Some(DecimalMark::Point), ..style };
-        (0..self.table.len()).map(move |index| {
-            let is_stored = grid.is_stored_number(self.table.rows[index] as usize, self.place());
-            loop {
-                match parse(if is_stored { &stored } else { &style }, self.cell(index)) {
-                    Ok(value) => return Ok(value),
-                    Err(Problem::NeedsDecimalMark) => {
-                        style.decimal = Some(self.decimal_mark(index)?)
+        let attempt = |style: &Style, index: usize| {
+            let row = self.table.rows[index] as usize;
+            parse(
+                if grid.is_stored_number(row, place) { &stored } else { style },
+                grid.cell(row, place),
+            )
+        };
+        let mut batch = Vec::new();
+        for start in (0..self.table.len()).step_by(BATCH) {
+            let indexes = start..self.table.len().min(start + BATCH);
+            let in_parallel = indexes.clone().into_par_iter().with_min_len(BATCH / 16);
+            in_parallel.map(|index| attempt(&style, index)).collect_into_vec(&mut batch);
+            for (index, first_try) in indexes.zip(batch.drain(..)) {
+                let mut result = first_try.or_else(|_| attempt(&style, index));
+                let value = loop {
+                    match result {
+                        Ok(value) => break value,
+                        Err(Problem::Unreadable) => {
+                            let alone =
+                                attempt(&Style { decimal: None, dates: None, ..style }, index);
+                            return Err(
+                                self.unreadable(index, &wanted_in(style, alone.err(), wanted))
+                            );
+                        }
+                        Err(problem) => self.settle(&mut style, problem, index)?,
                     }
-                    Err(Problem::NeedsDateOrder) => style.dates = Some(self.date_order(index)?),
-                    Err(Problem::NeedsColons) => {
-                        let meanings = "hours and minutes, or minutes and seconds";
-                        return Err(self.ambiguous(index, meanings, ["colons", "h:mm", "m:ss"]));
-                    }
-                    Err(Problem::Unreadable) => {
-                        let alone =
-                            parse(&Style { decimal: None, dates: None, ..style }, self.cell(index));
-                        return Err(self.unreadable(index, &wanted_in(style, alone.err(), wanted)));
-                    }
-                }
+                    result = attempt(&style, index);
+                };
+                take(index, value)?;
             }
-        })
+        }
+        Ok(())
     }
 
-    fn of_one_kind(&self, cells: impl Iterator<Item = Result<Time>>) -> Result<Times> {
+    fn settle(&self, style: &mut Style, problem: Problem, index: usize) -> Result<()> {
+        match problem {
+            Problem::NeedsDecimalMark => style.decimal = Some(self.decimal_mark(index)?),
+            Problem::NeedsDateOrder => style.dates = Some(self.date_order(index)?),
+            _ => {
+                let meanings = "hours and minutes, or minutes and seconds";
+                return Err(self.ambiguous(index, meanings, ["colons", "h:mm", "m:ss"]));
+            }
+        }
+        Ok(())
+    }
+
+    fn numbers_by<T: Send>(
+        &self,
+        parse: impl Fn(&Style, &str) -> Result<T, Problem> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut values = Vec::with_capacity(self.table.len());
+        self.read("a number", parse, |_, value| {
+            values.push(value);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    fn of_one_kind(
+        &self,
+        wanted: &'static str,
+        parse: impl Fn(&Style, &str) -> Result<Time, Problem> + Sync,
+    ) -> Result<Times> {
         let values = Vec::with_capacity(self.table.len());
         let mut times = Times { kind: TimeKind::Number, values, offsets: Vec::new() };
         // A bare 0 suits any unit, so the first other cell decides.
         let mut first: Option<(usize, Time)> = None;
-        for (index, time) in cells.enumerate() {
-            let time = time?;
+        self.read(wanted, parse, |index, time| {
             times.values.push(time.value);
             times.offsets.extend(time.offset);
             let is_zero = time.kind == TimeKind::Number && time.value == 0.0;
             if is_zero && times.kind != TimeKind::Timestamp {
-                continue;
+                return Ok(());
             }
             let (model_index, model) = *first.get_or_insert((index, time));
             times.kind = model.kind;
@@ -191,7 +232,8 @@ impl<'a> Column<'a> {
                     |time: Time| time.offset.map_or("has no time zone", |_| "has a time zone");
                 return unlike(has(time), model_index, has(model));
             }
-        }
+            Ok(())
+        })?;
         Ok(times)
     }
 

@@ -12,37 +12,43 @@ use super::{DecimalMark, Settings};
 /// As a separator, this never occurs within a line.
 const WHOLE_LINES: u8 = b'\n';
 
-pub fn read(bytes: &[u8], settings: &Settings) -> Result<Grid> {
-    let (mut text, ..) = settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes);
+pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<Grid> {
+    let mut text = match settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0 {
+        Cow::Owned(text) => text,
+        Cow::Borrowed(_) => String::from_utf8(bytes)?,
+    };
     ensure!(
-        text.bytes().take(1000).filter(|&byte| byte == 0).count() < 3,
+        text.bytes().take(1000).filter(|&byte| byte == 0).count() < text.len().min(1000) / 8 + 2,
         "it is not CSV, TSV, a list or xlsx; if it is UTF-16 text, add {}",
         settings.spell("encoding", "utf-16le")
     );
-    if text.contains('\r') {
-        // The `csv` crate reads any line end, but counts lines by LF alone.
-        text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
+    let is_bare = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+    if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_bare) {
+        // Rows are numbered by LF alone.
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
-    let (declared, text) = declared_separator(&text);
-    let separator = settings.separator.or(declared);
-    let separator = separator.map_or_else(|| find_separator(text, settings), Ok)?;
-    let mut grid = split(text, separator, usize::MAX)?;
-    if grid.len() == 1 && settings.header.is_none() && grid.filled(0).count() > 4 {
-        let is_list = (0..grid.filled_width(0)).all(|column| is_value(grid.cell(0, column)));
-        is_list.then(|| grid.turn_row_into_column());
-    }
-    Ok(grid)
+    let separator = settings.separator.or(take_declared_separator(&mut text));
+    let separator = separator.map_or_else(|| find_separator(&text, settings), Ok)?;
+    let grid = split(Cow::Owned(text), separator, usize::MAX)?;
+    let is_list = grid.len() == 1 && grid.filled(0).count() > 4 && grid.filled(0).all(is_value);
+    if is_list && settings.header.is_none() { grid.first_row_as_column() } else { Ok(grid) }
 }
 
 /// Excel's `sep=;` line. Its line end stays, so that rows keep their numbers.
-fn declared_separator(text: &str) -> (Option<u8>, &str) {
-    match text.as_bytes() {
-        [b's', b'e', b'p', b'=', separator, b'\n', ..] => (Some(*separator), &text[5..]),
-        _ => (None, text),
-    }
+fn take_declared_separator(text: &mut String) -> Option<u8> {
+    let line = text.trim_start_matches('\u{feff}');
+    let &[b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] = line.as_bytes() else {
+        return None;
+    };
+    text.drain(..text.len() - line.len() + 5);
+    Some(separator)
 }
 
-fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid> {
+fn split(text: Cow<str>, separator: u8, most_rows: usize) -> Result<Grid> {
+    if separator != b' ' && memchr::memchr(b'"', text.as_bytes()).is_none() {
+        return Ok(Grid::of_plain_text(text.into_owned(), separator, most_rows));
+    }
+    let text = text.trim_start_matches('\u{feff}');
     let mut grid = Grid::new(Some(separator));
     if matches!(separator, WHOLE_LINES | b' ') {
         for (number, line) in (1..).zip(text.lines()) {
@@ -67,7 +73,11 @@ fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid> {
             break;
         }
         let written = &text.as_bytes()[before.byte() as usize..reader.position().byte() as usize];
-        let empty_lines = written.iter().take_while(|&&byte| byte == b'\n').count() as u64;
+        let empty_lines = written
+            .iter()
+            .take_while(|byte| b"\r\n".contains(byte))
+            .filter(|&&byte| byte == b'\n')
+            .count() as u64;
         let number = before.line() + empty_lines;
         let several_lines = reader.position().line() > number + u64::from(written.ends_with(b"\n"));
         ensure!(
@@ -93,7 +103,7 @@ fn find_separator(text: &str, settings: &Settings) -> Result<u8> {
     let text = &text[..text.floor_char_boundary(1 << 20)];
     let rows_alike = |separator: u8| {
         // A separator that trips over the quotes is reported when the whole file is split.
-        let Ok(grid) = split(text, separator, SAMPLE_ROWS) else {
+        let Ok(grid) = split(text.into(), separator, SAMPLE_ROWS) else {
             let lines = text.lines().take(SAMPLE_ROWS);
             return lines.filter(|line| line.as_bytes().contains(&separator)).count() / 2;
         };
@@ -109,7 +119,7 @@ fn find_separator(text: &str, settings: &Settings) -> Result<u8> {
         return Ok(best);
     }
 
-    let lines = split(text, WHOLE_LINES, SAMPLE_ROWS)?;
+    let lines = split(text.into(), WHOLE_LINES, SAMPLE_ROWS)?;
     let lines: Vec<&str> = (0..lines.len()).map(|row| lines.cell(row, 0)).collect();
     let first_value = lines.iter().position(|line| is_value(line)).unwrap_or(lines.len());
     let (above, below) = lines.split_at(first_value);

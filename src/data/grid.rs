@@ -1,22 +1,31 @@
-//! The cells of a file as text, packed into one string. Empty rows are left out.
+//! The cells of a file as text, without its empty rows.
+//!
+//! Only where each row starts is kept, and a cell is found when it is asked for: on a large log,
+//! filling memory with the place of every cell would take longer than reading the times.
 
 use anyhow::{Result, ensure};
 
 pub const MOST_BYTES: usize = 1 << 30;
-const MOST_CELLS: usize = 100_000_000;
-const MOST_COLUMNS: usize = 16_384;
+pub const TOO_LARGE: &str =
+    "it is past the limit of 1 GiB; keep only the columns and rows that you need";
+
+// Control characters that give a form to cells that are pushed one by one.
+const CELL_END: u8 = 0x1f;
+const ROW_END: u8 = 0x1e;
+/// Starts a cell that a workbook stores as a number, to which no decimal mark applies.
+const STORED_NUMBER: u8 = 0x02;
 
 #[derive(Debug)]
 pub struct Grid {
     text: String,
-    /// Cell `i` is `text[edges[i]..edges[i + 1]]`.
-    edges: Vec<u32>,
-    /// Row `r` has the cells `first_cells[r]..first_cells[r + 1]`.
-    first_cells: Vec<u32>,
-    numbers: Vec<u32>,
-    /// The cells that a workbook stores as numbers, to which no decimal mark applies.
-    stored_numbers: Vec<u32>,
-    /// None for a workbook.
+    cell_end: u8,
+    row_end: u8,
+    starts: Vec<u32>,
+    /// (row, its number in the file), wherever the numbers jump.
+    jumps: Vec<(usize, u32)>,
+    /// The start of the unfinished row, and its cells so far.
+    unfinished: (usize, usize),
+    /// What separated the file's cells. None for a workbook.
     pub separator: Option<u8>,
 }
 
@@ -24,101 +33,177 @@ impl Grid {
     pub fn new(separator: Option<u8>) -> Self {
         Self {
             text: String::new(),
-            edges: vec![0],
-            first_cells: vec![0],
-            numbers: Vec::new(),
-            stored_numbers: Vec::new(),
+            cell_end: CELL_END,
+            row_end: ROW_END,
+            starts: Vec::new(),
+            jumps: Vec::new(),
+            unfinished: (0, 0),
             separator,
         }
     }
 
+    /// Text with no quotation marks needs no parsing and no copy.
+    pub fn of_plain_text(text: String, separator: u8, most_rows: usize) -> Self {
+        let mut grid = Self { cell_end: separator, row_end: b'\n', ..Self::new(Some(separator)) };
+        let mut start = 0;
+        for (number, end) in
+            (1..).zip(memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]))
+        {
+            if grid.len() == most_rows {
+                break;
+            }
+            if !is_empty_row(&text[start..end], separator) {
+                grid.add_row(start, number);
+            }
+            start = end + 1;
+        }
+        Self { text, ..grid }
+    }
+
     pub fn push(&mut self, cell: &str) {
-        let blank =
-            |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a' | '\0');
-        self.text.push_str(cell.trim_matches(blank));
-        self.edges.push(self.text.len() as u32);
+        self.start_cell();
+        let reserved = [CELL_END, ROW_END, STORED_NUMBER];
+        if cell.bytes().fold(false, |found, byte| found | reserved.contains(&byte)) {
+            self.text.push_str(&cell.replace(reserved.map(char::from), " "));
+        } else {
+            self.text.push_str(cell);
+        }
     }
 
     pub fn push_number(&mut self, number: f64) {
-        self.stored_numbers.push(self.edges.len() as u32 - 1);
-        self.push(&crate::text::exact(number));
+        self.start_cell();
+        self.text.push(STORED_NUMBER.into());
+        self.text.push_str(ryu_js::Buffer::new().format(number));
+    }
+
+    fn start_cell(&mut self) {
+        if self.pushed() > 0 {
+            self.text.push(CELL_END.into());
+        }
+        self.unfinished.1 += 1;
     }
 
     /// How many cells the unfinished row has.
     pub fn pushed(&self) -> usize {
-        self.edges.len() - 1 - self.first_cells[self.len()] as usize
+        self.unfinished.1
     }
 
     /// Ends the row that users know by `number`.
     pub fn end_row(&mut self, number: u32) -> Result<()> {
-        let first = self.first_cells[self.len()] as usize;
-        if self.edges[first] as usize == self.text.len() {
-            self.edges.truncate(first + 1);
-            return Ok(());
+        ensure!(self.text.len() <= MOST_BYTES, TOO_LARGE);
+        let start = self.unfinished.0;
+        if is_empty_row(&self.text[start..], CELL_END) {
+            self.text.truncate(start);
+        } else {
+            self.text.push(ROW_END.into());
+            self.add_row(start, number);
         }
-        ensure!(
-            self.edges.len() <= MOST_CELLS && self.text.len() <= MOST_BYTES,
-            "it is past the limit of 100 million cells or 1 GiB of text; keep only the columns and rows that you need"
-        );
-        ensure!(
-            self.pushed() <= MOST_COLUMNS,
-            "row {number} is past the limit of {MOST_COLUMNS} columns; put each value of a list on its own line"
-        );
-        self.first_cells.push(self.edges.len() as u32 - 1);
-        self.numbers.push(number);
+        self.unfinished = (self.text.len(), 0);
         Ok(())
     }
 
-    /// Makes each cell of the only row a row of its own.
-    pub fn turn_row_into_column(&mut self) {
-        let cells = self.filled_width(0);
-        self.first_cells = (0..=cells as u32).collect();
-        self.numbers = vec![self.numbers[0]; cells];
+    #[inline]
+    fn add_row(&mut self, start: usize, number: u32) {
+        let row = self.len();
+        if self.jumps.last().is_none_or(|&(from, first)| first + (row - from) as u32 != number) {
+            self.jumps.push((row, number));
+        }
+        self.starts.push(start as u32);
+    }
+
+    /// Each cell of the first row as a row of its own.
+    pub fn first_row_as_column(&self) -> Result<Self> {
+        let mut column = Self::new(self.separator);
+        for cell in self.filled(0) {
+            column.push(cell);
+            column.end_row(self.number(0))?;
+        }
+        Ok(column)
     }
 
     pub fn len(&self) -> usize {
-        self.numbers.len()
+        self.starts.len()
     }
 
     /// The row's number in the file, from 1.
     pub fn number(&self, row: usize) -> u32 {
-        self.numbers[row]
+        let (from, first) = self.jumps[self.jumps.partition_point(|jump| jump.0 <= row) - 1];
+        first + (row - from) as u32
     }
 
     pub fn follows_empty_row(&self, row: usize) -> bool {
-        row > 0 && self.numbers[row] > self.numbers[row - 1] + 1
+        row > 0 && self.number(row) > self.number(row - 1) + 1
     }
 
-    pub fn width(&self, row: usize) -> usize {
-        (self.first_cells[row + 1] - self.first_cells[row]) as usize
+    #[inline]
+    fn line(&self, row: usize) -> &str {
+        let start = self.starts[row] as usize;
+        let next_follows = self.jumps.len() == 1 && row + 1 < self.len();
+        if next_follows {
+            return &self.text[start..self.starts[row + 1] as usize - 1];
+        }
+        let rest = &self.text[start..];
+        &rest[..memchr::memchr(self.row_end, rest.as_bytes()).unwrap_or(rest.len())]
     }
 
-    /// The width without the empty cells at the end.
-    pub fn filled_width(&self, row: usize) -> usize {
-        (0..self.width(row))
-            .rposition(|column| !self.cell(row, column).is_empty())
-            .map_or(0, |c| c + 1)
+    #[inline]
+    fn untrimmed(&self, row: usize) -> impl Iterator<Item = &str> {
+        let line = self.line(row);
+        let mut start = 0;
+        let ends = memchr::memchr_iter(self.cell_end, line.as_bytes()).chain([line.len()]);
+        ends.map(move |end| &line[std::mem::replace(&mut start, end + 1)..end])
+    }
+
+    pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.untrimmed(row).map(trimmed)
+    }
+
+    /// The cells of a row that are not empty.
+    pub fn filled(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.cells(row).filter(|cell| !cell.is_empty())
     }
 
     /// Empty beyond the row's end.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        if column >= self.width(row) {
-            return "";
-        }
-        let cell = self.first_cells[row] as usize + column;
-        &self.text[self.edges[cell] as usize..self.edges[cell + 1] as usize]
+        self.untrimmed(row).nth(column).map_or("", trimmed)
     }
 
-    /// The cells of a row that are not empty.
-    pub fn filled(&self, row: usize) -> impl Iterator<Item = &str> {
-        (0..self.width(row))
-            .map(move |column| self.cell(row, column))
-            .filter(|cell| !cell.is_empty())
+    #[inline]
+    pub fn width(&self, row: usize) -> usize {
+        1 + memchr::memchr_iter(self.cell_end, self.line(row).as_bytes()).count()
     }
 
+    /// The width without the empty cells at the end.
+    pub fn filled_width(&self, row: usize) -> usize {
+        (1..)
+            .zip(self.cells(row))
+            .filter(|(_, cell)| !cell.is_empty())
+            .last()
+            .map_or(0, |last| last.0)
+    }
+
+    #[inline]
     pub fn is_stored_number(&self, row: usize, column: usize) -> bool {
-        let cell = self.first_cells[row] + column as u32;
-        column < self.width(row) && self.stored_numbers.binary_search(&cell).is_ok()
+        let is_marked = |cell: &str| cell.as_bytes().first() == Some(&STORED_NUMBER);
+        self.separator.is_none() && self.untrimmed(row).nth(column).is_some_and(is_marked)
+    }
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+#[inline]
+fn is_empty_row(line: &str, cell_end: u8) -> bool {
+    !line.as_bytes().first().is_some_and(u8::is_ascii_digit)
+        && line.chars().all(|c| c == char::from(cell_end) || is_blank(c))
+}
+
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        _ => cell.trim_matches(is_blank),
     }
 }

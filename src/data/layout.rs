@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use rayon::prelude::*;
 
 use super::Settings;
 use super::grid::Grid;
@@ -14,6 +15,9 @@ use super::time::{is_value, unit_seconds};
 pub const SAMPLE_ROWS: usize = 200;
 /// How many rows may stand above a header that is found unaided.
 const MOST_TITLE_ROWS: usize = 30;
+
+/// Finding a cell takes longer the wider its row is.
+const MOST_COLUMNS: usize = 1000;
 
 const MISSING: [&str; 9] = ["n/a", "na", "nan", "null", "none", "inf", "-", "--", "?"];
 const SUMMARIES: [&str; 8] =
@@ -32,6 +36,11 @@ pub struct Layout {
 impl Layout {
     pub fn find(grid: &Grid, settings: &Settings) -> Result<Self> {
         ensure!(grid.len() > 0, "it is empty");
+        let widest = (0..grid.len()).into_par_iter().map(|row| grid.width(row)).max().unwrap_or(0);
+        ensure!(
+            widest <= MOST_COLUMNS,
+            "it is past the limit of 1,000 columns; keep only those that you need"
+        );
         let (header, first) = match settings.header {
             None => Sample::of(grid).header_and_first_row(),
             Some(0) => (None, 0),
@@ -63,16 +72,15 @@ impl Layout {
         }
         layout.leave_out_units_and_totals(grid);
 
-        layout.check_widths(grid, settings)?;
-        let rows = || header.into_iter().chain(layout.rows.clone());
-        let width = rows().map(|row| grid.width(row)).max().unwrap_or(0);
-        let mut used = vec![false; width];
-        for row in rows() {
-            for (column, used) in used[..grid.width(row)].iter_mut().enumerate() {
-                *used = *used || !grid.cell(row, column).is_empty();
+        layout.check_widths(grid, widest, settings)?;
+        let mut used = vec![false; widest];
+        for row in header.into_iter().chain(layout.rows.clone()) {
+            used.iter_mut().zip(grid.cells(row)).for_each(|(used, cell)| *used |= !cell.is_empty());
+            if !used.contains(&false) {
+                break;
             }
         }
-        layout.columns = (0..width).filter(|&column| used[column]).collect();
+        layout.columns = (0..widest).filter(|&column| used[column]).collect();
         Ok(layout)
     }
 
@@ -101,11 +109,14 @@ impl Layout {
     }
 
     /// In text, a surplus cell means that the cells before it may be in the wrong columns.
-    fn check_widths(&self, grid: &Grid, settings: &Settings) -> Result<()> {
+    fn check_widths(&self, grid: &Grid, widest: usize, settings: &Settings) -> Result<()> {
         let usual = || commonest(self.rows.clone().take(SAMPLE_ROWS).map(|row| grid.width(row))).0;
         let width = self.header.map_or_else(usual, |header| grid.width(header));
         let too_wide = |&row: &usize| grid.width(row) > width && grid.filled_width(row) > width;
-        if let (Some(_), Some(row)) = (grid.separator, self.rows.clone().find(too_wide)) {
+        if widest > width
+            && grid.separator.is_some()
+            && let Some(row) = self.rows.clone().find(too_wide)
+        {
             bail!(
                 "row {} has {} cells, but the table has {width}; put quotes around a value that holds the separator, or name the header's row, as in {}",
                 grid.number(row),
@@ -218,6 +229,10 @@ impl<'a> Sample<'a> {
         self.value_columns.iter().any(|&column| is_value(self.grid.cell(row, column)))
     }
 
+    fn has_plain_number(&self, row: usize) -> bool {
+        self.grid.filled(row).any(|cell| cell.replace(',', ".").parse::<f64>().is_ok())
+    }
+
     fn mentions_number(&self, row: usize) -> bool {
         self.grid.filled(row).flat_map(str::split_whitespace).any(is_value)
     }
@@ -254,8 +269,14 @@ impl<'a> Sample<'a> {
                 && self.may_be_header(below)
                 && self.filled(below) >= self.usual
                 && !self.mentions_number(below)
+                && below + 1 < self.grid.len()
+                && self.has_values(below + 1)
         });
+        let under_header = row > 0 && self.may_be_header(row - 1);
         let labelled = self.filled(row) == 2 && !is_value(self.first_cell(row));
-        self.is_remark(row) || labelled && (self.usual != 2 || header_follows)
+        self.is_remark(row)
+            || labelled
+                && (self.usual != 2
+                    || header_follows && !(under_header && self.has_plain_number(row)))
     }
 }

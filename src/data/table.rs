@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::column::Habits;
-use super::grid::{Grid, MOST_BYTES};
+use super::grid::{Grid, MOST_BYTES, TOO_LARGE};
 use super::layout::{Layout, SAMPLE_ROWS};
 use super::{Column, Settings, delimited, select, workbook};
 use crate::text;
@@ -40,17 +40,21 @@ impl Table {
         let file = if is_stdin { "standard input".into() } else { path.display().to_string() };
         let bytes = if is_stdin { read_limited(io::stdin(), 0) } else { read_file(path) };
         let bytes = bytes.map_err(|error| anyhow!("cannot read `{file}`: {error}"))?;
-        Self::from_bytes(&file, &bytes, settings)
+        Self::from_bytes(&file, bytes, settings)
     }
 
     /// `file` is what messages call it. The format is known from the bytes.
-    pub fn from_bytes(file: &str, bytes: &[u8], settings: &Settings) -> Result<Self> {
+    pub fn from_bytes(file: &str, bytes: Vec<u8>, settings: &Settings) -> Result<Self> {
         let read = || {
-            let is_workbook = workbook::is_workbook(bytes);
+            let is_workbook = workbook::is_workbook(&bytes);
             if let (false, Some(sheet)) = (is_workbook, &settings.sheet) {
                 bail!("it is not a workbook, so drop {}", settings.spell("sheet", sheet));
             }
-            let grid = if is_workbook { workbook::read } else { delimited::read }(bytes, settings)?;
+            let grid = if is_workbook {
+                workbook::read(&bytes, settings)?
+            } else {
+                delimited::read(bytes, settings)?
+            };
             Layout::find(&grid, settings).map(|layout| (grid, layout))
         };
         let (grid, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
@@ -185,9 +189,7 @@ fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
             return Ok(bytes);
         }
     }
-    Err(io::Error::other(
-        "it is past the limit of 1 GiB; keep only the columns and rows that you need",
-    ))
+    Err(io::Error::other(TOO_LARGE))
 }
 
 fn bare(name: &str) -> String {

@@ -79,7 +79,12 @@ impl Style {
     }
 
     /// A point in time.
+    #[inline]
     pub fn time(&self, text: &str) -> Result<Time, Problem> {
+        iso_timestamp(text).map_or_else(|| self.any_time(text), Ok)
+    }
+
+    fn any_time(&self, text: &str) -> Result<Time, Problem> {
         let (weekday, rest) = weekday(text);
         otherwise(self.timestamp(rest), || {
             let clock = period_start(rest).map(|seconds| seconds + DAY * weekday.unwrap_or(0.0));
@@ -131,8 +136,7 @@ impl Style {
         };
         let offset =
             (!zone.is_empty()).then(|| offset(zone).ok_or(Problem::Unreadable)).transpose()?;
-        let date = self.date(fields)?;
-        let midnight = date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64;
+        let midnight = midnight(self.date(fields)?);
         Ok(Time { kind: TimeKind::Timestamp, value: midnight + seconds, offset })
     }
 
@@ -255,6 +259,34 @@ fn date([a, b, c]: [Field; 3], order: DateOrder) -> Option<Date> {
     };
     (month.digits <= 2 && (1..=2).contains(&day.digits)).then_some(())?;
     Date::new(year, month.value as i8, day.value as i8).ok()
+}
+
+fn midnight(date: Date) -> f64 {
+    date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64
+}
+
+/// A short cut for `2026-03-02 08:30:00`, the form that nearly all large logs have.
+#[inline]
+fn iso_timestamp(text: &str) -> Option<Time> {
+    let (head, rest) = text.as_bytes().split_first_chunk::<19>()?;
+    let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = head
+    else {
+        return None;
+    };
+    let digit = |at: usize| head[at].wrapping_sub(b'0');
+    let pair = |at: usize| {
+        (digit(at) < 10 && digit(at + 1) < 10).then(|| 10 * digit(at) as i8 + digit(at + 1) as i8)
+    };
+    let date =
+        Date::new(100 * i16::from(pair(0)?) + i16::from(pair(2)?), pair(5)?, pair(8)?).ok()?;
+    let [hour, minute, second] = [pair(11)?, pair(14)?, pair(17)?].map(i32::from);
+    let value = midnight(date) + f64::from((hour * 60 + minute) * 60 + second);
+    let valid = matches!(rest, b"" | b"Z") && hour < 24 && minute < 60 && second < 60;
+    valid.then_some(Time {
+        kind: TimeKind::Timestamp,
+        value,
+        offset: (!rest.is_empty()).then_some(0),
+    })
 }
 
 /// `20260302T083000`, with no offset.

@@ -17,7 +17,7 @@ fn settings(pairs: &[(&str, &str)]) -> Settings {
 }
 
 fn read(text: impl AsRef<[u8]>, pairs: &[(&str, &str)]) -> anyhow::Result<Table> {
-    Table::from_bytes("f.csv", text.as_ref(), &settings(pairs))
+    Table::from_bytes("f.csv", text.as_ref().into(), &settings(pairs))
 }
 
 fn numbers(
@@ -49,6 +49,7 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
         "\u{feff}job,time\r\na,1.5\r\n\r\nb,2\r\nc,1234.25\r\n,\r\n",
         "job;time\na;1,5\nb;2\nc;1.234,25\n",
         "job\ttime\na\t1,5\nb\t2\nc\t1\u{a0}234,25\n",
+        "\u{feff}\"time\",job\r\n1.5,a\r\n2,b\r\n1234.25,c",
         "job|time|\na|1.5|\nb|2|\nc|1234.25|\n",
         "sep=;\njob;time\na;1.5\nb;2\nc;1234.25\n",
         "job, \" Time \"\n\"a\nz\", 1.5\nb, \"2\"\nc,\"1,234.25\"\n",
@@ -126,7 +127,7 @@ fn an_ambiguous_file_names_the_setting_that_settles_it() {
 #[test]
 fn a_model_is_told_of_keys_and_not_of_flags() {
     let settings = Settings { spelling: Spelling::Keys, ..Settings::default() };
-    let table = Table::from_bytes("f.csv", b"at\n03/04/2026\n", &settings).unwrap();
+    let table = Table::from_bytes("f.csv", b"at\n03/04/2026\n".into(), &settings).unwrap();
     assert_refused(table.column("at").unwrap().times(), &["`dates = \"dmy\"`"]);
     assert_refused(settings.clone().set("dates", "dym"), &["`dates = \"dym\"`", "`dmy`"]);
 }
@@ -175,6 +176,7 @@ fn durations_and_clock_times_are_in_seconds() {
 fn no_row_is_dropped_in_silence() {
     for (text, phrases) in [
         ("job,time\r\r\ra,1\rb,x\r", ["row 5, column `time`", "`x`"]),
+        ("job,time\r\n\r\n\"a\r\nz\",1\r\n\r\nb,x\r\n", ["row 6", "`x`"]),
         ("job,time\na,\nb,2\n", ["row 2", "`--where 'time!='`"]),
         ("job,time\na,drilling\nb,2\nc,3\n", ["row 2", "`drilling`"]),
         ("time\nn/a\n2\n3\n", ["row 2", "`n/a`"]),

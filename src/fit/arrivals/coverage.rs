@@ -13,12 +13,18 @@ const TOO_MANY_EXPECTED: f64 = 4.6;
 /// Just long enough to hold the last arrival.
 const INSTANT: f64 = 0.001;
 
+/// How many of the times, which are in order, fall in a stretch.
+pub fn count(times: &[f64], stretch: Range<f64>) -> usize {
+    let from = &times[times.partition_point(|&time| time < stretch.start)..];
+    from.partition_point(|&time| time < stretch.end)
+}
+
 /// Whether each day, from day 0 to that of the last time, was observed.
 pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
     let day_of = |time: f64| (time / DAY) as usize;
     let (first, end) = (day_of(times[0]), day_of(times[times.len() - 1]) + 1);
-    let mut counts = vec![0_usize; end];
-    times.iter().for_each(|&time| counts[day_of(time)] += 1);
+    let counts: Vec<usize> =
+        (0..end).map(|day| count(times, day as f64 * DAY..(day + 1) as f64 * DAY)).collect();
     let mut observed: Vec<bool> = (0..end).map(|day| day >= first).collect();
     match empty_days {
         EmptyDays::Count => return observed,
@@ -66,12 +72,10 @@ pub fn ends(times: &[f64], block: f64) -> Range<f64> {
     }
     // The stretches are times of day. A day is judged against its own level of arrivals.
     let plausible = |empty: Range<f64>, seen: Range<f64>, own: &[f64], others: &[f64]| {
-        let [in_empty, in_seen] = others.iter().fold([0.0, 0.0], |[in_empty, in_seen], time| {
-            let clock = time - (time / DAY).floor() * DAY;
-            [
-                in_empty + f64::from(empty.contains(&clock)),
-                in_seen + f64::from(seen.contains(&clock)),
-            ]
+        let [in_empty, in_seen] = [empty, seen].map(|hours| {
+            let midnights = (0..=(last / DAY) as usize).map(|day| day as f64 * DAY);
+            midnights.map(|day| count(others, day + hours.start..day + hours.end)).sum::<usize>()
+                as f64
         });
         own.len() as f64 * in_empty / (in_seen + 1.0) <= TOO_MANY_EXPECTED
     };

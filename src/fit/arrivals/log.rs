@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 
 use super::{Cycle, DAY, Options, WEEK};
 use crate::data::{Column, TimeKind};
@@ -84,7 +85,7 @@ impl Log {
         }
         match counts {
             Some(counts) => log.attach(counts, period)?,
-            None => sort(&mut log.times),
+            None => log.times.par_sort_unstable_by_key(|time| time.abs().to_bits()),
         }
         Ok(log)
     }

@@ -199,7 +199,9 @@ impl Profile {
         self.count(times, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");
-        let busy_days = times.chunk_by(|a, b| (a / DAY).floor() == (b / DAY).floor()).count();
+        let busy_days = (0..days.len())
+            .filter(|&day| coverage::count(times, day as f64 * DAY..(day + 1) as f64 * DAY) > 0)
+            .count();
         let quiet_days = days.iter().filter(|&&observed| observed).count() - busy_days;
         if quiet_days > 0 && empty_days == EmptyDays::Auto {
             self.notes.push(format!(
@@ -215,15 +217,13 @@ impl Profile {
         Ok(())
     }
 
-    fn count(&mut self, mut times: &[f64], days: &[bool], within: Range<f64>) {
+    fn count(&mut self, times: &[f64], days: &[bool], within: Range<f64>) {
         let cut = self.cutter();
         let stretches = (0..days.len())
             .filter(|&day| days[day])
             .map(|day| within.start.max(day as f64 * DAY)..within.end.min((day + 1) as f64 * DAY));
         self.observe(stretches.flat_map(cut).map(|(index, piece)| {
-            let arrivals = times.iter().take_while(|&&time| time < piece.end).count();
-            times = &times[arrivals..];
-            (index, piece.end - piece.start, arrivals as f64)
+            (index, piece.end - piece.start, coverage::count(times, piece) as f64)
         }));
     }
 }
