@@ -138,7 +138,7 @@ impl<'a> Column<'a> {
         parse: impl Fn(&Style, &str) -> Result<T, Problem> + Sync,
         mut take: impl FnMut(usize, T) -> Result<()>,
     ) -> Result<()> {
-        const BATCH: usize = 1 << 16;
+        const BATCH: usize = 1 << 18;
         let (mut style, grid, place) = (self.style(), &self.table.source.grid, self.place());
         let stored = Style { decimal: Some(DecimalMark::Point), ..style };
         let attempt = |style: &Style, index: usize| {
@@ -151,40 +151,42 @@ impl<'a> Column<'a> {
         let mut batch = Vec::new();
         for start in (0..self.table.len()).step_by(BATCH) {
             let indexes = start..self.table.len().min(start + BATCH);
-            let in_parallel = indexes.clone().into_par_iter().with_min_len(BATCH / 16);
+            let in_parallel = indexes.clone().into_par_iter().with_min_len(BATCH / 64);
             in_parallel.map(|index| attempt(&style, index)).collect_into_vec(&mut batch);
             for (index, first_try) in indexes.zip(batch.drain(..)) {
-                let mut result = first_try.or_else(|_| attempt(&style, index));
-                let value = loop {
-                    match result {
-                        Ok(value) => break value,
-                        Err(Problem::Unreadable) => {
-                            let alone =
-                                attempt(&Style { decimal: None, dates: None, ..style }, index);
-                            return Err(
-                                self.unreadable(index, &wanted_in(style, alone.err(), wanted))
-                            );
-                        }
-                        Err(problem) => self.settle(&mut style, problem, index)?,
-                    }
-                    result = attempt(&style, index);
-                };
-                take(index, value)?;
+                match first_try {
+                    Ok(value) => take(index, value)?,
+                    Err(_) => take(index, self.settle(&mut style, index, wanted, &attempt)?)?,
+                }
             }
         }
         Ok(())
     }
 
-    fn settle(&self, style: &mut Style, problem: Problem, index: usize) -> Result<()> {
-        match problem {
-            Problem::NeedsDecimalMark => style.decimal = Some(self.decimal_mark(index)?),
-            Problem::NeedsDateOrder => style.dates = Some(self.date_order(index)?),
-            _ => {
-                let meanings = "hours and minutes, or minutes and seconds";
-                return Err(self.ambiguous(index, meanings, ["colons", "h:mm", "m:ss"]));
+    /// Learns what a cell needs of the column's style, until it can be read.
+    #[cold]
+    fn settle<T>(
+        &self,
+        style: &mut Style,
+        index: usize,
+        wanted: &str,
+        attempt: &dyn Fn(&Style, usize) -> Result<T, Problem>,
+    ) -> Result<T> {
+        loop {
+            match attempt(style, index) {
+                Ok(value) => return Ok(value),
+                Err(Problem::NeedsDecimalMark) => style.decimal = Some(self.decimal_mark(index)?),
+                Err(Problem::NeedsDateOrder) => style.dates = Some(self.date_order(index)?),
+                Err(Problem::NeedsColons) => {
+                    let meanings = "hours and minutes, or minutes and seconds";
+                    return Err(self.ambiguous(index, meanings, ["colons", "h:mm", "m:ss"]));
+                }
+                Err(Problem::Unreadable) => {
+                    let alone = attempt(&Style { decimal: None, dates: None, ..*style }, index);
+                    return Err(self.unreadable(index, &wanted_in(*style, alone.err(), wanted)));
+                }
             }
         }
-        Ok(())
     }
 
     fn numbers_by<T: Send>(

@@ -100,7 +100,7 @@ fn unquoted(cell: &str) -> &str {
 /// The separator that cuts most of the first rows into equally many cells. A general sniffer
 /// would not do: it must guess where `12,5` may be one number or two.
 fn find_separator(text: &str, settings: &Settings) -> Result<u8> {
-    let text = &text[..text.floor_char_boundary(1 << 20)];
+    let text = &text[..text.floor_char_boundary(1 << 18)];
     let rows_alike = |separator: u8| {
         // A separator that trips over the quotes is reported when the whole file is split.
         let Ok(grid) = split(text.into(), separator, SAMPLE_ROWS) else {

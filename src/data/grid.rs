@@ -45,18 +45,13 @@ impl Grid {
     /// Text with no quotation marks needs no parsing and no copy.
     pub fn of_plain_text(text: String, separator: u8, most_rows: usize) -> Self {
         let mut grid = Self { cell_end: separator, row_end: b'\n', ..Self::new(Some(separator)) };
-        let mut start = 0;
-        for (number, end) in
-            (1..).zip(memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]))
-        {
-            if grid.len() == most_rows {
-                break;
-            }
-            if !is_empty_row(&text[start..end], separator) {
+        let (mut start, mut number) = (0, 1);
+        each_line_end(text.as_bytes(), |end| {
+            if grid.len() < most_rows && !is_empty_row(&text[start..end], separator) {
                 grid.add_row(start, number);
             }
-            start = end + 1;
-        }
+            (start, number) = (end + 1, number + 1);
+        });
         Self { text, ..grid }
     }
 
@@ -166,7 +161,12 @@ impl Grid {
     /// Empty beyond the row's end.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        self.untrimmed(row).nth(column).map_or("", trimmed)
+        // Cells are short, so a plain loop beats a vector search.
+        let line = self.line(row);
+        let mut ends =
+            line.bytes().enumerate().filter(|&(_, byte)| byte == self.cell_end).map(|(end, _)| end);
+        let start = if column == 0 { Some(0) } else { ends.nth(column - 1).map(|end| end + 1) };
+        start.map_or("", |start| trimmed(&line[start..ends.next().unwrap_or(line.len())]))
     }
 
     #[inline]
@@ -188,6 +188,26 @@ impl Grid {
         let is_marked = |cell: &str| cell.as_bytes().first() == Some(&STORED_NUMBER);
         self.separator.is_none() && self.untrimmed(row).nth(column).is_some_and(is_marked)
     }
+}
+
+/// Visits the place of each LF, and then the end. Lines are too short for `memchr` to get up speed,
+/// so this marks the LFs of 64 bytes at a time.
+#[inline(always)]
+fn each_line_end(bytes: &[u8], mut visit: impl FnMut(usize)) {
+    for (index, block) in bytes.chunks(64).enumerate() {
+        let mut flags = [0; 64];
+        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(byte == b'\n'));
+        // The product gathers eight flags into its top byte.
+        let gather =
+            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut marks =
+            flags.as_chunks().0.iter().rev().fold(0, |marks, eight| marks << 8 | gather(eight));
+        while marks != 0 {
+            visit(64 * index + marks.trailing_zeros() as usize);
+            marks &= marks - 1;
+        }
+    }
+    visit(bytes.len());
 }
 
 fn is_blank(c: char) -> bool {

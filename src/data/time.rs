@@ -79,9 +79,12 @@ impl Style {
     }
 
     /// A point in time.
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, text: &str) -> Result<Time, Problem> {
-        iso_timestamp(text).map_or_else(|| self.any_time(text), Ok)
+        match iso_timestamp(text) {
+            Some(time) => Ok(time),
+            None => self.any_time(text),
+        }
     }
 
     fn any_time(&self, text: &str) -> Result<Time, Problem> {
@@ -261,12 +264,16 @@ fn date([a, b, c]: [Field; 3], order: DateOrder) -> Option<Date> {
     Date::new(year, month.value as i8, day.value as i8).ok()
 }
 
+#[inline]
 fn midnight(date: Date) -> f64 {
-    date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64
+    // Faster than a difference of dates. 1970 starts 719,528 days after the year 0 does.
+    let years = i64::from(date.year());
+    let leap_days = (years + 3) / 4 - (years + 99) / 100 + (years + 399) / 400;
+    (365 * years + leap_days + i64::from(date.day_of_year()) - 1 - 719_528) as f64 * DAY
 }
 
 /// A short cut for `2026-03-02 08:30:00`, the form that nearly all large logs have.
-#[inline]
+#[inline(always)]
 fn iso_timestamp(text: &str) -> Option<Time> {
     let (head, rest) = text.as_bytes().split_first_chunk::<19>()?;
     let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = head

@@ -152,7 +152,16 @@ fn the_usual_spellings_of_a_date_agree() {
             (TimeKind::Timestamp, vec![MARCH_4 + 50_700.0])
         );
     }
-    for cell in ["2026-02-30", "2026-03-04 25:00", "2026-03-04 14:61", "2026-03-04 14:05 CET"] {
+    // Days from 1970, by Python's `date.toordinal`.
+    let days = [-25_508.0, 11_016.0, 47_541.0].map(|days| days * 86_400.0);
+    assert_eq!(times(&["1900-03-01", "2000-02-29 00:00:00", "2100-03-01"], &[]).unwrap().1, days);
+    for cell in [
+        "2026-02-30 00:00:00",
+        "2026-02-30",
+        "2026-03-04 25:00",
+        "2026-03-04 14:61",
+        "2026-03-04 14:05 CET",
+    ] {
         assert_refused(times(&["2026-03-04", cell], &[]), &["row 3", cell]);
     }
 }

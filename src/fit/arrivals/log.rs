@@ -75,7 +75,8 @@ impl Log {
             }
             _ => {}
         }
-        let out_of_range = log.times.iter().position(|time| !(0.0..=LONGEST).contains(time));
+        let out_of_range =
+            log.times.par_iter().position_first(|time| !(0.0..=LONGEST).contains(time));
         if let (Some(index), Some(time)) = (out_of_range, columns.time) {
             let problem = match kind {
                 TimeKind::Timestamp => "is over 200 years after the earliest time",
@@ -113,10 +114,10 @@ impl Log {
     }
 
     fn count_from_monday(&mut self, options: &Options) {
-        let first = self.times.iter().copied().fold(f64::INFINITY, f64::min);
+        let first = self.times.par_iter().copied().reduce(|| f64::INFINITY, f64::min);
         let step = if options.cycle == Some(Cycle::Once) { DAY } else { WEEK };
         let origin = A_MONDAY + ((first - A_MONDAY) / step).floor() * step;
-        self.times.iter_mut().for_each(|time| *time -= origin);
+        self.times.par_iter_mut().for_each(|time| *time -= origin);
         self.origin = Some(origin);
     }
 

@@ -217,13 +217,15 @@ impl Profile {
         Ok(())
     }
 
-    fn count(&mut self, times: &[f64], days: &[bool], within: Range<f64>) {
+    fn count(&mut self, mut times: &[f64], days: &[bool], within: Range<f64>) {
         let cut = self.cutter();
         let stretches = (0..days.len())
             .filter(|&day| days[day])
             .map(|day| within.start.max(day as f64 * DAY)..within.end.min((day + 1) as f64 * DAY));
         self.observe(stretches.flat_map(cut).map(|(index, piece)| {
-            (index, piece.end - piece.start, coverage::count(times, piece) as f64)
+            let arrivals = times.iter().take_while(|&&time| time < piece.end).count();
+            times = &times[arrivals..];
+            (index, piece.end - piece.start, arrivals as f64)
         }));
     }
 }
