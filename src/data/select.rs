@@ -80,7 +80,8 @@ impl Table {
     }
 }
 
-/// The same for cells that differ only in case, spacing or Unicode form, or as `2` does from `2.0`.
+/// The same for cells that differ only in case, spacing, Unicode form or a final full stop, or as
+/// `2` does from `2.0`.
 pub(super) fn key(cell: &str) -> String {
     let mut key = String::new();
     write_key(cell, &mut key);
@@ -101,6 +102,9 @@ fn write_key(cell: &str, key: &mut String) {
         }
     }
     key.make_ascii_lowercase();
+    if key.len() > 1 && key.ends_with('.') {
+        key.pop();
+    }
 }
 
 /// The rows that have each label: numbers by size, then words. Stops once there are too many.

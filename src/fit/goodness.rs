@@ -8,7 +8,7 @@ use crate::random::{Distribution, Stream, StreamId};
 
 /// The scaled distance has all but reached its limiting law by this size, so larger samples are
 /// compared with resamples of this size.
-pub const MOST_IN_RESAMPLE: usize = 2000;
+const MOST_IN_RESAMPLE: usize = 2000;
 /// After so many resamples, a distance that none has come half way to is known to be beyond all.
 const FIRST_ROUND: u32 = 99;
 /// With fewer different values than this, ties are not mere rounding.
@@ -191,7 +191,7 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "takes minutes; prints the share of true families that are rejected"]
+    #[ignore = "takes over a minute; prints the share of true families that are rejected"]
     fn p_values_are_uniform_at_every_size() {
         let mut failed = Vec::new();
         for (size, step) in [(30, 0.0), (1000, 0.0), (1000, 0.25), (20_000, 0.0)] {

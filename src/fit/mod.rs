@@ -14,6 +14,6 @@ mod special;
 mod unbounded;
 
 pub use estimate::Form;
-pub use goodness::{Bootstrap, MOST_IN_RESAMPLE};
+pub use goodness::Bootstrap;
 pub use measurements::Measurements;
 pub use ranking::{Candidate, Fit, Listed};

@@ -105,6 +105,7 @@ fn periods_may_be_named_or_numbered() {
         rates("--time 1 --count 2 --unit h", "hour,n\n6,3\n7,4\n").0[5..9],
         [0.0, 3.0, 4.0, 0.0]
     );
+    assert_eq!(rates("--block 12h", "8:00\n9:00\n24:00\n").0, [0.25, 0.0]);
     let apart = "day,at\n13/03/2026,8:10\n13/03/2026,8:20\n14/03/2026,8:30\n";
     assert_eq!(rates("--date day --time at", apart).0[8], 1.5);
 }

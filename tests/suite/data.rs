@@ -226,7 +226,7 @@ fn a_table_of_words_and_gaps_keeps_its_rows() {
 #[test]
 fn rows_are_chosen_whatever_their_case() {
     let table =
-        read("kind;line;at\nSaw;2;04/03/2026\nsaw ;10;\ndrill;2,0;13/03/2026\nwash;3;\n", &[])
+        read("kind;line;at\nSaw;2;04/03/2026\nsaw. ;10;\ndrill;2,0;13/03/2026\nwash;3;\n", &[])
             .unwrap();
     let filtered = |conditions: &[&str]| {
         let conditions: Vec<Condition> =

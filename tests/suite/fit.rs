@@ -219,3 +219,18 @@ fn a_log_gives_the_time_from_start_to_end() {
     flowsim_reading("fit -", LOG).assert_fails(2, &["`Activity`", "--column"]);
     flowsim_reading("fit - --column 3", LOG).assert_fails(2, &["is a date", "--start"]);
 }
+
+/// Chance alone sometimes puts another family well ahead, so this counts how often.
+#[test]
+fn the_true_family_is_nearly_always_within_four_of_the_first() {
+    let mut close = 0;
+    for ((name, arguments, ..), seed) in
+        SCIPY.iter().flat_map(|case| (2..12).map(move |seed| (case, seed)))
+    {
+        let fit = fit(&drawn(&format!("{arguments} --seed {seed}")));
+        let own = fit.candidates.iter().find(|candidate| candidate.form.name() == *name).unwrap();
+        close += usize::from(own.aic <= fit.candidates[0].aic + 4.0);
+    }
+    // Twice a log-likelihood ratio on one degree of freedom passes 4 in 4.6 % of samples.
+    assert!(close >= 160 * 9 / 10, "{close} of 160");
+}

@@ -71,6 +71,8 @@ impl Log {
             (TimeKind::Clock, None)
                 if counts.is_none() && log.times.iter().all(|&time| time <= DAY) =>
             {
+                // 24:00 does not start a second day.
+                log.times.iter_mut().for_each(|time| *time %= DAY);
                 log.notes.push("the times have no dates, so all are taken to be on one day; if they are not, add `--date COLUMN`".into());
             }
             _ => {}
