@@ -1,6 +1,6 @@
 //! flowsim: a discrete-event simulator for material flow and queues.
 //!
-//! The modules are listed from the bottom up; each imports only from those before it.
+//! The modules are listed from the bottom up; each imports only from the groups before its own.
 
 pub mod grid;
 pub mod text;
@@ -9,13 +9,14 @@ pub mod units;
 pub mod random;
 pub mod stats;
 
+pub mod data;
 pub mod expr;
 
+pub mod fit;
 pub mod model;
 
-pub mod load;
-
 pub mod engine;
+pub mod load;
 
 pub mod metrics;
 

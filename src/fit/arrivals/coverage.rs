@@ -1,0 +1,93 @@
+//! When a log of timestamps was being kept.
+//!
+//! Timestamps do not say so themselves. An empty stretch is taken as unobserved only where the
+//! rest of the log makes it too unlikely that nobody came.
+
+use std::ops::Range;
+
+use super::{DAY, EmptyDays};
+
+/// An empty stretch in which more arrivals were expected has a chance of under 1 %.
+const TOO_MANY_EXPECTED: f64 = 4.6;
+
+/// Just long enough to hold the last arrival.
+const INSTANT: f64 = 0.001;
+
+/// How many of the times, which are in order, fall in a stretch.
+pub fn count(times: &[f64], stretch: Range<f64>) -> usize {
+    let from = &times[times.partition_point(|&time| time < stretch.start)..];
+    from.partition_point(|&time| time < stretch.end)
+}
+
+/// Whether each day, from day 0 to that of the last time, was observed.
+pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
+    let day_of = |time: f64| (time / DAY) as usize;
+    let (first, end) = (day_of(times[0]), day_of(times[times.len() - 1]) + 1);
+    let counts: Vec<usize> =
+        (0..end).map(|day| count(times, day as f64 * DAY..(day + 1) as f64 * DAY)).collect();
+    let mut observed: Vec<bool> = (0..end).map(|day| day >= first).collect();
+    match empty_days {
+        EmptyDays::Count => return observed,
+        EmptyDays::Skip => return counts.iter().map(|&count| count > 0).collect(),
+        EmptyDays::Auto => {}
+    }
+
+    let on_weekday = |weekday: usize| (first..end).filter(move |day| day % 7 == weekday);
+    let weekdays: [(f64, f64); 7] = std::array::from_fn(|weekday| {
+        let arrivals: usize = on_weekday(weekday).map(|day| counts[day]).sum();
+        (arrivals as f64, on_weekday(weekday).count() as f64)
+    });
+    let open_days: f64 = weekdays.iter().filter(|day| day.0 > 0.0).map(|day| day.1).sum();
+    let usual = times.len() as f64 / open_days;
+    // The more days there are, the more chances for one to be empty by luck.
+    let too_many = TOO_MANY_EXPECTED + libm::log((end - first) as f64);
+    let mut expected = [0.0; 7];
+    for (weekday, &(arrivals, days)) in weekdays.iter().enumerate() {
+        if arrivals == 0.0 && usual * days > too_many {
+            on_weekday(weekday).for_each(|day| observed[day] = false);
+        } else if days > 0.0 {
+            expected[weekday] = if arrivals > 0.0 { arrivals / days } else { usual };
+        }
+    }
+    let mut day = first;
+    for run in counts[first..].chunk_by(|a, b| (*a == 0) == (*b == 0)) {
+        let days = day..day + run.len();
+        if run[0] == 0 && days.clone().map(|day| expected[day % 7]).sum::<f64>() > too_many {
+            observed[days].fill(false);
+        }
+        day += run.len();
+    }
+    observed
+}
+
+/// When the log begins and ends: at midnight, or else at the edge of a block, or else at its first
+/// or last time. The other days show how many arrivals an empty morning or evening should have had.
+pub fn ends(times: &[f64], block: f64) -> Range<f64> {
+    let (first, last) = (times[0], times[times.len() - 1]);
+    let (first_day, last_day) = ((first / DAY).floor() * DAY, (last / DAY).floor() * DAY);
+    let start_of_block = first_day.max((first / block).floor() * block);
+    let end_of_block = (last_day + DAY).min(((last / block).floor() + 1.0) * block);
+    if first_day == last_day {
+        return start_of_block..end_of_block;
+    }
+    // The stretches are times of day. A day is judged against its own level of arrivals.
+    let plausible = |empty: Range<f64>, seen: Range<f64>, own: &[f64], others: &[f64]| {
+        let [in_empty, in_seen] = [empty, seen].map(|hours| {
+            let midnights = (0..=(last / DAY) as usize).map(|day| day as f64 * DAY);
+            midnights.map(|day| count(others, day + hours.start..day + hours.end)).sum::<usize>()
+                as f64
+        });
+        own.len() as f64 * in_empty / (in_seen + 1.0) <= TOO_MANY_EXPECTED
+    };
+    let (own, later) = times.split_at(times.partition_point(|&time| time < first_day + DAY));
+    let begins = first - first_day;
+    let start = [first_day, start_of_block]
+        .into_iter()
+        .find(|start| plausible(start - first_day..begins, begins..DAY, own, later));
+    let (earlier, own) = times.split_at(times.partition_point(|&time| time < last_day));
+    let stops = last - last_day + INSTANT;
+    let end = [last_day + DAY, end_of_block]
+        .into_iter()
+        .find(|end| plausible(stops..end - last_day, 0.0..stops, own, earlier));
+    start.unwrap_or(first)..end.unwrap_or(last + INSTANT)
+}
