@@ -9,13 +9,13 @@ const FINEST_SCALE: u64 = 1_000_000_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
-    /// Grid points in one unit.
+    /// Grid points in one unit, or 0 if whole numbers are the only ones.
     scale: f64,
 }
 
 impl Grid {
     /// Plain floating-point arithmetic, in which whole numbers are exact already.
-    pub const WHOLE: Self = Self { scale: 1.0 };
+    pub const WHOLE: Self = Self { scale: 0.0 };
 
     /// The grid that holds as many of the constants as it can, the simplest first.
     pub fn of(constants: impl IntoIterator<Item = f64>) -> Self {
@@ -26,12 +26,12 @@ impl Grid {
             let common = scale / gcd(scale, denominator) * denominator;
             if common <= FINEST_SCALE { common } else { scale }
         });
-        Self { scale: scale as f64 }
+        if scale == 1 { Self::WHOLE } else { Self { scale: scale as f64 } }
     }
 
     #[inline(always)]
     pub fn add(self, a: f64, b: f64) -> f64 {
-        if self.scale == 1.0 { a + b } else { self.snap_within(a + b, a.abs() + b.abs()) }
+        if self.is_whole() { a + b } else { self.snap_within(a + b, a.abs() + b.abs()) }
     }
 
     #[inline(always)]
@@ -39,8 +39,19 @@ impl Grid {
         self.add(a, -b)
     }
 
+    #[inline]
     pub fn snap(self, x: f64) -> f64 {
         self.add(x, 0.0)
+    }
+
+    /// A length that was summed from differences of times up to `now`, and so has their rounding.
+    pub fn snap_length(self, length: f64, now: f64) -> f64 {
+        if self.is_whole() { length } else { self.snap_within(length, 4.0 * now) }
+    }
+
+    #[inline(always)]
+    pub fn is_whole(self) -> bool {
+        self.scale.to_bits() == 0
     }
 
     /// The remainder, which is never negative.
@@ -49,7 +60,8 @@ impl Grid {
         if remainder == b.abs() { 0.0 } else { remainder }
     }
 
-    #[inline(always)]
+    #[cold]
+    #[inline]
     fn snap_within(self, x: f64, magnitude: f64) -> f64 {
         // Rounds to a whole number without a library call.
         const SHIFTER: f64 = 1.5 * (1u64 << 52) as f64;

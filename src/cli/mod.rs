@@ -2,13 +2,13 @@
 
 mod arrivals;
 mod completions;
+mod fit;
 mod flags;
+mod input;
 mod merge;
 mod publish;
 mod record;
 mod run;
-mod fit;
-mod input;
 mod sample;
 mod slurm;
 mod study;

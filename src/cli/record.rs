@@ -27,7 +27,7 @@ const PREVIEW_LINES: u64 = 200;
 pub fn preview_log(model: &Model, protocol: &Protocol) -> io::Result<()> {
     let mut out = Output::stderr();
     let mut audience =
-        Audience { logs: vec![Log::new(model, &mut out, PREVIEW_LINES)], ..Audience::default() };
+        Audience { logs: vec![Log::new(&mut out, PREVIEW_LINES)], ..Audience::default() };
     let method = Method { max_entities: protocol.method.max_entities, ..Method::default() };
     // The real run meets the same fault, and reports it.
     let _ = replication::record(model, protocol.first_replication, method, &mut audience);
@@ -135,7 +135,7 @@ impl<'a> Recorder<'a> {
 /// Every observer of one replication.
 #[derive(Default)]
 struct Audience<'a> {
-    logs: Vec<Log<'a, &'a mut Output>>,
+    logs: Vec<Log<&'a mut Output>>,
     trace: Option<Trace<&'a mut Output>>,
     entities: Option<EntityList<&'a mut Output>>,
     occupancy: Option<&'a mut Occupancy>,
@@ -207,7 +207,7 @@ impl Listener for Recorder<'_> {
                 .logs
                 .iter_mut()
                 .filter(|_| unit == Unit::default())
-                .map(|out| Log::new(model, out, u64::MAX))
+                .map(|out| Log::new(out, u64::MAX))
                 .collect(),
             trace: self.trace.as_mut().map(|out| Trace::new(model, start(), out)),
             entities: self

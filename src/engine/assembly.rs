@@ -126,6 +126,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         self.bins(element).product = Some(product);
         self.emerge(product, element);
         self.wake(element);
-        self.send_on::<false>(product, NONE)
+        self.send_on(product, NONE);
+        Ok(())
     }
 }

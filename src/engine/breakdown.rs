@@ -84,43 +84,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.set_alarm(time, Alarm::Fails { unit, mode, shift: Some(wear.shifts) });
     }
 
-    /// Sets an alarm if the busy clock will run out during the stint that is running.
+    /// Sets an alarm for when the busy clock runs out during the stint that is running, if it does.
     #[inline(always)]
-    pub(super) fn watch_busy_clock(&mut self, unit: UnitId) {
-        let (wear, effort) = (self.wear(unit), &self.units[unit as usize].job.effort);
-        let life = self.grid.sub(wear.busy_limit, wear.worked);
-        if life < effort.left {
+    pub(super) fn expect_wear(&mut self, unit: UnitId, time: Option<f64>) {
+        if let Some(time) = time {
             self.set_alarm(
-                self.grid.add(effort.began, life),
-                Alarm::Worn { unit, stint: effort.stint },
+                time,
+                Alarm::Worn { unit, stint: self.units[unit as usize].job.effort.stint },
             );
         }
     }
 
-    #[inline(always)]
-    pub(super) fn add_work(&mut self, unit: UnitId, worked: f64) {
-        let (now, grid) = (self.now, self.grid);
-        let wear = self.wear_mut(unit);
-        wear.worked = grid.add(wear.worked, worked);
-        if wear.worked >= wear.busy_limit && wear.expire(Clock::Busy, wear.worked, now) {
+    pub(super) fn add_parts(&mut self, unit: UnitId, parts: usize) {
+        if self.units[unit as usize].count_parts(parts, self.now) {
             self.ring(Alarm::Inspect(unit));
         }
-    }
-
-    /// Counts finished parts, and says whether the unit has a failure to be dealt with.
-    #[inline(always)]
-    pub(super) fn add_parts(&mut self, unit: UnitId, parts: usize) -> bool {
-        let now = self.now;
-        let wear = self.wear_mut(unit);
-        if wear.counts_parts && parts > 0 {
-            wear.parts += parts as f64;
-            wear.expire(Clock::Parts, wear.parts, now);
-        }
-        let has_failed = !wear.failed.is_empty();
-        if has_failed {
-            self.ring(Alarm::Inspect(unit));
-        }
-        has_failed
     }
 
     pub(super) fn wear_out(&mut self, unit: UnitId) -> Outcome {
@@ -130,7 +108,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.take_down(unit)?;
         if self.units[unit as usize].job.effort.is_running {
             // The failure waits for the work to finish, and another mode may come first.
-            self.watch_busy_clock(unit);
+            self.expect_wear(unit, self.units[unit as usize].wears_out_at(self.grid));
         }
         Ok(())
     }

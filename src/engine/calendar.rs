@@ -8,22 +8,45 @@ use std::hint::select_unpredictable;
 #[derive(Clone, Copy)]
 struct Entry {
     time: u64,
+    /// Twice the winner's slot, plus 1 if another has the same time.
     slot: u64,
 }
 
 const NEVER: u64 = f64::INFINITY.to_bits();
 
+#[derive(Clone, Copy)]
+pub struct Next {
+    /// Infinite if nothing is due.
+    pub time: f64,
+    pub slot: u32,
+    /// No other slot has the same time.
+    pub is_alone: bool,
+}
+
 pub struct Calendar {
-    /// Node 1 is the root, and the second half holds the slots.
+    /// The children of node n are 2n and 2n + 1, and the second half holds the slots.
     tree: Box<[Entry]>,
+    /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
+    top: [Entry; 2],
+    root: Entry,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn against(self, rival: Self) -> Self {
+        let (loses, is_tie) = (rival.time < self.time, rival.time == self.time);
+        Self {
+            time: select_unpredictable(loses, rival.time, self.time),
+            slot: select_unpredictable(loses, rival.slot, self.slot) | u64::from(is_tie),
+        }
+    }
 }
 
 impl Calendar {
     pub fn new(slots: u32) -> Self {
         let leaves = u64::from(slots).next_power_of_two().max(2);
-        Self {
-            tree: (0..2 * leaves).map(|node| Entry { time: NEVER, slot: node % leaves }).collect(),
-        }
+        let never = Entry { time: NEVER, slot: 0 };
+        Self { tree: vec![never; 2 * leaves as usize].into(), top: [never; 2], root: never }
     }
 
     /// Makes sure that there is such a slot.
@@ -31,16 +54,20 @@ impl Calendar {
         let leaves = self.tree.len() / 2;
         if slot as usize >= leaves {
             let old = std::mem::replace(self, Self::new(slot + 1));
-            old.tree[leaves..]
-                .iter()
-                .for_each(|entry| self.set(entry.slot as u32, f64::from_bits(entry.time)));
+            (0..leaves as u32).for_each(|slot| self.set(slot, old.time_of(slot)));
         }
     }
 
-    /// The time of the next event, infinite if there is none, and its slot.
     #[inline(always)]
-    pub fn next(&self) -> (f64, u32) {
-        (f64::from_bits(self.tree[1].time), self.tree[1].slot as u32)
+    pub fn time_of(&self, slot: u32) -> f64 {
+        let node = self.tree.len() / 2 + slot as usize;
+        f64::from_bits(if node < 4 { self.top[node % 2].time } else { self.tree[node].time })
+    }
+
+    #[inline(always)]
+    pub fn next(&self) -> Next {
+        let Entry { time, slot } = self.root;
+        Next { time: f64::from_bits(time), slot: slot as u32 / 2, is_alone: slot % 2 == 0 }
     }
 
     #[inline(always)]
@@ -52,18 +79,13 @@ impl Calendar {
     pub fn set(&mut self, slot: u32, time: f64) {
         let tree = &mut *self.tree;
         let mut node = tree.len() / 2 + slot as usize;
-        let (mut time, mut slot) = (time.to_bits(), u64::from(slot));
-        tree[node].time = time;
-        loop {
-            let rival = tree[node ^ 1];
-            let loses = rival.time < time;
-            time = select_unpredictable(loses, rival.time, time);
-            slot = select_unpredictable(loses, rival.slot, slot);
+        let mut winner = Entry { time: time.to_bits(), slot: 2 * u64::from(slot) };
+        while node >= 4 {
+            tree[node] = winner;
+            winner = winner.against(tree[node ^ 1]);
             node /= 2;
-            tree[node] = Entry { time, slot };
-            if node <= 1 {
-                return;
-            }
         }
+        self.top[node % 2] = winner;
+        self.root = winner.against(self.top[1 - node % 2]);
     }
 }

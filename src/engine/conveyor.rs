@@ -111,7 +111,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             belt.riders.front().filter(|head| is_due(head.1) && !belt.head_is_at_end)
         {
             belt.head_is_at_end = true;
-            self.send_on::<false>(head, id)?;
+            self.send_on(head, id);
         }
         self.drive_belt(element);
         self.wake(element);
@@ -126,9 +126,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if let Some(next) = belt.riders.front_mut().filter(|_| conveyor.accumulate) {
             next.1 = next.1.max(grid.add(clock, conveyor.headway));
         }
-        if self.units[id as usize].wear.is_some() {
-            self.add_parts(id, 1);
-        }
+        self.add_parts(id, 1);
         self.drive_belt(element);
         self.wake(element);
     }

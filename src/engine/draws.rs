@@ -1,5 +1,8 @@
 //! A replication's random streams.
 
+use super::NONE;
+use super::evaluate::LONGEST;
+use crate::expr::Expr;
 use crate::model::Model;
 use crate::random::{Distribution, Sampler, Stream};
 
@@ -40,5 +43,44 @@ impl<'m> Draws<'m> {
 
     pub fn next_from(&mut self, distribution: &Distribution, stream: u32) -> f64 {
         distribution.draw(&mut self.streams[stream as usize])
+    }
+}
+
+/// A time that is drawn one use early, so that scheduling an event never waits for a lookup.
+pub struct Upcoming {
+    /// `NONE` if the time must be worked out in the general way.
+    draw: u32,
+    value: f64,
+}
+
+impl Upcoming {
+    /// Only a plain model's draws qualify, and only if adding them to a time never needs the grid.
+    pub fn new(time: Option<&Expr>, draws: &mut Draws) -> Self {
+        let model = draws.model;
+        match time {
+            Some(&Expr::Draw(draw))
+                if model.is_plain
+                    && (model.grid.is_whole()
+                        || model.draws[draw as usize].distribution.is_continuous()) =>
+            {
+                let (least, most) = model.draws[draw as usize].distribution.practical_bounds();
+                if least >= 0.0 && most <= LONGEST {
+                    Self { draw, value: draws.next(draw) }
+                } else {
+                    Self::NEVER
+                }
+            }
+            _ => Self::NEVER,
+        }
+    }
+
+    const NEVER: Self = Self { draw: NONE, value: 0.0 };
+
+    #[inline(always)]
+    pub fn take(&mut self, draws: &mut Draws) -> Option<f64> {
+        let sampler = draws.samplers.get_mut(self.draw as usize)?;
+        let value = self.value;
+        self.value = sampler.ready().unwrap_or_else(|| sampler.refill());
+        Some(value)
     }
 }

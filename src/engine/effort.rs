@@ -5,7 +5,7 @@
 
 use super::agenda::{Alarm, Step};
 use super::unit::{Activity, Unit, UnitId, User};
-use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome, Span};
+use super::{Engine, Fate, Happening, Leaving, NONE, Observer, Outcome, Span};
 use crate::model::{Interrupted, Kind};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,10 +43,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn unit(&mut self, id: UnitId) -> &mut Unit<'m> {
         let unit = &mut self.units[id as usize];
-        if unit.since < self.now {
-            self.observer.observe(self.now, Event::Spent(unit.span()));
-            unit.since = self.now;
-        }
+        unit.account(self.now, &mut self.observer);
         unit
     }
 
@@ -79,14 +76,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Sets a unit going for `left`, which is infinite for a resource's: others stop that.
     #[inline(always)]
     pub(super) fn run_unit(&mut self, id: UnitId, activity: Activity, left: f64) {
-        let now = self.now;
-        let unit = self.unit(id);
-        unit.activity = activity;
-        (unit.job.effort.is_running, unit.job.effort.began, unit.job.effort.left) =
-            (true, now, left);
-        if unit.wear.is_some() && activity == Activity::Work {
-            self.watch_busy_clock(id);
-        }
+        let (now, grid) = (self.now, self.grid);
+        let fails_at = self.unit(id).run(activity, left, now, grid);
+        self.expect_wear(id, fails_at);
     }
 
     /// Runs a server's job, and puts its end on the calendar.
@@ -101,15 +93,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn stop_unit(&mut self, id: UnitId, is_finished: bool) {
         let (now, grid) = (self.now, self.grid);
-        let unit = self.unit(id);
-        let effort = &mut unit.job.effort;
-        let worked =
-            if is_finished { effort.left } else { grid.sub(now, effort.began).min(effort.left) };
-        effort.left = if is_finished { 0.0 } else { grid.sub(effort.left, worked) };
-        effort.is_running = false;
-        effort.stint = effort.stint.wrapping_add(1);
-        if unit.wear.is_some() && unit.activity == Activity::Work {
-            self.add_work(id, worked);
+        if self.unit(id).stop(is_finished, now, grid) {
+            self.ring(Alarm::Inspect(id));
         }
     }
 
@@ -156,7 +141,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let unit = self.unit(id);
         let (element, entities): (_, Vec<_>) = (unit.element, unit.job.entities().collect());
         unit.family = unit.family.filter(|_| unit.activity != Activity::Setup);
-        self.vacate::<false>(id);
+        self.vacate(id);
         entities.into_iter().try_for_each(|entity| {
             self.leave(entity, element, Leaving::Scrapped);
             self.terminate(entity, element, Fate::Scrapped)
@@ -228,7 +213,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn note_job(&mut self, happening: Happening, id: UnitId) {
-        let unit = &self.units[id as usize];
+        let Some(unit) = self.units.get(id as usize) else { return };
         let (element, leader, riders) = (unit.element, unit.job.entity, unit.job.riders.len());
         if leader != NONE {
             self.note(happening, leader, element, id);
@@ -238,14 +223,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    /// Empties a unit. With `EAGER`, the caller looks for its next work.
-    #[inline(always)]
-    pub(super) fn vacate<const EAGER: bool>(&mut self, id: UnitId) {
+    pub(super) fn vacate(&mut self, id: UnitId) {
         let unit = self.unit(id);
         unit.activity = Activity::Empty;
-        if EAGER {
-            return self.list_as_idle(id);
-        }
         unit.job.riders.clear();
         unit.user = User::Nobody;
         if unit.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty()) {
@@ -259,7 +239,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn list_as_idle(&mut self, id: UnitId) {
+    pub(super) fn list_as_idle(&mut self, id: UnitId) {
         let ticket = self.ticket();
         let unit = &mut self.units[id as usize];
         (unit.is_idle, unit.ticket, unit.idle_since) = (true, ticket, self.now);
@@ -291,8 +271,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             (false, true) => self.list_as_idle(id),
             (true, false) => {
                 unit.is_idle = false;
-                let idle = &mut self.nodes[element as usize].idle;
-                idle.remove(idle.iter().position(|&other| other == id).unwrap_or(usize::MAX));
+                self.nodes[element as usize].idle.retain(|&other| other != id);
             }
             _ => {}
         }

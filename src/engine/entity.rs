@@ -23,6 +23,30 @@ pub struct Entity {
     generation: u32,
 }
 
+impl Entity {
+    const BLANK: Self = Self {
+        number: 0,
+        arrived: f64::NAN,
+        wait: 0.0,
+        total_wait: 0.0,
+        entity_type: 0,
+        visit: 0,
+        step: 0,
+        generation: 0,
+    };
+
+    #[inline(always)]
+    pub(super) fn stamp(&self, id: EntityId) -> Stamp {
+        Stamp { entity: id, generation: self.generation }
+    }
+
+    #[inline(always)]
+    pub(super) fn end_wait(&mut self, now: f64, joined: f64) {
+        self.wait = now - joined;
+        self.total_wait += self.wait;
+    }
+}
+
 /// A reference to an entity that lapses when the entity stops waiting for whatever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp {
@@ -105,7 +129,9 @@ impl<T: Copy + PartialEq> Column<T> {
 
 pub struct Entities {
     records: Vec<Entity>,
-    vacant: Vec<EntityId>,
+    /// Each vacant record names the next in its `step`.
+    first_vacant: EntityId,
+    alive: usize,
     last_number: u64,
     most: u32,
     pub priority: Column<f64>,
@@ -123,7 +149,8 @@ impl Entities {
     pub fn new(model: &Model, sources: u64, most: u32) -> Self {
         Self {
             records: Vec::new(),
-            vacant: Vec::new(),
+            first_vacant: NONE,
+            alive: 0,
             last_number: sources,
             most,
             priority: Column::new(0.0),
@@ -148,36 +175,39 @@ impl Entities {
     /// An entity with no number yet, unless there are too many.
     #[inline(always)]
     pub fn add(&mut self, entity_type: TypeId, visit: VisitId) -> Option<EntityId> {
-        let id = self.vacant.pop().or_else(|| self.grow())?;
-        let record = &mut self[id];
-        *record = Entity {
-            number: 0,
-            arrived: f64::NAN,
-            wait: 0.0,
-            total_wait: 0.0,
-            entity_type,
-            visit,
-            step: 0,
-            generation: record.generation,
-        };
-        Some(id)
+        self.occupy(Entity { entity_type, visit, ..Entity::BLANK }).map(|(id, _)| id)
+    }
+
+    /// An entity of the first type that is numbered and arrives at once.
+    #[inline(always)]
+    pub fn add_arrival(&mut self, source: ElementId, now: f64) -> Option<(EntityId, &mut Entity)> {
+        self.last_number += 1;
+        self.occupy(Entity {
+            number: self.last_number,
+            arrived: now,
+            visit: source,
+            ..Entity::BLANK
+        })
+    }
+
+    #[inline(always)]
+    fn occupy(&mut self, entity: Entity) -> Option<(EntityId, &mut Entity)> {
+        if self.first_vacant as usize >= self.records.len() {
+            self.grow()?;
+        }
+        let (id, record) = (self.first_vacant, &mut self.records[self.first_vacant as usize]);
+        self.first_vacant = record.step;
+        self.alive += 1;
+        *record = Entity { generation: record.generation, ..entity };
+        Some((id, record))
     }
 
     #[cold]
-    fn grow(&mut self) -> Option<EntityId> {
-        let id = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
-        self.records.push(Entity {
-            number: 0,
-            arrived: f64::NAN,
-            wait: 0.0,
-            total_wait: 0.0,
-            entity_type: 0,
-            visit: 0,
-            step: 0,
-            generation: 0,
-        });
+    fn grow(&mut self) -> Option<()> {
+        self.first_vacant = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
+        self.records.push(Entity { step: NONE, ..Entity::BLANK });
         self.attributes.extend(&self.blank_attributes);
-        Some(id)
+        Some(())
     }
 
     /// A new entity that starts as `original` is now, but holds nothing.
@@ -199,8 +229,9 @@ impl Entities {
 
     #[inline(always)]
     pub fn remove(&mut self, id: EntityId) {
-        self[id].arrived = f64::NAN;
-        self.vacant.push(id);
+        let record = &mut self.records[id as usize];
+        (record.arrived, record.step) = (f64::NAN, std::mem::replace(&mut self.first_vacant, id));
+        self.alive -= 1;
     }
 
     /// Readies the optional fields of a leaver's place for the next entity.
@@ -215,7 +246,7 @@ impl Entities {
     }
 
     pub fn alive(&self) -> usize {
-        self.records.len() - self.vacant.len()
+        self.alive
     }
 
     pub fn most(&self) -> u32 {
@@ -230,6 +261,12 @@ impl Entities {
     #[inline(always)]
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
         self.records.get(id as usize)
+    }
+
+    /// Brings a record into the cache. Many fetched in a row wait for memory together, not in turn.
+    #[inline(always)]
+    pub fn fetch(&self, id: EntityId) {
+        std::hint::black_box(self[id].arrived.to_bits() ^ u64::from(self[id].step));
     }
 
     /// Those that have arrived and not left.
@@ -250,7 +287,7 @@ impl Entities {
 
     #[inline(always)]
     pub fn stamp(&self, entity: EntityId) -> Stamp {
-        Stamp { entity, generation: self[entity].generation }
+        self[entity].stamp(entity)
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::model::{ElementId, Kind, Target, UNLIMITED};
 use crate::random::Distribution;
 
 /// Quoted names are numbers above this, and no time may be.
-const LONGEST: f64 = symbol(0).next_down();
+pub const LONGEST: f64 = symbol(0).next_down();
 
 pub struct Scope<'e, 'm, O, const PLAIN: bool> {
     engine: &'e mut Engine<'m, O, PLAIN>,
@@ -34,8 +34,8 @@ impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
             Variable::Drawn(index) => engine.drawn[index as usize],
             Variable::Now => engine.now,
             Variable::Age => engine.grid.sub(engine.now, entity().arrived),
-            Variable::Wait => entity().wait,
-            Variable::TotalWait => entity().total_wait,
+            Variable::Wait => engine.grid.snap_length(entity().wait, engine.now),
+            Variable::TotalWait => engine.grid.snap_length(entity().total_wait, engine.now),
             Variable::Type => symbol(entity().entity_type),
             Variable::Priority => engine.entities.priority.get(*id),
             Variable::Step => f64::from(entity().step),
@@ -114,7 +114,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn time(&mut self, expr: &Expr, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
         let time = self.evaluate(expr, entity, purpose)?;
-        if (0.0..=LONGEST).contains(&time) {
+        if (time + 0.0).to_bits() <= LONGEST.to_bits() {
             Ok(time)
         } else {
             Err(self.out_of_range(purpose, entity, time, "a time from 0 to 7e15"))

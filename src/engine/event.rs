@@ -6,6 +6,15 @@ use crate::model::{ElementId, TypeId};
 pub trait Observer {
     fn observe(&mut self, now: f64, event: Event);
 
+    /// The observer, for several events in a row at one element, which it then need find only once.
+    #[inline(always)]
+    fn at(&mut self, _element: ElementId) -> impl Observer
+    where
+        Self: Sized,
+    {
+        self
+    }
+
     /// Listing those who are left takes time, so it is done only on request.
     fn wants_unfinished(&self) -> bool {
         false
@@ -14,6 +23,42 @@ pub trait Observer {
     /// Called now and then during a run, which stops early if this returns false.
     fn goes_on(&mut self, _now: f64) -> bool {
         true
+    }
+}
+
+impl<O: Observer + ?Sized> Observer for &mut O {
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        (**self).observe(now, event);
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        (**self).wants_unfinished()
+    }
+
+    fn goes_on(&mut self, now: f64) -> bool {
+        (**self).goes_on(now)
+    }
+}
+
+impl<A: Observer, B: Observer> Observer for (A, B) {
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        self.0.observe(now, event);
+        self.1.observe(now, event);
+    }
+
+    #[inline(always)]
+    fn at(&mut self, element: ElementId) -> impl Observer {
+        (self.0.at(element), self.1.at(element))
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        self.0.wants_unfinished() || self.1.wants_unfinished()
+    }
+
+    fn goes_on(&mut self, now: f64) -> bool {
+        self.0.goes_on(now) && self.1.goes_on(now)
     }
 }
 
@@ -27,7 +72,13 @@ pub enum Event<'a> {
         entity: &'a Entity,
         source: ElementId,
     },
+    /// It entered any element but a sink.
     Entered {
+        entity: &'a Entity,
+        element: ElementId,
+    },
+    /// It entered a sink.
+    Sunk {
         entity: &'a Entity,
         element: ElementId,
     },
@@ -40,7 +91,7 @@ pub enum Event<'a> {
     Queued {
         entity: &'a Entity,
         element: ElementId,
-        change: f64,
+        change: i64,
     },
     /// Its wait is over, and its `wait` says how long that was.
     Served {

@@ -6,31 +6,30 @@ use super::{Engine, NONE, Observer, Outcome};
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Runs every instant up to and including `time`. False if the run is over before then.
     pub fn advance(&mut self, time: f64) -> Outcome<bool> {
-        let last = time.min(f64::MAX);
+        let (last, ends_when_empty) = (time.min(f64::MAX), self.model.run.until.is_none());
         self.settle()?;
         loop {
-            let (next, slot) = self.calendar.next();
-            if self.open_sources == 0
-                && self.entities.alive() == 0
-                && self.model.run.until.is_none()
-            {
+            let next = self.calendar.next();
+            if ends_when_empty && self.is_empty() {
                 return Ok(false);
             }
-            if next > last {
+            if next.time > last {
                 break;
             }
             if self.watchdog.is_due() && !self.look_around()? {
                 return Ok(false);
             }
-            let is_new = next > self.now;
-            self.now = next;
-            self.calendar.clear(slot);
-            if PLAIN && is_new && self.calendar.next().0 > next {
-                self.lone_event(slot)?;
+            let is_new = next.time > self.now;
+            self.now = next.time;
+            if PLAIN && next.is_alone && is_new {
+                self.lone_event(next.slot, next.time)?;
             } else {
-                self.collect(slot);
+                self.collect(next.slot);
             }
             if self.agenda.steps != 0 {
+                if PLAIN {
+                    std::hint::cold_path();
+                }
                 self.settle()?;
             }
         }
@@ -40,43 +39,52 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         Ok(time.is_finite())
     }
 
+    #[cold]
+    fn is_empty(&self) -> bool {
+        self.open_sources == 0 && self.entities.alive() == 0
+    }
+
     /// With nothing else due, no step of the round can be overtaken, so each is taken as it arises.
+    /// The slot is not cleared first, since it is usually set again at once.
     #[inline(always)]
-    fn lone_event(&mut self, slot: u32) -> Outcome {
-        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
-            self.end_work::<true>(unit)
-        } else if (slot as usize) < self.sources.len() {
-            self.act::<true>(slot)
-        } else if slot == self.delay_slot
-            && let Some(timer) = self.delays.pop()
+    fn lone_event(&mut self, slot: u32, now: f64) -> Outcome {
+        match slot.checked_sub(self.first_unit_slot) {
+            Some(unit) => self.end_lone_work(unit, now),
+            None if (slot as usize) < self.sources.len() => self.make_lone_arrival(slot, now),
+            None => self.end_lone_delay(slot),
+        }
+    }
+
+    #[inline(never)]
+    fn end_lone_delay(&mut self, slot: u32) -> Outcome {
+        if slot == self.delay_slot
+            && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
         {
             let next = self.delays.next_time();
             if next > self.now {
                 self.calendar.set(slot, next);
-                return self.send_on::<true>(timer.entity, NONE);
+                let delay = self.entities[timer.entity].visit;
+                let has_gone = self.send_on_at_once(timer.entity, delay, NONE)?;
+                self.node(delay).inside -= u32::from(has_gone);
+                return Ok(());
             }
             self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
-            self.collect(slot);
-            Ok(())
-        } else {
-            self.collect(slot);
-            Ok(())
         }
+        self.collect(slot);
+        Ok(())
     }
 
     #[inline(always)]
     fn collect_all_due(&mut self) {
-        while let (time, slot) = self.calendar.next()
-            && time <= self.now
-        {
-            self.calendar.clear(slot);
-            self.collect(slot);
+        while self.calendar.next().time <= self.now {
+            self.collect(self.calendar.next().slot);
         }
     }
 
     /// Puts what is due in a slot on the agenda.
     #[inline(never)]
-    fn collect(&mut self, slot: u32) {
+    pub(super) fn collect(&mut self, slot: u32) {
+        let mut next = f64::INFINITY;
         if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
             self.agenda
                 .mark(Step::Ends)
@@ -84,22 +92,23 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 .push(Keyed(self.units[unit as usize].ticket, End::Work(unit)));
         } else if slot == self.delay_slot {
             while self.delays.next_time() <= self.now
-                && let Some(timer) = self.delays.pop()
+                && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
             {
                 self.agenda
                     .mark(Step::Ends)
                     .ends
                     .push(Keyed(timer.ticket, End::Delay(timer.entity)));
             }
-            self.calendar.set(slot, self.delays.next_time());
+            next = self.delays.next_time();
         } else if slot == self.alarm_slot {
             while let Some((ticket, alarm)) = self.alarms.pop_due(self.now) {
                 self.agenda.ring(ticket, alarm);
             }
-            self.calendar.set(slot, self.alarms.next_time());
+            next = self.alarms.next_time();
         } else {
             self.prompt_source(slot);
         }
+        self.calendar.set(slot, next);
     }
 
     /// Runs rounds until nothing more changes at this instant.
@@ -110,8 +119,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             if self.agenda.take(Step::Ends) {
                 while let Some(Keyed(_, end)) = self.agenda.ends.pop() {
                     match end {
-                        End::Work(unit) => self.end_work::<false>(unit)?,
-                        End::Delay(entity) => self.send_on::<false>(entity, NONE)?,
+                        End::Work(unit) => self.end_work(unit)?,
+                        End::Delay(entity) => self.send_on(entity, NONE),
                     }
                 }
             }
@@ -124,7 +133,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
             if self.agenda.take(Step::Sources) {
                 while let Some(source) = self.agenda.sources.pop() {
-                    self.act::<false>(source)?;
+                    self.act(source)?;
                     self.make_moves()?;
                 }
             }

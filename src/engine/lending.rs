@@ -81,9 +81,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn rest(&mut self, id: UnitId, is_finished: bool) {
         if self.units[id as usize].job.effort.is_running {
             self.stop_unit(id, false);
-            if self.units[id as usize].wear.is_some() {
-                self.add_parts(id, usize::from(is_finished));
-            }
+            self.add_parts(id, usize::from(is_finished));
         }
         self.unit(id).activity = Activity::Done;
     }
@@ -138,6 +136,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn take_back(&mut self, unit: UnitId, from: EntityId, is_finished: bool) {
         self.rest(unit, is_finished);
         self.note(Happening::GivenBack, from, self.units[unit as usize].element, unit);
-        self.vacate::<false>(unit);
+        self.vacate(unit);
     }
 }

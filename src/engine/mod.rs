@@ -23,8 +23,10 @@ mod instant;
 mod lending;
 mod movement;
 mod parts;
+mod plain;
 mod queue;
 mod ranked;
+mod ring;
 mod routing;
 mod schedule;
 mod shift;
@@ -41,16 +43,17 @@ pub use event::{Event, Fate, Happening, Leaving, Observer, Span};
 pub use fault::Fault;
 pub use unit::State;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{ElementId, Kind, Model, UNLIMITED};
+use crate::model::{Element, ElementId, Kind, Model, Routing, UNLIMITED, Visit};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
-use draws::Draws;
+use draws::{Draws, Upcoming};
 use entity::{Entities, EntityId};
 use gate::Gate;
 use queue::Queue;
+use ring::Ring;
 use timers::Timers;
 use unit::{Job, Unit, UnitId};
 
@@ -92,13 +95,24 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     watchdog: watchdog::Watchdog,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Station,
+    Sink,
+    Other,
+}
+
 /// An element as it stands.
 struct Node<'m> {
+    role: Role,
+    time: Upcoming,
+    /// Someone may be blocked at its gate, or it has a saturated source.
+    may_be_awaited: bool,
     inside: u32,
     /// Waiting places.
     places: u32,
     /// The units that are empty, up and on shift, the longest idle first.
-    idle: VecDeque<UnitId>,
+    idle: Ring<UnitId>,
     queue: Queue,
     units: Vec<UnitId>,
     /// It is on the agenda to choose work.
@@ -124,6 +138,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             !model.is_plain || staffings().any(|staffing| !staffing.breakdowns.is_empty());
         let first_unit_slot = sources + u32::from(has_delays) + u32::from(has_alarms);
         let units: u32 = staffings().map(|staffing| staffing.size()).sum();
+        let mut draws = Draws::new(model, replication);
+        let nodes = model.elements.iter().zip(&model.visits).map(|(element, visit)| {
+            Node::new(element, Upcoming::new(visit.time.as_ref(), &mut draws))
+        });
         let mut engine = Self {
             observer,
             model,
@@ -138,11 +156,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             delays: Timers::default(),
             alarms: Alarms::default(),
             agenda: Agenda::default(),
-            draws: Draws::new(model, replication),
             drawn: Vec::new(),
             turns: vec![0; model.turns],
             entities: Entities::new(model, u64::from(sources), max_entities),
-            nodes: model.elements.iter().map(|element| Node::new(&element.kind)).collect(),
+            nodes: nodes.collect(),
+            draws,
             gates: model.elements.iter().map(|_| Gate::default()).collect(),
             units: Vec::with_capacity(units as usize),
             sources: Vec::with_capacity(sources as usize),
@@ -162,7 +180,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.drawn.push(value);
         }
         for (id, source) in model.sources() {
-            self.sources.push(source::Supply::new(source, model.grid));
+            self.sources.push(source::Supply::new(
+                source,
+                only_target(model.visit(id)),
+                model.grid,
+                &mut self.draws,
+            ));
             self.open_source(id)?;
         }
         for (id, element) in model.each_element() {
@@ -227,11 +250,26 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 }
 
 impl Node<'_> {
-    fn new(kind: &Kind) -> Self {
+    /// By the plain rule, which knows nothing of pre-emption, tasks, belts or bins.
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        self.queue.waiting < self.places
+            || self.queue.waiting - self.places < self.idle.len() as u32
+    }
+
+    fn new(element: &Element, time: Upcoming) -> Self {
+        let kind = &element.kind;
         Self {
+            role: match kind {
+                Kind::Station(_) => Role::Station,
+                Kind::Sink => Role::Sink,
+                _ => Role::Other,
+            },
+            time,
+            may_be_awaited: !element.feeders.is_empty(),
             inside: 0,
             places: kind.station().map_or(UNLIMITED, |station| station.queue),
-            idle: VecDeque::new(),
+            idle: Ring::default(),
             queue: Queue::new(
                 kind.station()
                     .map_or(usize::from(kind.batch().is_some()), |station| station.lanes.len()),
@@ -243,5 +281,13 @@ impl Node<'_> {
             belt: matches!(kind, Kind::Conveyor(_)).then(Box::default),
             bins: None,
         }
+    }
+}
+
+/// The other element that all who make a visit go on to, or `NONE` if it is not that simple.
+fn only_target(visit: &Visit) -> ElementId {
+    match visit.to {
+        Routing::To(target) if target != visit.element => target,
+        _ => NONE,
     }
 }

@@ -1,34 +1,33 @@
 //! Entities moving from element to element, or being blocked.
-//!
-//! With `EAGER`, the event is alone in its instant and the model is plain, so whatever follows from
-//! a move is done at once instead of being put on the agenda. The outcome is the same.
 
 use super::agenda::{Keyed, Offer, Step};
 use super::entity::EntityId;
 use super::fault::Purpose;
 use super::gate::Move;
 use super::unit::UnitId;
-use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome};
+use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome, Role};
 use crate::model::{ElementId, Kind, Routing, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// An entity has finished where it is, on `unit` or on none.
-    #[inline(always)]
-    pub(super) fn send_on<const EAGER: bool>(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
-        let routing = &self.model.visit(self.entities[entity].visit).to;
-        if !EAGER {
-            self.offer(entity, unit, routing);
-            return Ok(());
-        }
-        let ticket = self.ticket();
-        let targets = self.route(routing, entity)?;
-        self.try_move::<true>(Move {
+    pub(super) fn send_on(&mut self, entity: EntityId, unit: UnitId) {
+        self.offer(entity, unit, &self.model.visit(self.entities[entity].visit).to);
+    }
+
+    /// A move that begins now.
+    pub(super) fn new_move(
+        &mut self,
+        entity: EntityId,
+        unit: UnitId,
+        targets: &'m [VisitId],
+    ) -> Move<'m> {
+        Move {
             stamp: self.entities.stamp(entity),
             unit,
             targets,
-            ticket,
+            ticket: self.ticket(),
             since: self.now,
-        })
+        }
     }
 
     pub(super) fn offer(&mut self, entity: EntityId, unit: UnitId, routing: &'m Routing) {
@@ -76,7 +75,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             match self.agenda.offers.pop() {
                 Some(Keyed(ticket, Offer::Ready(entity, unit, routing))) => {
                     let targets = self.route(routing, entity)?;
-                    self.try_move::<false>(Move {
+                    self.try_move(Move {
                         stamp: self.entities.stamp(entity),
                         unit,
                         targets,
@@ -85,7 +84,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     })?;
                 }
                 Some(Keyed(_, Offer::Again(blocked))) if self.is_stranded(blocked) => {}
-                Some(Keyed(_, Offer::Again(blocked))) => self.try_move::<false>(blocked)?,
+                Some(Keyed(_, Offer::Again(blocked))) => self.try_move(blocked)?,
                 Some(Keyed(ticket, Offer::Wake(gate))) => self.open_gate(gate as usize, ticket)?,
                 None => match self.agenda.overflows.pop() {
                     Some(Keyed(_, blocked))
@@ -106,7 +105,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if first.ticket == ticket {
             let Some(target) = self.place_for(first) else { return Ok(()) };
             self.entities.move_on(first.stamp.entity);
-            self.pass::<false>(first, target)?;
+            self.pass(first, target)?;
         }
         self.wake_gate(gate);
         Ok(())
@@ -114,7 +113,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// The longest blocked that is free to move.
     #[inline(always)]
-    fn first_at_gate(&mut self, gate: usize) -> Option<Move<'m>> {
+    pub(super) fn first_at_gate(&mut self, gate: usize) -> Option<Move<'m>> {
         loop {
             let first = self.gates[gate].first(&self.entities)?;
             if !self.is_stranded(first) {
@@ -142,17 +141,20 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.first_with_room(mover.targets, mover.stamp.entity, from)
     }
 
-    #[inline(always)]
-    fn try_move<const EAGER: bool>(&mut self, mover: Move<'m>) -> Outcome {
-        match self.place_for(mover) {
-            Some(target) => self.pass::<EAGER>(mover, target),
-            None => {
-                self.block(mover);
-                if mover.targets.iter().any(|&target| self.model.visit(target).overflow.is_some()) {
-                    self.agenda.mark(Step::Moves).overflows.push(Keyed(mover.ticket, mover));
-                }
-                Ok(())
-            }
+    pub(super) fn try_move(&mut self, mover: Move<'m>) -> Outcome {
+        if let Some(target) = self.place_for(mover) {
+            return self.pass(mover, target);
+        }
+        self.hold_up(mover);
+        Ok(())
+    }
+
+    /// Blocks an entity, until there is room or its turn comes to overflow.
+    #[inline]
+    pub(super) fn hold_up(&mut self, mover: Move<'m>) {
+        self.block(mover);
+        if mover.targets.iter().any(|&target| self.model.visit(target).overflow.is_some()) {
+            self.agenda.mark(Step::Moves).overflows.push(Keyed(mover.ticket, mover));
         }
     }
 
@@ -162,6 +164,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         for &target in mover.targets {
             let gate = self.gate_of(target, entity);
             self.gates[gate].add(mover, &self.entities);
+            self.node(self.element_of(target)).may_be_awaited = true;
         }
         self.note(
             Happening::Blocked,
@@ -182,9 +185,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             mover.targets.iter().find_map(|&target| model.visit(target).overflow.as_ref())
         {
             tried.push(mover);
+            // It goes elsewhere instead, so a step of its route is behind it.
+            let step = mover.targets.iter().find_map(|&target| model.visit(target).step);
+            self.entities[entity].step = step.unwrap_or(self.entities[entity].step);
             mover.targets = self.route(routing, entity)?;
             if let Some(target) = self.place_for(mover) {
-                return self.pass::<false>(mover, target).map(|()| true);
+                return self.pass(mover, target).map(|()| true);
             }
             if let Some(circle) = tried.iter().position(|earlier| earlier.targets == mover.targets)
             {
@@ -198,53 +204,31 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(false)
     }
 
-    #[inline(always)]
-    fn pass<const EAGER: bool>(&mut self, mover: Move<'m>, target: VisitId) -> Outcome {
-        let from = self.depart::<EAGER>(mover.stamp.entity, mover.unit)?;
-        self.enter::<EAGER>(mover.stamp.entity, target)?;
-        if EAGER && mover.unit != NONE { self.refill(from) } else { Ok(()) }
+    fn pass(&mut self, mover: Move<'m>, target: VisitId) -> Outcome {
+        self.depart(mover.stamp.entity, mover.unit)?;
+        self.enter(mover.stamp.entity, target)
     }
 
-    /// Fills the place that has been freed at a station, and so on up a blocked line.
+    /// Passes an entity on from its element.
     #[inline(always)]
-    fn refill(&mut self, mut station: ElementId) -> Outcome {
-        while !self.gates[station as usize].is_empty()
-            && let Some(first) = self.first_at_gate(station as usize)
-            && self.has_room(station, NONE, NONE)
-        {
-            let entity = first.stamp.entity;
-            self.gates[station as usize].remove_first();
-            self.entities.move_on(entity);
-            let upstream = self.depart::<true>(entity, first.unit)?;
-            self.enter::<true>(entity, station)?;
-            if first.unit == NONE {
-                return Ok(());
-            }
-            station = upstream;
-        }
-        self.serve_plainly(station).map(drop)
-    }
-
-    /// Passes an entity on from its element, which is returned.
-    #[inline(always)]
-    fn depart<const EAGER: bool>(&mut self, entity: EntityId, unit: UnitId) -> Outcome<ElementId> {
+    fn depart(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
         let visit = self.entities[entity].visit;
         let element = self.element_of(visit);
         if PLAIN {
             self.leave(entity, element, Leaving::Passed);
             if unit != NONE {
-                self.vacate::<EAGER>(unit);
+                self.vacate(unit);
             }
-            return Ok(element);
+            return Ok(());
         }
         match &self.model.element(element).kind {
             // One who reneged has left already.
-            Kind::Station(_) if unit == NONE => return Ok(element),
+            Kind::Station(_) if unit == NONE => return Ok(()),
             Kind::Station(_) => {
                 self.leave(entity, element, Leaving::Passed);
                 self.units[unit as usize].aboard -= 1;
                 if self.units[unit as usize].aboard == 0 {
-                    self.vacate::<false>(unit);
+                    self.vacate(unit);
                 }
             }
             kind => {
@@ -257,7 +241,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
         }
         self.release(entity, &self.model.visit(visit).release);
-        Ok(element)
+        Ok(())
     }
 
     #[inline(always)]
@@ -273,8 +257,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let element = self.element_of(id);
         let record = &mut self.entities[entity];
         record.visit = id;
-        self.nodes[element as usize].inside += 1;
-        self.observer.observe(self.now, Event::Entered { entity: record, element });
+        match &mut self.nodes[element as usize] {
+            node if node.role == Role::Sink => {
+                self.observer.observe(self.now, Event::Sunk { entity: record, element })
+            }
+            node => {
+                node.inside += 1;
+                self.observer.observe(self.now, Event::Entered { entity: record, element });
+            }
+        }
         if !PLAIN {
             let visit = self.model.visit(id);
             record.step = visit.step.unwrap_or(record.step);
@@ -304,23 +295,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn enter<const EAGER: bool>(&mut self, entity: EntityId, visit: VisitId) -> Outcome {
+    pub(super) fn enter(&mut self, entity: EntityId, visit: VisitId) -> Outcome {
         let element = self.admit(entity, visit)?;
         match &self.model.element(element).kind {
-            Kind::Station(_) if EAGER => self.queue_plainly(entity, element),
             Kind::Station(station) => self.queue_up(entity, element, Some(station)),
-            Kind::Sink => {
-                self.node(element).inside -= 1;
-                self.terminate(entity, element, Fate::Completed)
-            }
-            Kind::Delay => {
-                let time = self.service_time(entity)?;
-                let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
-                self.delays.push(due, ticket, entity);
-                self.calendar.set(self.delay_slot, self.delays.next_time());
-                Ok(())
-            }
+            Kind::Sink => self.terminate(entity, element, Fate::Completed),
+            Kind::Delay => self.delay(entity, element),
             _ if PLAIN => unreachable!("a plain model has no other elements"),
             Kind::Conveyor(conveyor) => self.load_belt(entity, element, conveyor),
             Kind::Pack(_) => self.queue_up(entity, element, None),
@@ -332,6 +312,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 unreachable!("loading refuses these as destinations")
             }
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn delay(&mut self, entity: EntityId, element: ElementId) -> Outcome {
+        let time =
+            if PLAIN { self.plain_time(element, entity)? } else { self.service_time(entity)? };
+        let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
+        if due < self.calendar.time_of(self.delay_slot) {
+            self.calendar.set(self.delay_slot, due);
+        }
+        self.delays.push(due, ticket, entity);
+        Ok(())
     }
 
     /// Takes an entity out of the model.

@@ -40,7 +40,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 self.entities.add_member(load, member);
             }
             self.emerge(load, element);
-            self.send_on::<false>(load, NONE)?;
+            self.send_on(load, NONE);
         }
         Ok(())
     }
@@ -49,7 +49,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn unpack(&mut self, load: EntityId, element: ElementId) -> Outcome {
         self.end_wait(load, element, NONE, self.now);
         if self.entities.kin.get(load).origin != Origin::Load {
-            return self.send_on::<false>(load, NONE);
+            self.send_on(load, NONE);
+            return Ok(());
         }
         self.absorb(load, element);
         let visit = self.entities[load].visit;
@@ -57,7 +58,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.carry_to(member, visit);
             self.assign(&self.model.visit(visit).set, member, element)?;
             self.emerge(member, element);
-            self.send_on::<false>(member, NONE)?;
+            self.send_on(member, NONE);
         }
         self.terminate(load, element, Fate::Consumed)
     }
@@ -123,7 +124,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn join(&mut self, part: EntityId, element: ElementId) -> Outcome {
         let Origin::Part { original } = self.entities.kin.get(part).origin else {
             self.end_wait(part, element, NONE, self.now);
-            return self.send_on::<false>(part, NONE);
+            self.send_on(part, NONE);
+            return Ok(());
         };
         self.entities.waiting.get_mut(part).joined = self.now;
         self.entities.add_member(original, part);
@@ -173,7 +175,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let visit = self.model.visit(self.entities[original].visit);
         self.assign(&visit.set, original, visit.element)?;
         self.emerge(original, visit.element);
-        self.send_on::<false>(original, NONE)
+        self.send_on(original, NONE);
+        Ok(())
     }
 
     #[inline]

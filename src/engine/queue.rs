@@ -39,6 +39,12 @@ impl Entry {
         }
     }
 
+    /// The entry of one who has no priority and no rank.
+    #[inline(always)]
+    pub fn first_come(stamp: Stamp, number: u64, joined: f64) -> Self {
+        Self { priority: ordered(0.0), rank: ordered(0.0), joined: joined.to_bits(), number, stamp }
+    }
+
     #[inline(always)]
     pub fn joined(self) -> f64 {
         f64::from_bits(self.joined)
@@ -103,8 +109,9 @@ pub struct Queue {
     pub waiting: u32,
     /// The jobs that were pre-empted, which wait outside the limit.
     pub displaced: u32,
-    /// One for each different request.
-    lanes: Vec<Line>,
+    /// One for each different request. Most stations have only the first.
+    first_lane: Line,
+    other_lanes: Vec<Line>,
     /// Where entities go in batches, they wait here, and only the displaced in `lanes`.
     pub groups: Option<Box<Groups>>,
 }
@@ -114,7 +121,8 @@ impl Queue {
         Self {
             waiting: 0,
             displaced: 0,
-            lanes: (0..lanes).map(|_| Line::default()).collect(),
+            first_lane: Line::default(),
+            other_lanes: (1..lanes).map(|_| Line::default()).collect(),
             groups: batch.map(|batch| Groups::new(batch, lanes).into()),
         }
     }
@@ -123,13 +131,13 @@ impl Queue {
     #[inline(always)]
     pub fn push_last(&mut self, entry: Entry) {
         self.waiting += 1;
-        self.lanes[0].entries.push_last(entry);
+        self.first_lane.entries.push_last(entry);
     }
 
     /// For a plain station.
     #[inline(always)]
     pub fn pop_plain(&mut self) -> Option<Entry> {
-        let entry = self.lanes[0].entries.pop()?;
+        let entry = self.first_lane.entries.pop()?;
         self.waiting -= 1;
         Some(entry)
     }
@@ -139,14 +147,14 @@ impl Queue {
         *self.count_of(entry) += 1;
         match &mut self.groups {
             Some(groups) if entry.rank != DISPLACED => groups.add(entry, entities),
-            _ => self.lanes[lane as usize].push(entry),
+            _ => self.lane(lane).push(entry),
         }
     }
 
     /// Who would be served next from a lane: an entity, or the leader of a batch.
     #[inline]
     pub fn first(&mut self, lane: u32, entities: &Entities) -> Option<Entry> {
-        let alone = self.lanes[lane as usize].first(entities);
+        let alone = self.lane(lane).first(entities);
         let Some(groups) = &self.groups else { return alone };
         alone.into_iter().chain(groups.first_leader(lane)).min()
     }
@@ -156,7 +164,7 @@ impl Queue {
     pub fn take(&mut self, lane: u32, first: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
         match &mut self.groups {
             Some(groups) if first.rank != DISPLACED => groups.take_batch(first, riders, entities),
-            _ => drop(self.lanes[lane as usize].entries.pop()),
+            _ => drop(self.lane(lane).entries.pop()),
         }
         *self.count_of(first) -= 1 + riders.len() as u32;
     }
@@ -166,26 +174,39 @@ impl Queue {
         self.waiting -= 1;
         match &mut self.groups {
             Some(groups) => groups.withdraw(entity, entities),
-            None => self.lanes[lane as usize].lapse(entities),
+            None => self.lane(lane).lapse(entities),
         }
     }
 
     /// How many servers a lane has work for.
     pub fn jobs_in(&self, lane: u32) -> u32 {
-        (self.lanes[lane as usize].len()
+        (self.other_lanes.get((lane as usize).wrapping_sub(1)).unwrap_or(&self.first_lane).len()
             + self.groups.as_ref().map_or(0, |groups| groups.leaders_in(lane))) as u32
     }
 
     pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Entry> {
         let grouped = self.groups.iter().flat_map(|groups| groups.lines());
-        self.lanes.iter().chain(grouped).flat_map(|line| line.iter(entities))
+        [&self.first_lane]
+            .into_iter()
+            .chain(&self.other_lanes)
+            .chain(grouped)
+            .flat_map(|line| line.iter(entities))
     }
 
     pub fn rerank(&mut self, entities: &Entities) {
         match &mut self.groups {
             Some(groups) => groups.rerank(entities),
-            None => self.lanes.iter_mut().for_each(|lane| lane.rerank(entities)),
+            None => self
+                .other_lanes
+                .iter_mut()
+                .chain([&mut self.first_lane])
+                .for_each(|lane| lane.rerank(entities)),
         }
+    }
+
+    #[inline(always)]
+    fn lane(&mut self, lane: u32) -> &mut Line {
+        self.other_lanes.get_mut((lane as usize).wrapping_sub(1)).unwrap_or(&mut self.first_lane)
     }
 
     fn count_of(&mut self, entry: Entry) -> &mut u32 {

@@ -1,27 +1,34 @@
 //! A priority queue that takes constant time for items that come in order, as most do.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
+
+use super::ring::Ring;
 
 pub struct Ranked<T> {
-    in_order: VecDeque<T>,
+    in_order: Ring<T>,
     others: BinaryHeap<Reverse<T>>,
 }
 
 impl<T> Default for Ranked<T> {
     fn default() -> Self {
-        Self { in_order: VecDeque::new(), others: BinaryHeap::new() }
+        Self { in_order: Ring::default(), others: BinaryHeap::new() }
     }
 }
 
-impl<T: Ord> Ranked<T> {
+impl<T: Ord + Copy> Ranked<T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
         if self.in_order.back().is_none_or(|last| *last <= item) {
             self.in_order.push_back(item);
         } else {
-            self.others.push(Reverse(item));
+            self.push_other(item);
         }
+    }
+
+    #[inline(never)]
+    fn push_other(&mut self, item: T) {
+        self.others.push(Reverse(item));
     }
 
     /// For an item that is known to rank after all the others.
@@ -48,12 +55,20 @@ impl<T: Ord> Ranked<T> {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
-        if self.other_is_first() { self.pop_other() } else { self.in_order.pop_front() }
+        if !self.others.is_empty() {
+            self.bring_first_to_front();
+        }
+        self.in_order.pop_front()
     }
 
+    #[cold]
     #[inline(never)]
-    fn pop_other(&mut self) -> Option<T> {
-        self.others.pop().map(|Reverse(item)| item)
+    fn bring_first_to_front(&mut self) {
+        if self.other_is_first()
+            && let Some(Reverse(item)) = self.others.pop()
+        {
+            self.in_order.push_front(item);
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -72,7 +87,7 @@ impl<T: Ord> Ranked<T> {
     /// Changes every item, in time proportional to their number.
     pub fn change_all(&mut self, change: impl Fn(&mut T)) {
         let mut items = std::mem::take(&mut self.others).into_vec();
-        items.extend(self.in_order.drain(..).map(Reverse));
+        items.extend(std::iter::from_fn(|| self.in_order.pop_front()).map(Reverse));
         items.iter_mut().for_each(|Reverse(item)| change(item));
         self.others = items.into();
     }

@@ -120,7 +120,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let id = self.element_of(visit);
         let node = &self.nodes[id as usize];
         if PLAIN {
-            return node.queue.waiting < node.places + node.idle.len() as u32 || id == from;
+            return node.has_room() || id == from;
         }
         match &self.model.element(id).kind {
             Kind::Station(station) => {

@@ -113,7 +113,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         while let Some((_, entity)) =
             self.sources[id as usize].blocks.planned.pop_front_if(|first| first.0 <= self.now)
         {
-            self.arrive::<false>(id, entity, None)?;
+            self.arrive(id, entity, None)?;
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Sources making entities.
 
 use super::agenda::Step;
+use super::draws::{Draws, Upcoming};
 use super::entity::{EntityId, Origin, Stamp};
 use super::fault::Purpose;
-use super::gate::Move;
 use super::schedule::Blocks;
 use super::{Engine, Event, Fate, Fault, Leaving, NONE, Observer, Outcome};
 use crate::grid::Grid;
@@ -17,6 +17,11 @@ pub struct Supply<'m> {
     pub stop: f64,
     /// How many more entities its `limit` allows.
     pub allowance: u64,
+    /// While its allowance is above this, its next arrival is one entity, and more will follow.
+    pub in_reserve: u64,
+    /// The element that all its entities go to, or `NONE`.
+    pub only_target: ElementId,
+    pub gap: Upcoming,
     pub has_ended: bool,
     is_prompted: bool,
     /// Of a list of times: the row that is due next. Of a population: how many are to be made.
@@ -29,13 +34,30 @@ pub struct Supply<'m> {
 }
 
 impl<'m> Supply<'m> {
-    pub fn new(source: &'m Source, grid: Grid) -> Self {
+    pub fn new(source: &'m Source, only_target: ElementId, grid: Grid, draws: &mut Draws) -> Self {
         Self {
             source,
             calendar: source.calendar.as_ref().map(|calendar| calendar.cursor(grid)),
             start: 0.0,
             stop: f64::MAX,
             allowance: u64::MAX,
+            only_target,
+            gap: Upcoming::new(
+                match &source.arrivals {
+                    Arrivals::Every(gap) if source.calendar.is_none() => Some(gap),
+                    _ => None,
+                },
+                draws,
+            ),
+            in_reserve: if source.batch.is_none()
+                && matches!(
+                    source.arrivals,
+                    Arrivals::Every(_) | Arrivals::Listed(_) | Arrivals::Rates { .. }
+                ) {
+                1
+            } else {
+                u64::MAX
+            },
             has_ended: false,
             is_prompted: false,
             count: 0,
@@ -109,7 +131,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn expect_arrival(&mut self, id: ElementId, time: f64) {
+    pub(super) fn expect_arrival(&mut self, id: ElementId, time: f64) {
         let supply = self.supply(id);
         if time <= supply.stop && supply.allowance > 0 {
             self.calendar.set(id, time)
@@ -131,13 +153,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn act<const EAGER: bool>(&mut self, id: ElementId) -> Outcome {
+    pub(super) fn act(&mut self, id: ElementId) -> Outcome {
         let supply = self.supply(id);
         supply.is_prompted = false;
         match &supply.source.arrivals {
             Arrivals::Every(_) | Arrivals::Listed(_) | Arrivals::Rates { .. } => {
-                self.make_arrivals::<EAGER>(id)
+                self.make_all_arrivals(id, None)
             }
             _ if supply.has_ended => Ok(()),
             Arrivals::Counts(schedule, spread) => self.follow_schedule(id, schedule, *spread),
@@ -145,31 +166,16 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    #[inline(always)]
-    fn make_arrivals<const EAGER: bool>(&mut self, id: ElementId) -> Outcome {
-        let supply = self.supply(id);
-        if !(EAGER && supply.source.batch.is_none() && supply.allowance > 1) {
-            return self.make_all_arrivals(id, None);
-        }
-        let next = self.next_arrival(id, self.now)?;
-        if next <= self.now {
-            return self.make_all_arrivals(id, Some(next));
-        }
-        self.expect_arrival(id, next);
-        let entity = self.make_entity(id, None)?;
-        self.announce_new(entity);
-        self.arrive::<true>(id, entity, None)
-    }
-
     /// Makes every arrival that is due now. `next` is the time of the one after the first, if that is known.
     #[inline(never)]
-    fn make_all_arrivals(&mut self, id: ElementId, mut next: Option<f64>) -> Outcome {
+    pub(super) fn make_all_arrivals(&mut self, id: ElementId, mut next: Option<f64>) -> Outcome {
+        self.calendar.clear(id);
         loop {
             let row = self.supply(id).count.checked_sub(1).filter(|_| !PLAIN);
             for _ in 0..self.batch_size(id)? {
                 let entity = self.make_entity(id, row)?;
                 self.announce_new(entity);
-                self.arrive::<false>(id, entity, row)?;
+                self.arrive(id, entity, row)?;
                 self.count_step()?;
             }
             let time = match next.take() {
@@ -185,9 +191,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    #[inline(always)]
-    fn next_arrival(&mut self, id: ElementId, last: f64) -> Outcome<f64> {
-        let (grid, supply) = (self.grid, self.supply(id));
+    #[inline(never)]
+    pub(super) fn next_arrival(&mut self, id: ElementId, last: f64) -> Outcome<f64> {
+        let (grid, supply) = (self.grid, &mut self.sources[id as usize]);
+        if let Some(gap) = supply.gap.take(&mut self.draws) {
+            return Ok(last + gap);
+        }
         match &supply.source.arrivals {
             Arrivals::Every(gap) => {
                 let gap = self.time(gap, NONE, Purpose(id, "every"))?;
@@ -245,7 +254,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn announce_new(&mut self, entity: EntityId) {
+    pub(super) fn announce_new(&mut self, entity: EntityId) {
         self.entities.number(entity);
         self.announce(entity);
     }
@@ -275,7 +284,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Starts an entity's time in the model.
     #[inline(always)]
-    fn bring_in(&mut self, source: ElementId, entity: EntityId, row: Option<usize>) -> Outcome {
+    pub(super) fn bring_in(
+        &mut self,
+        source: ElementId,
+        entity: EntityId,
+        row: Option<usize>,
+    ) -> Outcome {
         self.entities[entity].arrived = self.now;
         self.observer.observe(self.now, Event::Arrived { entity: &self.entities[entity], source });
         if PLAIN {
@@ -292,8 +306,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.measure(entity, source)
     }
 
-    #[inline(always)]
-    pub(super) fn arrive<const EAGER: bool>(
+    pub(super) fn arrive(
         &mut self,
         source: ElementId,
         entity: EntityId,
@@ -302,13 +315,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.bring_in(source, entity, row)?;
         let targets = self.route(&self.model.visit(source).to, entity)?;
         match self.first_with_room(targets, entity, NONE) {
-            Some(target) => self.enter::<EAGER>(entity, target),
+            Some(target) => self.enter(entity, target),
             None => self.find_no_room(source, entity, targets),
         }
     }
 
     #[inline(never)]
-    fn find_no_room(
+    pub(super) fn find_no_room(
         &mut self,
         source: ElementId,
         entity: EntityId,
@@ -316,13 +329,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     ) -> Outcome {
         self.emerge(entity, source);
         let waits = self.supply(source).source.waits_when_full;
-        let mover = Move {
-            stamp: self.entities.stamp(entity),
-            unit: NONE,
-            targets,
-            ticket: self.ticket(),
-            since: self.now,
-        };
+        let mover = self.new_move(entity, NONE, targets);
         if self.overflow(mover, waits)? || waits {
             return Ok(());
         }
@@ -370,7 +377,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let entity = self.make_entity(id, None)?;
             self.entities.kin.get_mut(entity).origin = Origin::Population(id);
             self.announce_new(entity);
-            self.arrive::<false>(id, entity, None)?;
+            self.arrive(id, entity, None)?;
             self.count_step()?;
         }
         if self.supply(id).allowance == 0 {
@@ -397,7 +404,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 break;
             };
             self.bring_forth(id)?;
-            self.enter::<false>(entity, target)?;
+            self.enter(entity, target)?;
             self.count_step()?;
         }
         self.model.flows_from(id).for_each(|flow| self.call(flow.to));
@@ -463,7 +470,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         for _ in 0..size.saturating_sub(self.node(station).queue.waiting).max(1) {
             let Some((entity, visit)) = self.offered_by(source, station) else { break };
             self.bring_forth(source)?;
-            self.enter::<false>(entity, visit)?;
+            self.enter(entity, visit)?;
             self.supply(source).last_fed = batch.is_none().then(|| self.entities.stamp(entity));
         }
         // The next may be for somewhere else.

@@ -72,47 +72,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    /// Starts the next entity at a plain station, and says whether there was one and a server for it.
-    #[inline(always)]
-    pub(super) fn serve_plainly(&mut self, station: ElementId) -> Outcome<bool> {
-        if self.node(station).idle.is_empty() {
-            return Ok(false);
-        }
-        let (entity, joined) = if let Some(entry) = self.node(station).queue.pop_plain() {
-            self.report_queued(entry.stamp.entity, station, -1.0);
-            (entry.stamp.entity, entry.joined())
-        } else {
-            let feeders = &self.model.element(station).feeders;
-            let Some(&source) =
-                feeders.iter().find(|&&source| self.offered_by(source, station).is_some())
-            else {
-                return Ok(false);
-            };
-            let entity = self.bring_forth(source)?;
-            self.admit(entity, station)?;
-            (entity, self.now)
-        };
-        let unit = self.take_idle(station).unwrap_or(NONE);
-        self.start_plainly(entity, station, unit, joined).map(|()| true)
-    }
-
-    #[inline(always)]
-    pub(super) fn start_plainly(
-        &mut self,
-        entity: EntityId,
-        station: ElementId,
-        id: UnitId,
-        joined: f64,
-    ) -> Outcome {
-        self.end_wait(entity, station, id, joined);
-        let length = self.time_at(station, entity)?;
-        let job = &mut self.units[id as usize].job;
-        (job.entity, job.effort.length) = (entity, Some(length));
-        self.run_job(id, Activity::Work, length);
-        self.note_job(Happening::WorkBegan, id);
-        Ok(())
-    }
-
     /// The starts that a station could make, in its own order: at most one for each lane and saturated source.
     pub(super) fn possible_starts(&mut self, id: ElementId, starts: &mut Vec<Start>) -> Outcome {
         let element = self.model.element(id);
@@ -330,10 +289,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.time_at(self.entities[entity].visit, entity)
     }
 
-    #[inline(always)]
-    fn time_at(&mut self, visit: VisitId, entity: EntityId) -> Outcome<f64> {
-        let visit = self.model.visit(visit);
-        let purpose = Purpose(visit.element, "time");
+    #[inline(never)]
+    pub(super) fn time_at(&mut self, visit: VisitId, entity: EntityId) -> Outcome<f64> {
+        let (purpose, visit) = (Purpose(self.element_of(visit), "time"), self.model.visit(visit));
         match &visit.time {
             Some(time) => self.time(time, entity, purpose),
             None => Err(self.fault_in(purpose, entity, "is missing")),
@@ -369,9 +327,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             entry,
             &self.entities,
         );
-        job.entities().for_each(|entity| self.report_queued(entity, station, 1.0));
+        job.entities().for_each(|entity| self.report_queued(entity, station, 1));
         self.displaced.insert(job.entity, job);
-        self.vacate::<false>(id);
+        self.vacate(id);
         Ok(())
     }
 
@@ -379,7 +337,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn reinstate(&mut self, leader: EntityId, id: UnitId) {
         let Some(old) = self.displaced.remove(&leader) else { return };
         let station = self.units[id as usize].element;
-        old.riders.iter().for_each(|&rider| self.report_queued(rider, station, -1.0));
+        old.riders.iter().for_each(|&rider| self.report_queued(rider, station, -1));
         old.entities().for_each(|entity| self.add_wait(entity, old.effort.began));
         let job = &mut self.units[id as usize].job;
         job.riders = old.riders;
@@ -394,8 +352,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// A server's set-up or work is due to end.
-    #[inline(always)]
-    pub(super) fn end_work<const EAGER: bool>(&mut self, id: UnitId) -> Outcome {
+    pub(super) fn end_work(&mut self, id: UnitId) -> Outcome {
         self.stop_unit(id, true);
         let unit = &mut self.units[id as usize];
         let (element, entity) = (unit.element, unit.job.entity);
@@ -422,18 +379,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 }
             }
         }
-        let unit = &mut self.units[id as usize];
-        unit.activity = Activity::Done;
-        let riders = if PLAIN { 0 } else { unit.job.riders.len() };
-        let is_failing = unit.wear.is_some() && self.add_parts(id, 1 + riders);
+        self.units[id as usize].activity = Activity::Done;
+        self.add_parts(id, 1 + self.units[id as usize].job.riders.len());
         self.note_job(Happening::WorkEnded, id);
-        if EAGER && !is_failing {
-            return self.send_on::<true>(entity, id);
-        }
-        self.send_on::<false>(entity, id)?;
-        (0..riders).try_for_each(|rider| {
-            self.send_on::<false>(self.units[id as usize].job.riders[rider], id)
-        })
+        self.send_on(entity, id);
+        (0..self.units[id as usize].job.riders.len())
+            .for_each(|rider| self.send_on(self.units[id as usize].job.riders[rider], id));
+        Ok(())
     }
 
     /// A further unit, which is off shift unless it is a task's.
@@ -450,6 +402,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             modes,
             self.now,
         ));
+        self.units[id as usize].only_target = super::only_target(self.model.visit(element));
         self.calendar.extend_to(self.first_unit_slot + id);
         if self.model.element(element).kind.station().is_some_and(|station| station.is_task) {
             let unit = &mut self.units[id as usize];

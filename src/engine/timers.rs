@@ -19,7 +19,6 @@ pub struct Timer {
     pub entity: EntityId,
 }
 
-#[derive(Clone)]
 struct Bucket {
     timers: Vec<Timer>,
     soonest: u64,
@@ -31,7 +30,7 @@ pub struct Timers {
     soon: Vec<Timer>,
     /// No timer is earlier.
     base: u64,
-    buckets: Vec<Bucket>,
+    buckets: [Option<Box<[Bucket; DIGITS]>>; LEVELS],
     /// A bit for each bucket that holds timers, and one for each level that has such a bucket.
     occupied: [u64; LEVELS],
     levels: u32,
@@ -56,15 +55,21 @@ impl Timers {
     /// Infinite if there are none.
     #[inline]
     pub fn next_time(&self) -> f64 {
-        let in_buckets = || self.first_bucket().map_or(NEVER, |index| self.buckets[index].soonest);
-        f64::from_bits(self.soon.last().map_or_else(in_buckets, |timer| timer.time))
+        let in_buckets = || {
+            self.first_bucket()
+                .and_then(|(level, digit)| Some(self.buckets[level].as_ref()?[digit].soonest))
+        };
+        f64::from_bits(
+            self.soon.last().map(|timer| timer.time).or_else(in_buckets).unwrap_or(NEVER),
+        )
     }
 
     /// One of the soonest. Timers for the same time come in no particular order.
+    /// `foresee` hears of entities shortly before they are due.
     #[inline]
-    pub fn pop(&mut self) -> Option<Timer> {
+    pub fn pop(&mut self, foresee: impl Fn(EntityId)) -> Option<Timer> {
         while self.soon.is_empty() {
-            self.open(self.first_bucket()?);
+            self.open_first_bucket(&foresee)?;
         }
         self.soon.pop()
     }
@@ -75,48 +80,58 @@ impl Timers {
         self.soon.insert(later, timer);
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, timer: Timer) {
-        if self.buckets.is_empty() {
-            self.buckets.resize(LEVELS * DIGITS, Bucket { timers: Vec::new(), soonest: NEVER });
+        self.file_at(((timer.time ^ self.base) | 1).ilog2() / DIGIT_BITS, &[timer]);
+    }
+
+    #[inline(always)]
+    fn file_at(&mut self, level: u32, timers: &[Timer]) {
+        let empty = || Box::new([const { Bucket { timers: Vec::new(), soonest: NEVER } }; DIGITS]);
+        let (buckets, mut occupied) = (self.buckets[level as usize].get_or_insert_with(empty), 0);
+        for timer in timers {
+            let digit = (timer.time >> (level * DIGIT_BITS)) as usize % DIGITS;
+            let bucket = &mut buckets[digit];
+            bucket.timers.push(*timer);
+            bucket.soonest = bucket.soonest.min(timer.time);
+            occupied |= 1 << digit;
         }
-        let level = ((timer.time ^ self.base) | 1).ilog2() / DIGIT_BITS;
-        let digit = (timer.time >> (level * DIGIT_BITS)) as usize % DIGITS;
-        let bucket = &mut self.buckets[level as usize * DIGITS + digit];
-        bucket.timers.push(timer);
-        bucket.soonest = bucket.soonest.min(timer.time);
-        self.occupied[level as usize] |= 1 << digit;
+        self.occupied[level as usize] |= occupied;
         self.levels |= 1 << level;
     }
 
     #[inline]
-    fn first_bucket(&self) -> Option<usize> {
+    fn first_bucket(&self) -> Option<(usize, usize)> {
         let level = self.levels.trailing_zeros() as usize;
-        Some(level * DIGITS + self.occupied.get(level)?.trailing_zeros() as usize)
+        Some((level, self.occupied.get(level)?.trailing_zeros() as usize % DIGITS))
     }
 
     /// Moves on to the first bucket, whose soonest timer is due.
     #[inline(never)]
-    fn open(&mut self, index: usize) {
-        let level = index / DIGITS;
+    fn open_first_bucket(&mut self, foresee: &impl Fn(EntityId)) -> Option<()> {
+        let (level, digit) = self.first_bucket()?;
         self.occupied[level] &= self.occupied[level] - 1;
         self.levels &= !(u32::from(self.occupied[level] == 0) << level);
-        let bucket = &mut self.buckets[index];
+        let bucket = &mut self.buckets[level].as_mut()?[digit];
         self.base = std::mem::replace(&mut bucket.soonest, NEVER);
         let mut timers = std::mem::take(&mut bucket.timers);
+        if timers.len() <= DIGITS * FEW {
+            timers.iter().for_each(|timer| foresee(timer.entity));
+        }
         if level == 0 {
             // These all have one time, and there may be any number of them.
             self.soon.extend(&timers);
         } else if timers.len() <= FEW {
             self.sort_into_soon(&timers);
         } else {
-            timers.iter().for_each(|&timer| self.file(timer));
+            self.file_at(level as u32 - 1, &timers);
         }
         // Large buckets are used in turn, so keeping all their room would multiply the memory.
         if timers.capacity() <= 16 * FEW {
             timers.clear();
-            self.buckets[index].timers = timers;
+            self.buckets[level].as_mut()?[digit].timers = timers;
         }
+        Some(())
     }
 
     /// Sorts by counting how many are later than each, which takes no branches.
@@ -154,7 +169,7 @@ mod tests {
             } else if let Some(Reverse(time)) = heap.pop() {
                 now = timers.next_time();
                 assert_eq!(
-                    (now.to_bits(), timers.pop().map(|timer| timer.time)),
+                    (now.to_bits(), timers.pop(drop).map(|timer| timer.time)),
                     (time, Some(time))
                 );
             }

@@ -12,7 +12,8 @@
 use super::effort::{Effort, EffortId};
 use super::entity::EntityId;
 use super::gate::Move;
-use super::{NONE, Span};
+use super::{Event, NONE, Observer, Span};
+use crate::grid::Grid;
 use crate::model::{Breakdown, Clock, ElementId};
 
 pub type UnitId = u32;
@@ -78,6 +79,8 @@ pub struct Unit<'m> {
     pub element: ElementId,
     /// Its number in its element, from 1.
     pub number: u32,
+    /// Where all its entities go, if that is one element.
+    pub only_target: ElementId,
     pub activity: Activity,
     pub is_on_shift: bool,
     pub is_down: bool,
@@ -138,6 +141,7 @@ impl<'m> Unit<'m> {
         Self {
             element,
             number,
+            only_target: NONE,
             activity: Activity::Empty,
             is_on_shift: false,
             is_down: false,
@@ -189,5 +193,79 @@ impl<'m> Unit<'m> {
             is_on_shift: self.is_on_shift,
             since: self.since,
         }
+    }
+
+    /// Reports its time up to now. This must come before any change to it.
+    #[inline(always)]
+    pub fn account(&mut self, now: f64, observer: &mut impl Observer) {
+        if self.since < now {
+            observer.observe(now, Event::Spent(self.span()));
+            self.since = now;
+        }
+    }
+
+    /// As [`account`](Self::account), for a unit that is known to have been at work on shift.
+    #[inline(always)]
+    pub fn account_for_work(&mut self, now: f64, observer: &mut impl Observer) {
+        observer.observe(
+            now,
+            Event::Spent(Span { state: State::Busy, is_on_shift: true, ..self.span() }),
+        );
+        self.since = now;
+    }
+
+    /// Sets it going for `left`, and returns when its busy clock will run out, if that is sooner.
+    #[inline(always)]
+    pub fn run(&mut self, activity: Activity, left: f64, now: f64, grid: Grid) -> Option<f64> {
+        self.activity = activity;
+        (self.job.effort.is_running, self.job.effort.began, self.job.effort.left) =
+            (true, now, left);
+        self.wears_out_at(grid)
+    }
+
+    #[inline(always)]
+    pub fn wears_out_at(&self, grid: Grid) -> Option<f64> {
+        let wear = self.wear.as_ref().filter(|_| self.activity == Activity::Work)?;
+        let life = grid.sub(wear.busy_limit, wear.worked);
+        (life < self.job.effort.left).then(|| grid.add(self.job.effort.began, life))
+    }
+
+    /// Stops it, at the end of its stint if `is_finished`, and says whether that wore it out.
+    #[inline(always)]
+    pub fn stop(&mut self, is_finished: bool, now: f64, grid: Grid) -> bool {
+        let effort = &mut self.job.effort;
+        let worked =
+            if is_finished { effort.left } else { grid.sub(now, effort.began).min(effort.left) };
+        effort.left = if is_finished { 0.0 } else { grid.sub(effort.left, worked) };
+        effort.is_running = false;
+        let Some(wear) = &mut self.wear else { return false };
+        effort.stint = effort.stint.wrapping_add(1);
+        if self.activity == Activity::Work {
+            wear.worked = grid.add(wear.worked, worked);
+        }
+        wear.worked >= wear.busy_limit && wear.expire(Clock::Busy, wear.worked, now)
+    }
+
+    /// Counts finished parts, and says whether it has a failure to be dealt with.
+    #[inline(always)]
+    pub fn count_parts(&mut self, parts: usize, now: f64) -> bool {
+        let Some(wear) = &mut self.wear else { return false };
+        if wear.counts_parts && parts > 0 {
+            wear.parts += parts as f64;
+            wear.expire(Clock::Parts, wear.parts, now);
+        }
+        !wear.failed.is_empty()
+    }
+
+    /// Ends its work on so many parts, and says whether it has a failure to be dealt with.
+    #[inline(always)]
+    pub fn finish(&mut self, now: f64, grid: Grid, parts: usize) -> bool {
+        if self.wear.is_none() {
+            (self.job.effort.is_running, self.activity) = (false, Activity::Done);
+            return false;
+        }
+        self.stop(true, now, grid);
+        self.activity = Activity::Done;
+        self.count_parts(parts, now)
     }
 }

@@ -11,20 +11,6 @@ use crate::expr::{Expr, Variable};
 use crate::model::{ElementId, Order, Station};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
-    /// An entity comes to a plain station, alone in its instant.
-    #[inline(always)]
-    pub(super) fn queue_plainly(&mut self, entity: EntityId, station: ElementId) -> Outcome {
-        if self.node(station).queue.waiting == 0
-            && let Some(unit) = self.take_idle(station)
-        {
-            return self.start_plainly(entity, station, unit, self.now);
-        }
-        let entry = Entry::new(entity, &self.entities, 0.0, 0.0, self.now);
-        self.node(station).queue.push_last(entry);
-        self.report_queued(entity, station, 1.0);
-        self.serve_plainly(station).map(drop)
-    }
-
     /// An entity joins the queue of a station, or of a pack.
     #[inline(never)]
     pub(super) fn queue_up(
@@ -37,7 +23,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             if PLAIN { (0.0, 0.0, 0) } else { self.take_place(entity, element, station)? };
         let entry = Entry::new(entity, &self.entities, priority, rank, self.now);
         self.nodes[element as usize].queue.push(lane, entry, &self.entities);
-        self.report_queued(entity, element, 1.0);
+        self.report_queued(entity, element, 1);
         self.look_for_work(element)
     }
 
@@ -116,16 +102,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    pub(super) fn report_queued(&mut self, entity: EntityId, element: ElementId, change: f64) {
+    pub(super) fn report_queued(&mut self, entity: EntityId, element: ElementId, change: i64) {
         self.observer
             .observe(self.now, Event::Queued { entity: &self.entities[entity], element, change });
-    }
-
-    #[inline(always)]
-    pub(super) fn record_wait(&mut self, entity: EntityId, joined: f64) {
-        let record = &mut self.entities[entity];
-        record.wait = self.grid.sub(self.now, joined);
-        record.total_wait = self.grid.add(record.total_wait, record.wait);
     }
 
     /// An entity that joined at `joined` is served, by `unit` if by any.
@@ -137,7 +116,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         unit: UnitId,
         joined: f64,
     ) {
-        self.record_wait(entity, joined);
+        self.entities[entity].end_wait(self.now, joined);
         let server = self.units.get(unit as usize).map(|unit| unit.number);
         self.observer
             .observe(self.now, Event::Served { entity: &self.entities[entity], element, server });
@@ -157,7 +136,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         riders.extend(others.iter().map(|entry| entry.stamp.entity));
         for entry in [first].into_iter().chain(others.drain(..)) {
             self.entities.move_on(entry.stamp.entity);
-            self.report_queued(entry.stamp.entity, element, -1.0);
+            self.report_queued(entry.stamp.entity, element, -1);
             if entry.rank != DISPLACED {
                 self.end_wait(entry.stamp.entity, element, unit, entry.joined());
             }
@@ -194,8 +173,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let element = visit.element;
         self.entities.move_on(entity);
         self.nodes[element as usize].queue.withdraw(visit.lane, entity, &self.entities);
-        self.report_queued(entity, element, -1.0);
-        self.record_wait(entity, self.entities.waiting.get(entity).joined);
+        self.report_queued(entity, element, -1);
+        let joined = self.entities.waiting.get(entity).joined;
+        self.entities[entity].end_wait(self.now, joined);
         self.entities.waiting.reset(entity);
         self.leave(entity, element, Leaving::Reneged);
         self.wake(element);

@@ -15,6 +15,7 @@ pub struct Watchdog {
     clock: (f64, u64),
     turnover: (u64, u64),
     last_search: u64,
+    was_stopped: bool,
 }
 
 impl Default for Watchdog {
@@ -26,6 +27,7 @@ impl Default for Watchdog {
             clock: (0.0, 0),
             turnover: (0, 0),
             last_search: 0,
+            was_stopped: false,
         }
     }
 }
@@ -97,7 +99,13 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let crowds = self.crowds().take(10).collect::<Vec<_>>().join(", ");
             return Err(self.fault(format!("no entity has come or gone in 50 million events, so the run may never end ({crowds}); give them a way out, or set `until`")));
         }
-        Ok(self.observer.goes_on(self.now))
+        self.watchdog.was_stopped = !self.observer.goes_on(self.now);
+        Ok(!self.watchdog.was_stopped)
+    }
+
+    /// Whether the observer ended the run early.
+    pub fn was_stopped(&self) -> bool {
+        self.watchdog.was_stopped
     }
 
     /// Fails if part of the model is deadlocked, or if a run that must empty never can.

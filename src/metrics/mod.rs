@@ -149,24 +149,14 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
     }
 
     #[inline(always)]
-    fn at(&mut self, element: ElementId, entity: &Entity, change: impl Fn(&mut Account)) {
-        self.elements[element as usize].accounts.update(entity, !PLAIN && self.has_types, change);
-    }
-
-    #[inline(always)]
-    fn usage(&mut self, element: ElementId) -> &mut Usage {
-        &mut self.elements[element as usize].usage
-    }
-
-    #[inline(always)]
     fn count_leaver(&mut self, now: f64, entity: &Entity, fate: Fate) {
-        let time = self.model.grid.sub(now, entity.arrived);
+        let time = now - entity.arrived;
         self.system.update(
             entity,
             !PLAIN && self.has_types,
             #[inline(always)]
             |account| {
-                account.inside.add(now, -1.0);
+                account.inside.add(now, -1);
                 match fate {
                     Fate::Completed => {
                         account.completed += 1;
@@ -182,66 +172,117 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
     }
 }
 
-impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
+/// The meter of one element, and whether it keeps accounts by type.
+struct Local<'a>(&'a mut Meter, bool);
+
+impl Observer for Local<'_> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
+        let Self(Meter { accounts, usage, .. }, by_type) = self;
+        match event {
+            Event::Arrived { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| account.entered += 1,
+            ),
+            Event::Entered { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| {
+                    account.entered += 1;
+                    account.inside.add(now, 1);
+                },
+            ),
+            Event::Sunk { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| {
+                    account.completed += 1;
+                    account.tally.add(now - entity.arrived);
+                },
+            ),
+            Event::Emerged { entity, .. } => {
+                accounts.update(entity, *by_type, |account| account.inside.add(now, 1))
+            }
+            Event::Queued { entity, change, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| account.queue.add(now, change),
+            ),
+            Event::Served { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| account.tally.add(entity.wait),
+            ),
+            Event::Left { entity, how, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| {
+                    account.inside.add(now, -1);
+                    account.completed += u64::from(how == Leaving::Passed);
+                    account.lost += u64::from(how == Leaving::Reneged);
+                },
+            ),
+            Event::Spent(span) => usage.add(span, now),
+            Event::Happened { happening: Happening::Failed, .. } => usage.failures += 1,
+            Event::Granted { wait, .. } => {
+                usage.grants += 1;
+                usage.wait_for_grants += wait;
+            }
+            Event::Short { count, .. } => usage.short.set(now, count.into()),
+            _ => {}
+        }
+    }
+}
+
+impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
+    #[inline(always)]
+    fn at(&mut self, element: ElementId) -> impl Observer {
+        Local(&mut self.elements[element as usize], !PLAIN && self.has_types)
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, now: f64, event: Event) {
+        let by_type = !PLAIN && self.has_types;
         match event {
             Event::Arrived { entity, source } => {
                 self.last_arrival = now;
-                self.at(source, entity, |account| account.entered += 1);
-                self.system.update(entity, !PLAIN && self.has_types, |account| {
-                    account.inside.add(now, 1.0)
-                });
+                self.system.update(
+                    entity,
+                    by_type,
+                    #[inline(always)]
+                    |account| account.inside.add(now, 1),
+                );
+                self.at(source).observe(now, event);
             }
-            Event::Entered { entity, element } if !self.elements[element as usize].is_sink => self
-                .at(element, entity, |account| {
-                    account.entered += 1;
-                    account.inside.add(now, 1.0);
-                }),
-            Event::Entered { entity, element } if !self.has_one_way_out => {
-                let time = self.model.grid.sub(now, entity.arrived);
-                self.at(element, entity, |account| {
-                    account.completed += 1;
-                    account.tally.add(time);
-                });
-            }
-            Event::Emerged { entity, element } => {
-                self.at(element, entity, |account| account.inside.add(now, 1.0))
-            }
-            Event::Queued { entity, element, change } => {
-                self.at(element, entity, |account| account.queue.add(now, change))
-            }
-            Event::Served { entity, element, .. } => {
-                self.at(element, entity, |account| account.tally.add(entity.wait))
-            }
-            Event::Left { entity, element, how } => self.at(element, entity, |account| {
-                account.inside.add(now, -1.0);
-                account.completed += u64::from(how == Leaving::Passed);
-                account.lost += u64::from(how == Leaving::Reneged);
-            }),
+            Event::Sunk { .. } if self.has_one_way_out => {}
+            Event::Entered { element, .. }
+            | Event::Sunk { element, .. }
+            | Event::Emerged { element, .. }
+            | Event::Queued { element, .. }
+            | Event::Served { element, .. }
+            | Event::Left { element, .. }
+            | Event::Spent(Span { element, .. })
+            | Event::Happened { happening: Happening::Failed, element, .. }
+            | Event::Granted { resource: element, .. }
+            | Event::Short { element, .. } => self.at(element).observe(now, event),
             Event::Retyped { entity, from } => {
-                self.system.of_type(from).inside.add(now, -1.0);
-                self.system.of_type(entity.entity_type).inside.add(now, 1.0);
+                self.system.of_type(from).inside.add(now, -1);
+                self.system.of_type(entity.entity_type).inside.add(now, 1);
             }
             Event::Terminated { entity, fate, is_from_source: true, .. } => {
                 self.count_leaver(now, entity, fate)
             }
-            Event::Spent(span) => self.usage(span.element).add(span, now),
-            Event::Happened { happening: Happening::Failed, element, .. } => {
-                self.usage(element).failures += 1
-            }
             Event::Measured { entity, measure, value } => {
-                self.measures[measure as usize].update(
-                    entity,
-                    !PLAIN && self.has_types,
-                    |account| account.tally.add(value),
-                );
+                self.measures[measure as usize]
+                    .update(entity, by_type, |account| account.tally.add(value))
             }
-            Event::Granted { resource, wait } => {
-                self.usage(resource).grants += 1;
-                self.usage(resource).wait_for_grants += wait;
-            }
-            Event::Short { element, count } => self.usage(element).short.set(now, count.into()),
             _ => {}
         }
     }

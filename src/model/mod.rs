@@ -286,6 +286,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub fn source(&self) -> Option<&Source> {
         if let Self::Source(source) = self { Some(source) } else { None }
     }
@@ -295,6 +296,7 @@ impl Kind {
         if let Self::Station(station) = self { Some(station) } else { None }
     }
 
+    #[inline]
     pub fn staffing(&self) -> Option<&Staffing> {
         match self {
             Self::Station(station) => Some(&station.staffing),
@@ -304,10 +306,12 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub fn batch(&self) -> Option<&Batch> {
         if let Self::Pack(batch) = self { Some(batch) } else { self.station()?.batch.as_ref() }
     }
 
+    #[inline]
     pub fn can_be_full(&self) -> bool {
         match self {
             Self::Station(station) => station.queue != UNLIMITED,

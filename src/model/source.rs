@@ -64,6 +64,7 @@ pub enum Spread {
 }
 
 impl Source {
+    #[inline]
     pub fn is_endless(&self) -> bool {
         let bounded = |bound: &Option<Expr>| {
             bound.as_ref().is_some_and(|bound| bound.constant() != Some(f64::INFINITY))

@@ -82,6 +82,7 @@ impl Cursor<'_> {
         self.count()
     }
 
+    #[inline]
     pub fn count(&self) -> u32 {
         self.timetable.steps[self.step].1
     }

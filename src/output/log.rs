@@ -4,19 +4,17 @@ use std::io::{self, Write};
 
 use super::line::Lines;
 use crate::engine::{Event, Observer};
-use crate::model::{Kind, Model};
 
-pub struct Log<'a, W> {
-    model: &'a Model,
+pub struct Log<W> {
     lines: Lines<W>,
     /// How many more lines may be written.
     room: u64,
     is_cut_short: bool,
 }
 
-impl<'a, W: Write> Log<'a, W> {
-    pub fn new(model: &'a Model, out: W, most_lines: u64) -> Self {
-        Self { model, lines: Lines::new(out), room: most_lines, is_cut_short: false }
+impl<W: Write> Log<W> {
+    pub fn new(out: W, most_lines: u64) -> Self {
+        Self { lines: Lines::new(out), room: most_lines, is_cut_short: false }
     }
 
     /// Says whether there were more lines than room.
@@ -40,17 +38,13 @@ impl<'a, W: Write> Log<'a, W> {
     }
 }
 
-impl<W: Write> Observer for Log<'_, W> {
+impl<W: Write> Observer for Log<W> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
         const SOURCE: &str = "Entry component ";
         match event {
             Event::Created { entity } => self.write(now, "entity ", entity.number, " created"),
-            Event::Entered { entity, element }
-                if !matches!(self.model.element(element).kind, Kind::Sink) =>
-            {
-                self.write(now, "entity ", entity.number, " updated");
-            }
+            Event::Entered { entity, .. } => self.write(now, "entity ", entity.number, " updated"),
             Event::Terminated { entity, .. } => {
                 self.write(now, "entity ", entity.number, " terminated")
             }

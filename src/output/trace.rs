@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::line::Lines;
 use super::rows::field;
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer};
+use crate::grid::Grid;
 use crate::model::{ElementId, Model};
 
 pub const TRACE_COLUMNS: [&str; 7] =
@@ -80,7 +81,9 @@ impl<W: Write> Observer for Trace<W> {
     fn observe(&mut self, now: f64, event: Event) {
         let (entity, element, name, server) = match event {
             Event::Arrived { entity, source } => (Some(entity), source, "arrived", None),
-            Event::Entered { entity, element } => (Some(entity), element, "entered", None),
+            Event::Entered { entity, element } | Event::Sunk { entity, element } => {
+                (Some(entity), element, "entered", None)
+            }
             Event::Emerged { entity, element } => (Some(entity), element, "emerged", None),
             Event::Served { entity, element, server } => (Some(entity), element, "started", server),
             Event::Left { entity, element, how } => {
@@ -133,6 +136,7 @@ fn happening_name(happening: Happening) -> &'static str {
 
 pub struct EntityList<W> {
     sheet: Sheet<W>,
+    grid: Grid,
     /// For each column of attributes, its place among the model's.
     attributes: Vec<Option<usize>>,
 }
@@ -152,7 +156,7 @@ impl<W: Write> EntityList<W> {
             .iter()
             .map(|name| attribute_names(model).position(|own| own == name))
             .collect();
-        Self { sheet: Sheet::new(model, start, out), attributes }
+        Self { sheet: Sheet::new(model, start, out), grid: model.grid, attributes }
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -162,19 +166,24 @@ impl<W: Write> EntityList<W> {
     fn write(
         &mut self,
         entity: &Entity,
-        exit: f64,
-        outcome: &str,
+        now: f64,
+        fate: Option<Fate>,
         element: ElementId,
         values: &[f64],
     ) {
         let Sheet { lines, start, elements, symbols } = &mut self.sheet;
+        let (exit, outcome) = fate.map_or((f64::NAN, "unfinished"), |fate| (now, outcome(fate)));
         lines
             .text(start)
             .integer(entity.number)
             .text(",")
             .text(&symbols[entity.entity_type as usize]);
         lines.text(",").number(entity.arrived).text(",").number(exit).text(",").text(outcome);
-        lines.text(",").number(entity.total_wait).text(",").text(&elements[element as usize]);
+        lines
+            .text(",")
+            .number(self.grid.snap_length(entity.total_wait, now))
+            .text(",")
+            .text(&elements[element as usize]);
         for value in
             self.attributes.iter().map(|index| index.map_or(f64::NAN, |index| values[index]))
         {
@@ -192,10 +201,10 @@ impl<W: Write> Observer for EntityList<W> {
     fn observe(&mut self, now: f64, event: Event) {
         match event {
             Event::Terminated { entity, attributes, element, fate, is_from_source: true } => {
-                self.write(entity, now, outcome(fate), element, attributes)
+                self.write(entity, now, Some(fate), element, attributes)
             }
             Event::Unfinished { entity, attributes, element } => {
-                self.write(entity, f64::NAN, "unfinished", element, attributes)
+                self.write(entity, now, None, element, attributes)
             }
             _ => {}
         }

@@ -162,9 +162,13 @@ fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
 #[inline(always)]
 fn invert(stream: &mut Stream, out: &mut [f64], quantile: impl Fn(f64) -> f64) {
     for x in out.iter_mut() {
-        *x = stream.uniform();
+        *x = f64::from_bits(stream.word().into());
     }
-    transform(out, quantile);
+    transform(
+        out,
+        #[inline(always)]
+        |word| quantile(Stream::uniform_from(word.to_bits())),
+    );
 }
 
 /// `N` uniform numbers for each candidate, until `keep` has passed enough of them.

@@ -28,6 +28,28 @@ impl Distribution {
         ))
     }
 
+    pub fn is_continuous(&self) -> bool {
+        let counts =
+            matches!(self.law, Law::Poisson { .. } | Law::Binomial { .. } | Law::Geometric { .. });
+        !counts && self.law.listed_values().is_empty() && self.bounds().0 < self.bounds().1
+    }
+
+    /// As [`bounds`](Self::bounds), with the upper one finite where 32-bit uniform numbers make it so.
+    pub fn practical_bounds(&self) -> (f64, f64) {
+        // No unit exponential exceeds the first, and no standard normal the second.
+        const EXP: f64 = 23.0;
+        const NORMAL: f64 = 7.0;
+        let most = match self.law {
+            Law::Exp { mean } | Law::Erlang { mean, .. } => EXP * mean,
+            Law::Normal { mean, sd, .. } => mean + NORMAL * sd,
+            Law::Lognormal { mu, sigma } => libm::exp(mu + NORMAL * sigma),
+            Law::Weibull { shape, scale } => scale * libm::pow(EXP, 1.0 / shape),
+            Law::Gamma { shape, scale } => scale * (shape + 1.0) * 100.0,
+            _ => return self.bounds(),
+        };
+        (self.bounds().0, most + self.shift)
+    }
+
     /// No value is below the first bound or above the second.
     pub fn bounds(&self) -> (f64, f64) {
         let (least, most) = match self.law {

@@ -29,6 +29,8 @@ impl<'a> Sampler<'a> {
     }
 
     /// Draws a new block, and returns its first value.
+    #[cold]
+    #[inline(never)]
     pub fn refill(&mut self) -> f64 {
         self.block_size = (self.block_size * 2).min(BLOCK);
         self.next = BLOCK - self.block_size;

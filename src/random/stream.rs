@@ -61,11 +61,22 @@ impl Stream {
     /// A multiple of 2⁻³² in [0, 1).
     #[inline(always)]
     pub fn uniform(&mut self) -> f64 {
+        Self::uniform_from(self.word().into())
+    }
+
+    /// `word` ÷ 2³², in a form that vectorises: the word is made the fraction of a number from 1 to 2.
+    #[inline(always)]
+    pub(super) fn uniform_from(word: u64) -> f64 {
+        f64::from_bits(1f64.to_bits() | word << 20) - 1.0
+    }
+
+    #[inline(always)]
+    pub(super) fn word(&mut self) -> u32 {
         let [a, b, c, d] = self.state;
         let d = d.wrapping_add(1);
         let t = a.wrapping_add(b).wrapping_add(d);
         self.state = [b ^ b >> 9, c.wrapping_mul(9), c.rotate_left(21).wrapping_add(t), d];
-        f64::from(t) / 4_294_967_296.0
+        t
     }
 
     pub(super) fn next_turn(&mut self) -> usize {

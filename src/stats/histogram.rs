@@ -3,89 +3,112 @@
 /// Leaves the exponent and six bits, so 64 bins for each doubling.
 const SHIFT: u32 = 46;
 
-/// Bins for positive numbers, over only the range that has been seen.
+/// Bins for numbers that are not negative, over only the range that has been seen.
 #[derive(Clone, Debug, Default)]
 struct Magnitudes {
-    first: usize,
+    /// The bin before the first. Its place counts the zeros.
+    floor: usize,
     counts: Vec<u64>,
 }
 
 impl Magnitudes {
-    #[inline(always)]
-    fn add(&mut self, bin: usize, count: u64) {
-        match self.counts.get_mut(bin.wrapping_sub(self.first)) {
-            Some(total) => *total += count,
-            None => self.widen_and_add(bin, count),
+    /// Makes room for zeros and for the bins from `low` to `high`, if there are any.
+    fn cover(&mut self, low: usize, high: usize) {
+        self.counts.resize(self.counts.len().max(1), 0);
+        if low > high {
+            return;
+        }
+        let floor = (low & !63).saturating_sub(1);
+        if self.counts.len() == 1 {
+            self.floor = floor;
+        } else if floor < self.floor {
+            self.counts.splice(1..1, std::iter::repeat_n(0, self.floor - floor));
+            self.floor = floor;
+        }
+        self.counts.resize(self.counts.len().max((high | 63) + 1 - self.floor), 0);
+    }
+
+    /// Zeros come and go at random among waits, so they take no branch of their own.
+    fn extend(&mut self, values: &[f64], least_positive: f64, most: f64) {
+        self.cover(bin(least_positive), bin(most));
+        let (floor, counts) = (self.floor, &mut self.counts[..]);
+        values.iter().for_each(|&x| counts[bin(x).saturating_sub(floor)] += 1);
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.cover(other.floor + 1, (other.floor + other.counts.len()).saturating_sub(1));
+        for (index, count) in other.counts.iter().enumerate() {
+            self.counts[if index == 0 { 0 } else { other.floor + index - self.floor }] += count;
         }
     }
 
-    #[cold]
-    fn widen_and_add(&mut self, bin: usize, count: u64) {
-        let (start, end) = (bin & !63, (bin | 63) + 1);
-        if self.counts.is_empty() {
-            self.first = start;
-        }
-        if start < self.first {
-            self.counts.splice(..0, std::iter::repeat_n(0, self.first - start));
-            self.first = start;
-        }
-        self.counts.resize(self.counts.len().max(end - self.first), 0);
-        self.counts[bin - self.first] += count;
-    }
-
-    fn bins(&self) -> impl DoubleEndedIterator<Item = (usize, u64)> {
-        let bins =
-            self.counts.iter().enumerate().map(|(index, &count)| (self.first + index, count));
-        bins.filter(|&(_, count)| count > 0)
+    fn bins(&self) -> impl DoubleEndedIterator<Item = (f64, u64)> {
+        let middle = |index: usize| {
+            f64::from_bits(((self.floor + index) as u64) << SHIFT | 1 << (SHIFT - 1))
+        };
+        let occupied = self.counts.iter().enumerate().filter(|&(_, &count)| count > 0);
+        occupied.map(move |(index, &count)| (if index == 0 { 0.0 } else { middle(index) }, count))
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Histogram {
     negative: Magnitudes,
-    zeros: u64,
-    positive: Magnitudes,
+    others: Magnitudes,
 }
 
 impl Histogram {
-    pub fn extend(&mut self, values: &[f64]) {
-        // Zeros come and go at random among waits, so they are counted without a branch.
-        let some_bin = values.iter().find(|&&x| x > 0.0).map(|&x| bin(x));
-        let mut zeros = 0;
-        for &x in values {
-            zeros += u64::from(x == 0.0);
-            if x < 0.0 {
-                self.negative.add(bin(-x), 1);
-            } else if let Some(some_bin) = some_bin {
-                let bin = std::hint::select_unpredictable(x > 0.0, bin(x), some_bin);
-                self.positive.add(bin, u64::from(x > 0.0));
-            }
+    /// `extremes` are those of the values.
+    pub fn extend(&mut self, values: &[f64], extremes: Extremes) {
+        if extremes.min >= 0.0 {
+            return self.others.extend(values, extremes.least_positive, extremes.max);
         }
-        self.zeros += zeros;
+        for &x in values {
+            let side = if x < 0.0 { &mut self.negative } else { &mut self.others };
+            side.extend(&[x], if x == 0.0 { f64::INFINITY } else { x }, x);
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.negative.bins().for_each(|(bin, count)| self.negative.add(bin, count));
-        other.positive.bins().for_each(|(bin, count)| self.positive.add(bin, count));
-        self.zeros += other.zeros;
+        self.negative.merge(&other.negative);
+        self.others.merge(&other.others);
     }
 
     /// The middle and the count of each occupied bin, in rising order.
     pub fn bins(&self) -> impl Iterator<Item = (f64, u64)> {
-        let negative = self.negative.bins().rev().map(|(bin, count)| (-middle(bin), count));
-        let zero = (self.zeros > 0).then_some((0.0, self.zeros));
-        negative.chain(zero).chain(self.positive.bins().map(|(bin, count)| (middle(bin), count)))
+        self.negative.bins().rev().map(|(middle, count)| (-middle, count)).chain(self.others.bins())
     }
 
     pub fn zeros(&self) -> u64 {
-        self.zeros
+        self.others.counts.first().copied().unwrap_or(0)
     }
 }
 
+/// By magnitude.
+#[inline(always)]
 fn bin(x: f64) -> usize {
-    (x.to_bits() >> SHIFT) as usize
+    (x.to_bits() << 1 >> (SHIFT + 1)) as usize
 }
 
-fn middle(bin: usize) -> f64 {
-    f64::from_bits((bin as u64) << SHIFT | 1 << (SHIFT - 1))
+#[derive(Clone, Copy, Debug)]
+pub struct Extremes {
+    pub min: f64,
+    pub least_positive: f64,
+    pub max: f64,
+}
+
+impl Default for Extremes {
+    fn default() -> Self {
+        Self { min: f64::INFINITY, least_positive: f64::INFINITY, max: f64::NEG_INFINITY }
+    }
+}
+
+impl Extremes {
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            least_positive: self.least_positive.min(other.least_positive),
+            max: self.max.max(other.max),
+        }
+    }
 }

@@ -2,46 +2,50 @@
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Level {
-    value: f64,
-    since: f64,
-    area: f64,
-    max: f64,
+    value: i64,
+    /// The sum of each change times its time. Rises and falls cancel as they go, so it stays as
+    /// accurate as the area would, and a change costs one addition.
+    moment: f64,
+    max: i64,
+    /// Kept only while the value is above the maximum.
+    changed_at: f64,
 }
 
 impl Level {
     #[inline(always)]
-    pub fn add(&mut self, now: f64, change: f64) {
-        let elapsed = now - self.since;
-        self.area += self.value * elapsed;
-        // A value that lasted no time is no maximum.
-        if self.value > self.max && elapsed > 0.0 {
-            self.max = self.value;
-        }
-        self.since = now;
+    pub fn add(&mut self, now: f64, change: i64) {
+        let before = self.value;
         self.value += change;
+        self.moment += change as f64 * now;
+        if before + change.max(0) > self.max {
+            std::hint::cold_path();
+            // A value that lasted no time is no maximum.
+            self.max = if now > self.changed_at { self.max.max(before) } else { self.max };
+            self.changed_at = now;
+        }
     }
 
-    pub fn set(&mut self, now: f64, value: f64) {
+    pub fn set(&mut self, now: f64, value: i64) {
         if value != self.value {
             self.add(now, value - self.value);
         }
     }
 
-    /// Forgets the past and keeps the present value.
+    /// With the past forgotten, and the present value kept.
     pub fn restarted(self, now: f64) -> Self {
-        Self { value: self.value, since: now, area: 0.0, max: 0.0 }
+        Self { value: self.value, moment: self.value as f64 * now, max: 0, changed_at: now }
     }
 
     pub fn value(&self) -> f64 {
-        self.value
+        self.value as f64
     }
 
     /// The integral of the value up to `now`.
     pub fn area(&self, now: f64) -> f64 {
-        self.area + self.value * (now - self.since)
+        if self.max() == 0.0 { 0.0 } else { (self.value() * now - self.moment).max(0.0) }
     }
 
     pub fn max(&self) -> f64 {
-        self.max.max(self.value)
+        self.max.max(self.value) as f64
     }
 }

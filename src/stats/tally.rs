@@ -1,67 +1,53 @@
 //! The count, mean, extremes and percentiles of observations, in bounded memory.
 
-use super::histogram::Histogram;
+use super::histogram::{Extremes, Histogram};
 
 /// Observations are summarised this many at a time. Percentiles of fewer are exact.
 const BATCH: usize = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Tally {
     recent: Vec<f64>,
     count: u64,
     sum: f64,
-    min: f64,
-    max: f64,
+    extremes: Extremes,
     histogram: Histogram,
-}
-
-impl Default for Tally {
-    fn default() -> Self {
-        Self {
-            recent: Vec::new(),
-            count: 0,
-            sum: 0.0,
-            min: f64::INFINITY,
-            max: f64::NEG_INFINITY,
-            histogram: Histogram::default(),
-        }
-    }
 }
 
 impl Tally {
     #[inline(always)]
     pub fn add(&mut self, x: f64) {
         if self.recent.len() == self.recent.capacity() {
-            self.make_room();
+            self.make_room_and_add(x)
+        } else {
+            self.recent.push(x)
         }
-        self.recent.push(x);
     }
 
     #[cold]
     #[inline(never)]
-    fn make_room(&mut self) {
+    fn make_room_and_add(&mut self, x: f64) {
         if self.recent.len() >= BATCH {
             self.absorb_recent();
         } else {
             self.recent.reserve_exact((3 * self.recent.len()).clamp(16, BATCH));
         }
+        self.recent.push(x);
     }
 
     fn absorb_recent(&mut self) {
-        let (sum, min, max) = sum_and_extremes(&self.recent);
+        let extremes = extremes(&self.recent);
         self.count += self.recent.len() as u64;
-        self.sum += sum;
-        self.min = self.min.min(min);
-        self.max = self.max.max(max);
-        self.histogram.extend(&self.recent);
+        self.sum += sum(&self.recent);
+        self.extremes = self.extremes.with(extremes);
+        self.histogram.extend(&self.recent, extremes);
         self.recent.clear();
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
         self.sum += other.sum;
-        self.min = self.min.min(other.min);
-        self.max = self.max.max(other.max);
+        self.extremes = self.extremes.with(other.extremes);
         self.histogram.merge(&other.histogram);
         other.recent.iter().for_each(|&x| self.add(x));
     }
@@ -71,7 +57,7 @@ impl Tally {
     }
 
     pub fn sum(&self) -> f64 {
-        self.sum + sum_and_extremes(&self.recent).0
+        self.sum + sum(&self.recent)
     }
 
     pub fn mean(&self) -> Option<f64> {
@@ -79,11 +65,11 @@ impl Tally {
     }
 
     pub fn min(&self) -> Option<f64> {
-        self.if_any(self.min.min(sum_and_extremes(&self.recent).1))
+        self.if_any(self.extremes.with(extremes(&self.recent)).min)
     }
 
     pub fn max(&self) -> Option<f64> {
-        self.if_any(self.max.max(sum_and_extremes(&self.recent).2))
+        self.if_any(self.extremes.with(extremes(&self.recent)).max)
     }
 
     pub fn share_nonzero(&self) -> Option<f64> {
@@ -111,7 +97,9 @@ impl Tally {
     /// Values, each within 0.8 % of those it stands for, with their counts, in rising order.
     pub fn bins(&mut self) -> impl Iterator<Item = (f64, u64)> {
         self.absorb_recent();
-        self.histogram.bins().map(|(middle, count)| (middle.clamp(self.min, self.max), count))
+        self.histogram
+            .bins()
+            .map(|(middle, count)| (middle.clamp(self.extremes.min, self.extremes.max), count))
     }
 
     fn if_any<T>(&self, figure: T) -> Option<T> {
@@ -119,25 +107,35 @@ impl Tally {
     }
 }
 
-/// Works in four fixed lanes, which is fast and rounds alike on every machine.
-fn sum_and_extremes(values: &[f64]) -> (f64, f64, f64) {
-    let (mut sum, mut min, mut max) = ([0.0; 4], [f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
-    let mut take = |chunk: &[f64]| {
-        for (lane, &x) in chunk.iter().enumerate() {
-            sum[lane] += x;
-            min[lane] = if x < min[lane] { x } else { min[lane] };
-            max[lane] = if x > max[lane] { x } else { max[lane] };
-        }
-    };
+/// Folds in four fixed lanes, which is fast and rounds alike on every machine.
+#[inline(always)]
+fn fold(
+    values: &[f64],
+    start: f64,
+    of: impl Fn(f64) -> f64,
+    join: impl Fn(f64, f64) -> f64,
+) -> f64 {
     let (chunks, rest) = values.as_chunks::<4>();
-    chunks.iter().for_each(|chunk| take(chunk));
-    take(rest);
-    let extreme = |lanes: [f64; 4], pick| lanes.into_iter().fold(lanes[0], pick);
-    (
-        (sum[0] + sum[1]) + (sum[2] + sum[3]),
-        extreme(min, f64::min as fn(_, _) -> _),
-        extreme(max, f64::max),
-    )
+    let [a, b, c, d] = chunks.iter().fold([start; 4], |lanes, chunk| {
+        std::array::from_fn(|lane| join(lanes[lane], of(chunk[lane])))
+    });
+    rest.iter().fold(join(join(a, b), join(c, d)), |all, &x| join(all, of(x)))
+}
+
+fn sum(values: &[f64]) -> f64 {
+    fold(values, 0.0, |x| x, |a, b| a + b)
+}
+
+fn extremes(values: &[f64]) -> Extremes {
+    // Plain comparisons vectorise, where `f64::min` does not.
+    let (least, most) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });
+    let min = fold(values, f64::INFINITY, |x| x, least);
+    let least_positive = if min > 0.0 {
+        min
+    } else {
+        fold(values, f64::INFINITY, |x| if x > 0.0 { x } else { f64::INFINITY }, least)
+    };
+    Extremes { min, least_positive, max: fold(values, f64::NEG_INFINITY, |x| x, most) }
 }
 
 #[cfg(test)]

@@ -50,21 +50,6 @@ impl<F: FnMut(f64) -> bool> Observer for Watcher<F> {
     }
 }
 
-impl Observer for &mut (dyn Observer + '_) {
-    #[inline(always)]
-    fn observe(&mut self, now: f64, event: Event) {
-        (**self).observe(now, event);
-    }
-
-    fn wants_unfinished(&self) -> bool {
-        (**self).wants_unfinished()
-    }
-
-    fn goes_on(&mut self, now: f64) -> bool {
-        (**self).goes_on(now)
-    }
-}
-
 /// Runs a replication, counted from 1. `watch` is told the time now and then; if it stops the run, the record is void.
 pub fn replicate(
     model: &Model,
@@ -98,36 +83,13 @@ fn specialise<O: Observer>(
     }
 }
 
-struct Both<'m, O, const PLAIN: bool> {
-    metrics: Metrics<'m, PLAIN>,
-    other: O,
-    is_stopped: bool,
-}
-
-impl<O: Observer, const PLAIN: bool> Observer for Both<'_, O, PLAIN> {
-    #[inline(always)]
-    fn observe(&mut self, now: f64, event: Event) {
-        self.metrics.observe(now, event);
-        self.other.observe(now, event);
-    }
-
-    fn wants_unfinished(&self) -> bool {
-        self.other.wants_unfinished()
-    }
-
-    fn goes_on(&mut self, now: f64) -> bool {
-        self.is_stopped = !self.other.goes_on(now);
-        !self.is_stopped
-    }
-}
-
 fn run<O: Observer, const PLAIN: bool>(
     model: &Model,
     replication: u32,
     method: Method,
     other: O,
 ) -> Result<Record, Box<Fault>> {
-    let observer = Both::<O, PLAIN> { metrics: Metrics::new(model), other, is_stopped: false };
+    let observer = (Metrics::<PLAIN>::new(model), other);
     let mut engine = Engine::<_, PLAIN>::new(model, replication, method.max_entities, observer)?;
     let (warmup, end) = (model.run.warmup, model.run.until.unwrap_or(f64::INFINITY));
     // The times that cut the measured part of the run into equal stretches, its start included.
@@ -150,25 +112,25 @@ fn run<O: Observer, const PLAIN: bool>(
             .fold(end, f64::min);
         let is_over = !engine.advance(stop)? || stop == end;
         let now = engine.now();
-        if engine.observer.is_stopped {
+        if engine.was_stopped() {
             return Ok(record);
         }
         while quarters.next_if(|&quarter| quarter <= now).is_some() {
-            caution::note_areas(model, &engine.observer.metrics, now, &mut record.signs);
+            caution::note_areas(model, &engine.observer.0, now, &mut record.signs);
         }
         if let Some(periods) = periods.as_mut().filter(|_| is_over || next_period == Some(stop)) {
             periods.close(
                 now,
-                engine.observer.metrics.totals(now, engine.open_spans()),
+                engine.observer.0.totals(now, engine.open_spans()),
                 &mut record.series,
             );
         }
         while let Some(restart) = restarts.next_if(|&restart| restart <= now || is_over) {
             engine.account_for_units();
             if restart > warmup {
-                record.figures.extend(engine.observer.metrics.figures(now));
+                record.figures.extend(engine.observer.0.figures(now));
             }
-            engine.observer.metrics.restart(now);
+            engine.observer.0.restart(now);
         }
         if is_over {
             break;
@@ -178,8 +140,8 @@ fn run<O: Observer, const PLAIN: bool>(
     engine.check_end()?;
     engine.report_end();
     let now = engine.now();
-    caution::note_end(model, &engine.observer.metrics, now, &mut record.signs);
-    record.figures.extend(engine.observer.metrics.figures(now));
+    caution::note_end(model, &engine.observer.0, now, &mut record.signs);
+    record.figures.extend(engine.observer.0.figures(now));
     pool_batches(model, engine.drawn(), &mut record.figures);
     Ok(record)
 }
