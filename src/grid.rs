@@ -7,6 +7,21 @@ const TOLERANCE: f64 = 4.0 * f64::EPSILON;
 const LARGEST_DENOMINATOR: u64 = 1_000_000;
 const FINEST_SCALE: u64 = 1_000_000_000;
 
+/// Constants that are added to a random time land on no grid, so two sums of them that should be
+/// equal can differ in their last places. Times this many units in the last place apart are one instant.
+pub const SAME_INSTANT: u64 = 64;
+
+/// The last time that is the same instant as `time`, which is not negative.
+#[inline(always)]
+pub fn end_of_instant(time: f64) -> f64 {
+    f64::from_bits(time.to_bits() + SAME_INSTANT)
+}
+
+/// Whether two numbers differ only by rounding. Very large ones, such as quoted names, must be equal.
+pub fn is_same(a: f64, b: f64) -> bool {
+    a == b || a.abs() < 1e12 && a.to_bits().abs_diff(b.to_bits()) <= SAME_INSTANT
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
     /// Grid points in one unit, or 0 if whole numbers are the only ones.
@@ -46,7 +61,7 @@ impl Grid {
 
     /// A length that was summed from differences of times up to `now`, and so has their rounding.
     pub fn snap_length(self, length: f64, now: f64) -> f64 {
-        if self.is_whole() { length } else { self.snap_within(length, 4.0 * now) }
+        Self { scale: self.scale.max(1.0) }.snap_within(length, SAME_INSTANT as f64 / 4.0 * now)
     }
 
     #[inline(always)]

@@ -34,6 +34,10 @@ impl Args {
         let (mut plan, mut parts) = Parts::gather(&self.folders)?;
         let protocol = &mut plan.protocol;
         ensure!(
+            protocol.search.is_none(),
+            "this folder holds a search, which has no shards; run its `flowsim optimize` command again"
+        );
+        ensure!(
             self.confidence.is_none() || protocol.precision.is_none(),
             "a study that was run to a `--precision` keeps its own `--confidence`"
         );

@@ -6,6 +6,7 @@ mod fit;
 mod flags;
 mod input;
 mod merge;
+mod optimize;
 mod publish;
 mod record;
 mod run;
@@ -43,6 +44,7 @@ enum Command {
     Run(Box<run::Args>),
     Sample(Box<sample::Args>),
     Sweep(Box<sweep::Args>),
+    Optimize(Box<optimize::Args>),
     Merge(Box<merge::Args>),
     Fit(Box<fit::Args>),
     Arrivals(Box<arrivals::Args>),
@@ -66,6 +68,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Run(args) => args.execute(),
         Command::Sample(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
+        Command::Optimize(args) => args.execute(),
         Command::Merge(args) => args.execute(),
         Command::Fit(args) => args.execute(),
         Command::Arrivals(args) => args.execute(),

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::flags::StudyFlags;
-use crate::load::ModelFile;
+use crate::load::{Changes, ModelFile};
 use crate::study::design::Design;
 
 /// Simulate a model, and print its statistics
@@ -22,6 +22,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.flags.model.model)?;
+        file.check_scenarios(&self.flags.model.overrides()).or_else(|mistakes| {
+            if file.load(&Changes::default()).is_ok() { Err(mistakes) } else { Ok(()) }
+        })?;
         let scenario = self
             .scenario
             .filter(|name| name != "base" || file.scenarios().any(|other| other == name));

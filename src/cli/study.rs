@@ -34,6 +34,7 @@ pub fn conduct(
     flags: &StudyFlags,
 ) -> Result<()> {
     let (plan, models) = plan(file, design, compare, flags)?;
+    file.notes().iter().try_for_each(|note| remark("note", note))?;
     let shard = flags.shards.shard.unwrap_or(Shard::WHOLE);
     let count = flags.shards.slurm.unwrap_or(shard.count);
     ensure!(
@@ -172,6 +173,7 @@ fn plan<'a>(
         confidence: how_many.confidence,
         compare,
         cautions,
+        search: None,
     };
     Plan::new(file, &design, protocol, Some(first))
 }

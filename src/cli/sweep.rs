@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::flags::StudyFlags;
+use super::input::ReadingFlags;
 use crate::load::ModelFile;
 use crate::study::design::{Axis, Design, MOST_SCENARIOS, Rows};
 use crate::text;
@@ -28,12 +29,17 @@ pub struct Args {
     compare: Option<String>,
     #[command(flatten)]
     flags: StudyFlags,
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.flags.model.model)?;
-        let rows = Rows::default();
+        let rows = self
+            .design
+            .as_ref()
+            .map_or(Ok(Rows::default()), |path| Rows::of(&self.reading.read(path)?, &file))?;
         let is_own = |name: &String| name != "base" || file.scenarios().any(|other| other == name);
         let mut scenarios: Vec<_> =
             self.scenario.into_iter().map(|name| Some(name).filter(is_own)).collect();

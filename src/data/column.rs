@@ -97,6 +97,17 @@ impl<'a> Column<'a> {
         numbers > 0 && 2 * numbers >= filled
     }
 
+    /// Whether at least half of the column's filled cells are durations, such as `90s` or `1:30:00`.
+    pub fn holds_durations(&self) -> bool {
+        let style = Style { decimal: None, ..self.style() };
+        let filled =
+            (0..self.table.len()).map(|index| self.cell(index)).filter(|cell| !cell.is_empty());
+        let is_duration =
+            |cell: &&str| style.length(cell).is_ok_and(|time| time.kind != TimeKind::Number);
+        let durations = filled.clone().filter(is_duration).count();
+        durations > 0 && 2 * durations >= filled.count()
+    }
+
     /// Points in time, of any kind. `8:30` is half past eight.
     pub fn times(&self) -> Result<Times> {
         let wanted = "a number, a duration, a clock time or a date";

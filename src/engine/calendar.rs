@@ -5,10 +5,12 @@
 
 use std::hint::select_unpredictable;
 
+use crate::grid::SAME_INSTANT;
+
 #[derive(Clone, Copy)]
 struct Entry {
     time: u64,
-    /// Twice the winner's slot, plus 1 if another has the same time.
+    /// Twice the winner's slot, plus 1 if another is due at the same instant.
     slot: u64,
 }
 
@@ -19,7 +21,7 @@ pub struct Next {
     /// Infinite if nothing is due.
     pub time: f64,
     pub slot: u32,
-    /// No other slot has the same time.
+    /// No other slot is due at the same instant.
     pub is_alone: bool,
 }
 
@@ -34,7 +36,9 @@ pub struct Calendar {
 impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
-        let (loses, is_tie) = (rival.time < self.time, rival.time == self.time);
+        let loses = rival.time < self.time;
+        let is_tie =
+            rival.time.wrapping_sub(self.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
         Self {
             time: select_unpredictable(loses, rival.time, self.time),
             slot: select_unpredictable(loses, rival.slot, self.slot) | u64::from(is_tie),

@@ -45,6 +45,8 @@ struct Search<'e, 'm, O, const PLAIN: bool> {
     undefined: Vec<(Hope, Condition)>,
     /// The conditions of the entities that wait. One may stand for many in a queue.
     waiters: Vec<Condition>,
+    /// Those of them that wait for room, a server or a resource, not just for others to come.
+    obstructed: Vec<Condition>,
     /// Those conditions by element and type, and by the population that their entities belong to.
     residents: BTreeMap<(ElementId, TypeId), Vec<Condition>>,
     senders: BTreeMap<ElementId, Vec<(ElementId, TypeId)>>,
@@ -55,7 +57,9 @@ struct Search<'e, 'm, O, const PLAIN: bool> {
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn find_deadlock(&self) -> Outcome {
         let search = Search::run(self, false);
-        let hopeless = search.waiters.iter().filter(|&&waiter| search.graph.is_hopeless(waiter));
+        // What is left over when the sources have ended is no deadlock, unless it is in someone's way.
+        let waiters = if self.open_sources > 0 { &search.waiters } else { &search.obstructed };
+        let hopeless = waiters.iter().filter(|&&waiter| search.graph.is_hopeless(waiter));
         let Some((cycle, involved)) =
             hopeless.take(1).find_map(|&waiter| search.graph.cycle(waiter))
         else {
@@ -94,6 +98,7 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
             hopes,
             undefined: Vec::new(),
             waiters: Vec::new(),
+            obstructed: Vec::new(),
             residents,
             senders,
             aboard,
@@ -113,6 +118,10 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
         *self.hopes.entry(hope).or_insert_with(|| {
             let label = match hope {
                 Hope::Frees(claim) => Some((claim.resource, 0.0)),
+                Hope::IsUp(id) => {
+                    let unit = &self.engine.units[id as usize];
+                    unit.wear.as_ref().and_then(|wear| Some((unit.element, wear.failed.first()?.1)))
+                }
                 Hope::Admits(element) | Hope::Serves(element) => Some((element, 0.0)),
                 _ => None,
             };
@@ -166,6 +175,7 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
         }
         for (entity, movers) in blocked {
             let condition = self.waiter(entity, movers[0].since);
+            self.obstructed.push(condition);
             let targets: Vec<VisitId> =
                 movers.iter().flat_map(|mover| mover.targets).copied().collect();
             let from = engine.units.get(movers[0].unit as usize).map_or(NONE, |unit| unit.element);
@@ -195,6 +205,7 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
             for entity in unit.job.entities() {
                 let condition = self.waiter(entity, unit.job.effort.asked_at.unwrap_or(unit.since));
                 self.aboard.entry(id).or_default().push(entity);
+                self.obstructed.push(condition);
                 self.require(condition, Hope::IsUp(id));
                 self.require_needs(condition, engine.needs_of(EffortId::Job(id)));
             }
@@ -257,6 +268,17 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
         }
         if is_short {
             self.require(condition, Hope::Receives(id, NONE));
+            let node = &engine.nodes[id as usize];
+            let is_shut = |station: &Station| {
+                !node.has_room()
+                    && station.staffing.preempt.is_none()
+                    && engine.model.element(id).feeders.is_empty()
+            };
+            if engine.model.element(id).kind.station().is_some_and(is_shut) {
+                self.require(condition, Hope::Admits(id));
+            }
+        } else {
+            self.obstructed.push(condition);
         }
         if engine.model.element(id).kind.station().is_some() {
             self.require(condition, Hope::Starts(engine.entities[entity].visit));

@@ -33,7 +33,7 @@ impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
             Variable::Attribute(index) => engine.entities.attributes(*id)[index as usize],
             Variable::Drawn(index) => engine.drawn[index as usize],
             Variable::Now => engine.now,
-            Variable::Age => engine.grid.sub(engine.now, entity().arrived),
+            Variable::Age => engine.grid.snap_length(engine.now - entity().arrived, engine.now),
             Variable::Wait => engine.grid.snap_length(entity().wait, engine.now),
             Variable::TotalWait => engine.grid.snap_length(entity().total_wait, engine.now),
             Variable::Type => symbol(entity().entity_type),
@@ -101,7 +101,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         element: ElementId,
         server: UnitId,
     ) -> Outcome<f64> {
-        let change = if server == NONE { None } else { self.change_over(entity, server)? };
+        let change = if server == NONE {
+            None
+        } else {
+            self.change_over(entity, self.entities[entity].visit, server)?
+        };
         let setup_time = match change {
             Some((_, time)) => {
                 self.evaluate_in_scope(time, entity, f64::NAN, true, Purpose(element, "setup"))?

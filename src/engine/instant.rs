@@ -19,11 +19,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             if self.watchdog.is_due() && !self.look_around()? {
                 return Ok(false);
             }
-            let is_new = next.time > self.now;
-            self.now = next.time;
+            let is_new = next.time.to_bits() > self.horizon().to_bits();
             if PLAIN && next.is_alone && is_new {
+                self.now = next.time;
                 self.lone_event(next.slot, next.time)?;
             } else {
+                self.now = if is_new { next.time } else { self.now };
                 self.collect(next.slot);
             }
             if self.agenda.steps != 0 {
@@ -37,6 +38,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.now = time;
         }
         Ok(time.is_finite())
+    }
+
+    /// Whatever is due by then is due now.
+    #[inline(always)]
+    pub(super) fn horizon(&self) -> f64 {
+        crate::grid::end_of_instant(self.now)
     }
 
     #[cold]
@@ -61,7 +68,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
         {
             let next = self.delays.next_time();
-            if next > self.now {
+            if next > self.horizon() {
                 self.calendar.set(slot, next);
                 let delay = self.entities[timer.entity].visit;
                 let has_gone = self.send_on_at_once(timer.entity, delay, NONE)?;
@@ -76,7 +83,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     fn collect_all_due(&mut self) {
-        while self.calendar.next().time <= self.now {
+        while self.calendar.next().time <= self.horizon() {
             self.collect(self.calendar.next().slot);
         }
     }
@@ -91,7 +98,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 .ends
                 .push(Keyed(self.units[unit as usize].ticket, End::Work(unit)));
         } else if slot == self.delay_slot {
-            while self.delays.next_time() <= self.now
+            while self.delays.next_time() <= self.horizon()
                 && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
             {
                 self.agenda
@@ -101,7 +108,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
             next = self.delays.next_time();
         } else if slot == self.alarm_slot {
-            while let Some((ticket, alarm)) = self.alarms.pop_due(self.now) {
+            while let Some((ticket, alarm)) = self.alarms.pop_due(self.horizon()) {
                 self.agenda.ring(ticket, alarm);
             }
             next = self.alarms.next_time();
@@ -186,7 +193,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(never)]
     pub(super) fn set_alarm(&mut self, time: f64, alarm: Alarm) {
-        if time <= self.now {
+        if time <= self.horizon() {
             return self.ring(alarm);
         }
         if time <= self.model.run.until.unwrap_or(f64::MAX) {

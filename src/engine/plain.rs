@@ -12,6 +12,7 @@ use super::entity::{Entity, EntityId};
 use super::queue::Entry;
 use super::unit::{Activity, UnitId};
 use super::{Engine, Event, Fate, Happening, Leaving, NONE, Node, Observer, Outcome, Role};
+use crate::grid::SAME_INSTANT;
 use crate::model::ElementId;
 
 /// What is left to do for an entity that has come into an element.
@@ -78,7 +79,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 self.next_arrival(source, now)?
             }
         };
-        if next <= now {
+        if next.to_bits() <= now.to_bits() + SAME_INSTANT {
             cold_path();
             self.supply(source).allowance += 1;
             return self.make_all_arrivals(source, Some(next));

@@ -2,7 +2,7 @@
 
 use super::entity::EntityId;
 use super::fault::Purpose;
-use super::{Engine, Observer, Outcome};
+use super::{Engine, NONE, Observer, Outcome};
 use crate::model::{
     Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId, sum_to_one,
 };
@@ -42,8 +42,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     let is_closed = |visit| {
                         node(visit).shifts.as_ref().is_some_and(|shifts| shifts.count() == 0)
                     };
-                    let shortest =
-                        visits.iter().min_by_key(|&&visit| (is_closed(visit), node(visit).inside));
+                    let shortest = visits.iter().min_by_key(|&&visit| {
+                        (is_closed(visit), node(visit).inside, !self.has_room(visit, entity, NONE))
+                    });
                     return Ok(shortest.map_or(visits, std::slice::from_ref));
                 }
                 Routing::Choice(choice) => self.choose(choice, entity, purpose)?,

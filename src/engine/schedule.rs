@@ -94,7 +94,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.deliver(id)?;
         }
 
-        let edge = Some(self.next_edge(id, schedule)).filter(|&edge| edge > self.now);
+        let edge = Some(self.next_edge(id, schedule)).filter(|&edge| edge > self.horizon());
         let arrival = self.supply(id).blocks.planned.front().map(|first| first.0);
         match edge.into_iter().chain(arrival).reduce(f64::min) {
             Some(time) => self.calendar.set(id, time),
@@ -110,8 +110,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     fn deliver(&mut self, id: ElementId) -> Outcome {
+        let horizon = self.horizon();
         while let Some((_, entity)) =
-            self.sources[id as usize].blocks.planned.pop_front_if(|first| first.0 <= self.now)
+            self.sources[id as usize].blocks.planned.pop_front_if(|first| first.0 <= horizon)
         {
             self.arrive(id, entity, None)?;
         }
@@ -127,7 +128,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     fn begins_block(&self, id: ElementId, schedule: &Schedule) -> bool {
         let is_in_run = self.model.run.until.is_none_or(|until| self.now < until);
-        is_in_run && self.next_edge(id, schedule) <= self.now && self.has_next_block(id, schedule)
+        is_in_run
+            && self.next_edge(id, schedule) <= self.horizon()
+            && self.has_next_block(id, schedule)
     }
 
     /// Creates a block's entities. Sorted schedules that begin a block together number theirs together.
@@ -165,8 +168,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let count = amount
             .map_or(Ok(0), |amount| self.count(amount, NONE, Purpose(id, "schedule.counts")))?;
         self.make_sure_of_room(count as usize)?;
+        let start = self.next_edge(id, schedule);
         self.supply(id).blocks.begun += 1;
-        let (now, grid, step) = (self.now, self.grid, schedule.block / (f64::from(count) + 1.0));
+        let (now, grid, step) = (start, self.grid, schedule.block / (f64::from(count) + 1.0));
         let mut offset = 0.0;
         let mut next_time = || match spread {
             Spread::Even => {

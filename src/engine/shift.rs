@@ -56,11 +56,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Those with work in hand have the first claim on the new shift, so overtime counts against its number.
     pub(super) fn change_shift(&mut self, element: ElementId) -> Outcome {
+        let horizon = self.horizon();
         let node = &mut self.nodes[element as usize];
         let Some(shifts) = &mut node.shifts else { return Ok(()) };
-        shifts.roster.seek(self.now);
+        shifts.roster.seek(horizon);
         if let Some(calendar) = &mut shifts.calendar {
-            calendar.seek(self.now);
+            calendar.seek(horizon);
         }
         let (count, next_change, suspends) =
             (shifts.count() as usize, shifts.next_change(), shifts.suspends);

@@ -6,7 +6,7 @@ use super::entity::{EntityId, Origin, Stamp};
 use super::fault::Purpose;
 use super::schedule::Blocks;
 use super::{Engine, Event, Fate, Fault, Leaving, NONE, Observer, Outcome};
-use crate::grid::Grid;
+use crate::grid::{Grid, end_of_instant};
 use crate::model::{Arrivals, Cursor, ElementId, Source, Target, TypeId, VisitId};
 
 /// A source as it stands.
@@ -76,6 +76,11 @@ impl<'m> Supply<'m> {
         }
     }
 
+    /// An instant later than the one at which it stops.
+    fn after_stop(&self) -> f64 {
+        if self.stop < f64::MAX { end_of_instant(end_of_instant(self.stop)) } else { f64::INFINITY }
+    }
+
     fn is_open(&self) -> bool {
         self.calendar.as_ref().is_none_or(|calendar| calendar.count() > 0)
     }
@@ -109,6 +114,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.supply(id).count = self.count(size, NONE, Purpose(id, "population"))? as usize;
         }
         let start = self.supply(id).start;
+        if let Arrivals::Listed(table) = &source.arrivals {
+            self.supply(id).count = table.times.partition_point(|&time| time < start);
+        }
         let first = match source.arrivals {
             Arrivals::Every(_) | Arrivals::Listed(_) | Arrivals::Rates { .. } => {
                 self.next_arrival(id, start)?
@@ -183,7 +191,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 None => self.next_arrival(id, self.now)?,
                 Some(time) => time,
             };
-            if time > self.now {
+            if time > self.horizon() {
                 self.expect_arrival(id, time);
                 return Ok(());
             }
@@ -203,10 +211,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 Ok(self.supply(id).after(last, gap, grid))
             }
             Arrivals::Listed(table) => {
-                let time = table
-                    .times
-                    .get(supply.count)
-                    .map_or(f64::INFINITY, |&time| grid.add(supply.start, time));
+                let time = table.times.get(supply.count).map_or(f64::INFINITY, |&time| time);
                 supply.count += 1;
                 Ok(supply.after(time.max(last), 0.0, grid))
             }
@@ -350,15 +355,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.end_source(id);
             return Ok(());
         }
-        if now < supply.start {
+        if end_of_instant(now) < supply.start {
             return Ok(());
         }
         let change = supply.calendar.as_mut().map_or(f64::INFINITY, |calendar| {
-            calendar.seek(now);
+            calendar.seek(end_of_instant(now));
             calendar.next_change()
         });
         let (next_look, is_saturated) = (
-            change.min(supply.stop.next_up()),
+            change.min(supply.after_stop()),
             matches!(supply.source.arrivals, Arrivals::Saturated),
         );
         self.calendar.set(id, next_look);

@@ -184,9 +184,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn needs_to_start(&mut self, start: Start, needs: &mut Vec<&'m Need>) -> Outcome {
         let visit = self.model.visit(start.visit);
         let is_new = !matches!(start.from, Waiter::Queue(entry) if entry.rank == DISPLACED);
-        let sets_up = match (self.change_over(start.entity, start.server), start.from) {
+        let sets_up = match (self.change_over(start.entity, start.visit, start.server), start.from)
+        {
             // One that is not made yet may lack the attributes that give its family.
-            (Err(_), Waiter::Source(_)) => false,
+            (Err(_), Waiter::Source(_)) => self.units[start.server as usize].family.is_none(),
             (change, _) => change?.is_some(),
         };
         needs
@@ -232,7 +233,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.wake(station);
         }
         self.lend(EffortId::Job(id), entity, grants);
-        match self.change_over(entity, id)? {
+        match self.change_over(entity, start.visit, id)? {
             Some((family, time)) => {
                 let length = self.time(time, entity, Purpose(station, "setup"))?;
                 let unit = self.unit(id);
@@ -250,10 +251,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn change_over(
         &mut self,
         entity: EntityId,
+        visit: VisitId,
         server: UnitId,
     ) -> Outcome<Option<(f64, &'m Expr)>> {
         let model = self.model;
-        let visit = model.visit(self.entities[entity].visit);
+        let visit = model.visit(visit);
         let Some(setup) = &visit.setup else { return Ok(None) };
         let purpose = Purpose(visit.element, "setup");
         let family =

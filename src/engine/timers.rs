@@ -37,10 +37,10 @@ pub struct Timers {
 }
 
 impl Timers {
-    /// `time` is no earlier than any that was taken.
+    /// `time` is no earlier, but for rounding, than any that was taken.
     #[inline]
     pub fn push(&mut self, time: f64, ticket: u64, entity: EntityId) {
-        let timer = Timer { time: time.to_bits(), ticket, entity };
+        let timer = Timer { time: time.to_bits().max(self.base), ticket, entity };
         let is_few = self.levels == 0 && self.soon.len() < FEW;
         if !is_few && self.soon.first().is_none_or(|latest| timer.time >= latest.time) {
             return self.file(timer);

@@ -96,8 +96,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.entities.turnover(),
         );
         if self.model.run.until.is_none() && stalled_for > MOST_FRUITLESS_EVENTS + 1000 * size {
-            let crowds = self.crowds().take(10).collect::<Vec<_>>().join(", ");
-            return Err(self.fault(format!("no entity has come or gone in 50 million events, so the run may never end ({crowds}); give them a way out, or set `until`")));
+            let crowds: String =
+                self.crowds().take(10).map(|crowd| format!(" ({crowd})")).collect();
+            return Err(self.fault(format!("no entity has come or gone in 50 million events, so the run may never end{crowds}; look for rosters that never overlap, work that always restarts, or a loop with no way out, or set `until`")));
         }
         self.watchdog.was_stopped = !self.observer.goes_on(self.now);
         Ok(!self.watchdog.was_stopped)

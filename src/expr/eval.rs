@@ -1,7 +1,7 @@
 //! Working out an expression's value.
 
 use super::{Binary, Expr, Unary, Variable, Varying, symbol_index};
-use crate::grid::{Grid, tidy};
+use crate::grid::{Grid, is_same, tidy};
 use crate::random::{Arguments, Distribution, Invalid};
 
 /// Why an expression has no value.
@@ -92,6 +92,9 @@ impl Unary {
 }
 
 pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
+    let compares =
+        !matches!(operator, Binary::Add | Binary::Multiply | Binary::Divide | Binary::Power);
+    let b = if compares && is_same(a, b) { a } else { b };
     number(match operator {
         Binary::Add => grid.add(a, b),
         Binary::Subtract => grid.sub(a, b),
@@ -114,4 +117,34 @@ pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
 
 fn number(x: f64) -> Evaluated {
     if x.is_nan() { Err(Trouble::NotANumber.into()) } else { Ok(x) }
+}
+
+/// A context in which nothing happens: there are only values that were worked out before. NaN is unknown.
+pub struct Known<'a> {
+    pub drawn: &'a [f64],
+    pub figures: &'a [f64],
+}
+
+impl Context for Known<'_> {
+    fn grid(&self) -> Grid {
+        Grid::WHOLE
+    }
+
+    fn variable(&mut self, variable: Variable) -> Evaluated {
+        match variable {
+            Variable::Drawn(index) => Ok(self.drawn[index as usize]),
+            Variable::Figure(index) if !self.figures[index as usize].is_nan() => {
+                Ok(self.figures[index as usize])
+            }
+            _ => Trouble::unknown(variable),
+        }
+    }
+
+    fn draw(&mut self, _: u32) -> Evaluated {
+        Err(Trouble::NotANumber.into())
+    }
+
+    fn draw_varying(&mut self, _: &Distribution, stream: u32) -> Evaluated {
+        self.draw(stream)
+    }
 }

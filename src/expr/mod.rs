@@ -4,7 +4,7 @@ mod eval;
 mod parse;
 mod token;
 
-pub use eval::{Context, Evaluated, Trouble, apply};
+pub use eval::{Context, Evaluated, Known, Trouble, apply};
 pub use parse::{MAX_DEPTH, Syntax, SyntaxError, Term, convert, length_of_time, parse};
 
 use crate::random::{Arguments, Family};
@@ -123,6 +123,12 @@ pub const fn symbol(index: u32) -> f64 {
 
 pub fn symbol_index(value: f64) -> Option<usize> {
     (FIRST_SYMBOL..=symbol(u32::MAX)).contains(&value).then_some((value - FIRST_SYMBOL) as usize)
+}
+
+impl From<f64> for Expr {
+    fn from(value: f64) -> Self {
+        Self::Const(value)
+    }
 }
 
 impl Expr {

@@ -1,14 +1,16 @@
 //! From what was written to a model. Each problem is noted and a stand-in used, so that all the
 //! mistakes come together.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::field::Field;
+use super::files::Files;
 use super::grammar::{self, Section};
 use super::names::{Meaning, Names, Register};
 use super::node::{Node, Value};
 use super::problem::{Problem, Span};
-use super::value::{Bounds, Scope};
+use super::value::{Bounds, Place, Scope};
 use super::{Checked, calendar, flow, link, verify};
 use crate::expr::Expr;
 use crate::grid::Grid;
@@ -36,6 +38,11 @@ const MOST_PROBLEMS: usize = 100;
 
 pub struct Compiler<'a> {
     pub names: Names<'a>,
+    pub files: &'a Files,
+    /// If set, names and paths are only listed here, for the caller to give them values.
+    pub open_names: Option<Register>,
+    /// The days in the week or day that the model's clock is tied to, if it is to any.
+    pub cycle: Option<u32>,
     pub problems: Vec<Problem>,
     /// No problem so far could hide a way for entities to go.
     pub routing_is_sound: bool,
@@ -60,13 +67,40 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn compile(root: &Node) -> Compiled {
+    pub fn compile(root: &Node, files: &Files) -> Compiled {
         let exit = Node { value: Value::Table(Vec::new()), span: Span::default() };
         let root = Field::root(root);
         let mut problems = root.shape_problems(&grammar::MODEL);
-        let names = Names::gather(&root, &exit, &mut problems);
-        let compiler = Compiler {
+        if root.entries().any(|field| {
+            field.node.is_table() && grammar::MODEL.keys().all(|key| key.name != field.key)
+        }) {
+            // All that a misspelt section defines would be reported as missing.
+            return Compiled::failed(problems);
+        }
+        let names = Names::gather(&root, &exit, files, &mut problems);
+        Compiler::new(&root, files, names, problems).model(&root)
+    }
+
+    pub fn open_expression(
+        root: &'a Node,
+        files: &'a Files,
+        text: &'a Node,
+    ) -> Checked<(Expr, Vec<String>)> {
+        let mut compiler = Self::new(&Field::root(root), files, Names::default(), Vec::new());
+        compiler.open_names = Some(Register::default());
+        let expr = compiler.value_at(&Field::root(text), Place::new(Scope::Fixed))?;
+        Ok((expr, compiler.open_names.unwrap_or_default().names))
+    }
+
+    fn new(root: &Field<'a>, files: &'a Files, names: Names<'a>, problems: Vec<Problem>) -> Self {
+        let start = root.node.get("run").and_then(|run| run.get("start")?.text());
+        let knows_days =
+            root.has("calendar") || start.is_some_and(|start| start.contains(char::is_alphabetic));
+        Self {
             names,
+            files,
+            open_names: None,
+            cycle: if knows_days { Some(7) } else { start.map(|_| 1) },
             routing_is_sound: problems.is_empty(),
             problems,
             time_unit: root
@@ -86,8 +120,7 @@ impl<'a> Compiler<'a> {
             turns: 0,
             servers: 0,
             reads_state: false,
-        };
-        compiler.model(&root)
+        }
     }
 
     fn model(mut self, root: &Field<'a>) -> Compiled {
@@ -378,14 +411,16 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn meaning(&mut self, name: &str) -> Option<Meaning<'a>> {
-        let (&name, meaning) = self.names.meanings.get_key_value(name)?;
+        let (name, meaning) = self.names.meanings.get_key_value(name)?;
         let noun = match meaning {
             Meaning::Param(_) => "param",
             Meaning::Distribution(_) => "distribution",
             Meaning::Drawn(_) => "draw",
             Meaning::Attribute(_) => "attribute",
         };
-        self.used.insert((noun, name));
+        if let Cow::Borrowed(name) = name {
+            self.used.insert((noun, name));
+        }
         Some(meaning.clone())
     }
 }

@@ -1,6 +1,7 @@
 //! Distribution tables, and the streams that they draw from.
 
 use super::Checked;
+use super::columns::Meaning;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::value::{Bounds, Place, Scope};
@@ -98,7 +99,7 @@ impl<'a> Compiler<'a> {
         let distribution = Distribution::new(family, &arguments).map_err(|invalid| match table
             .get(invalid.parameter)
         {
-            Some(field) => field.problem(invalid.problem, "change the value"),
+            Some(field) => field.problem(invalid.problem, ""),
             None => table.problem(
                 format!("is not a distribution: {invalid}"),
                 format!("write {}", template(family)),
@@ -120,7 +121,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn constants_in(&mut self, field: &Field<'a>) -> Checked<Vec<f64>> {
-        self.numbers(field, |this, item| this.fixed(item, Bounds::Any))
+        let meaning = if field.key == "values" { Meaning::Lengths } else { Meaning::Amounts };
+        self.numbers(field, meaning, Bounds::Any, |this, item| this.fixed(item, Bounds::Any))
     }
 
     pub fn draw(&mut self, distribution: Distribution, key: &str) -> u32 {

@@ -87,6 +87,10 @@ impl<'a> Compiler<'a> {
                 max => Ok(max),
             }
         });
+        // A timeout is for a batch that is not full, so without `min` it waits to be full.
+        let min = max
+            .filter(|&max| table.has("timeout") && !table.has(min_key) && max != UNLIMITED)
+            .unwrap_or(min);
         Batch {
             min,
             max: max.unwrap_or(min),

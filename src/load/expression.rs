@@ -172,6 +172,10 @@ impl Resolver<'_, '_> {
         if let Some(&(_, variable, scope)) = VARIABLES.iter().find(|entry| entry.0 == name) {
             return self.require(syntax, scope, name).map(|()| Expr::Variable(variable));
         }
+        if let Some(names) = self.compiler.open_names.as_mut().filter(|_| !BUILT_IN.contains(&name))
+        {
+            return Ok(Expr::Variable(Variable::Figure(names.add(name))));
+        }
         match (name, self.compiler.meaning(name)) {
             ("inf", _) => Ok(Expr::Const(f64::INFINITY)),
             ("true" | "false", _) => Ok(Expr::Const(f64::from(name == "true"))),
@@ -198,7 +202,8 @@ impl Resolver<'_, '_> {
     fn advice_on(&self, name: &str) -> String {
         let names = &self.compiler.names;
         let extra: &[&str] = if self.field.key == "order" { &["fifo", "lifo"] } else { &[] };
-        let known = names.meanings.keys().chain(&BUILT_IN).chain(extra);
+        let known =
+            names.meanings.keys().map(AsRef::as_ref).chain(BUILT_IN).chain(extra.iter().copied());
         if names.types().iter().any(|other| other == name) {
             format!("a type goes in quotes: `type == '{name}'`")
         } else if let Some(suggestion) = text::did_you_mean(name, known) {
@@ -216,6 +221,9 @@ impl Resolver<'_, '_> {
     }
 
     fn figure(&mut self, syntax: &Syntax, path: &str) -> Checked<Expr> {
+        if let Some(names) = &mut self.compiler.open_names {
+            return Ok(Expr::Variable(Variable::Figure(names.add(path))));
+        }
         let model = self.place.figures_of.ok_or_else(|| {
             self.problem(
                 syntax,

@@ -65,11 +65,49 @@ pub const ARRIVAL_KEYS: [&str; 6] =
     ["every", "schedule", "times", "table", "saturated", "population"];
 
 const NAMES: Shape = Either(&[Text, List(&Text)]);
+const FIXED_NUMBERS: Shape = Either(&[List(&Fixed), Table(&COLUMN)]);
+const NUMBERS: Shape = Either(&[List(&Value), Table(&COLUMN)]);
+const UNITS: Shape = Word(&["s", "min", "h", "d"]);
+
+#[rustfmt::skip]
+const FILE: &[Key] = &[
+    required("file", Text, "A CSV, TSV, plain list or xlsx file, relative to the model"),
+    key("where", NAMES, "Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE"),
+    key("unit", UNITS, "The unit of times that are plain numbers; default the model's"),
+    key("dates", Text, "The order in dates such as 03/04/2026: dmy, mdy or ymd"),
+    key("decimal", Text, "The decimal mark in numbers such as 1,234: point or comma"),
+    key("colons", Text, "The meaning of durations such as 12:30: h:mm or m:ss"),
+    key("epoch", Text, "What plain numbers that stand for dates count from: excel, unix, unix-ms or none"),
+    key("separator", Text, "What separates cells"),
+    key("header", Fixed, "The row that holds the column names, or \"none\""),
+    key("sheet", Fixed, "A workbook's sheet, by name or number"),
+    key("encoding", Text, "The encoding of text that is not UTF-8"),
+];
+
+pub const COLUMN: Section = section!(
+    "a column of a file",
+    FILE,
+    &[key("column", Fixed, "Its name or number; needless if there is only one")]
+);
+
+#[rustfmt::skip]
+pub const JOBS: Section = section!("a job table", FILE, &[
+    key("time", Fixed, "The column of arrival times; default \"time\""),
+    key("type", Fixed, "The column of types; default \"type\", if there is one"),
+]);
+
+#[rustfmt::skip]
+pub const ROUTE_FILE: Section = section!("a route from a file", FILE, &[
+    key("at", Fixed, "The column of elements; default \"at\" or \"station\""),
+    key("time", Fixed, "The column of times; default \"time\""),
+    key("family", Fixed, "The column of set-up families; default \"family\""),
+    key("needs", Fixed, "The column of needs; default \"needs\""),
+]);
 
 #[rustfmt::skip]
 pub const MODEL: Section = section!("a model", &[
     key("name", Text, "What the model is called"),
-    key("time_unit", Word(&["s", "min", "h", "d"]), "The unit of plain numbers and of results"),
+    key("time_unit", UNITS, "The unit of plain numbers and of results"),
     key("run", Table(&RUN), "How to run it"),
     key("params", Map(&Fixed), "Named constants, which --set, sweeps and scenarios can change"),
     key("distribution", Map(&Distribution), "Named distributions, which draw at each mention"),
@@ -141,7 +179,8 @@ const SETUP_KEY: Key = key("setup", Table(&SETUP), "A change-over between unlike
 pub const SOURCE: Section = section!("a source", &[
     key("every", Value, "The gap between arrivals"),
     key("schedule", Table(&SCHEDULE), "Counts or rates for each block of time"),
-    key("times", List(&Fixed), "The exact times of arrival"),
+    key("times", FIXED_NUMBERS, "The exact times of arrival"),
+    key("table", Table(&JOBS), "A file with a row for each entity"),
     key("saturated", Flag, "A new entity whenever the destination could start on it"),
     key("population", Value, "How many of its entities to keep in the model"),
     TO,
@@ -164,9 +203,9 @@ pub const TYPE_CHOICE: Section = section!("a choice of type", &[
 #[rustfmt::skip]
 pub const SCHEDULE: Section = section!("a schedule", &[
     required("block", Fixed, "The length of each block"),
-    key("counts", List(&Value), "Exactly how many arrive in each block"),
+    key("counts", NUMBERS, "Exactly how many arrive in each block"),
     key("spread", Word(&["sorted", "random", "even"]), "How counted arrivals fall in their block; default sorted"),
-    key("rates", List(&Value), "The Poisson rate in each block"),
+    key("rates", NUMBERS, "The Poisson rate in each block"),
     key("per", Fixed, "The time that the rates are for"),
     key("repeat", Flag, "Start again after the last block"),
     key("key", Text, "The key of its random stream"),
@@ -226,7 +265,7 @@ pub const ASSEMBLE: Section = section!("an assemble", &[
 #[rustfmt::skip]
 pub const ROSTER: Section = section!("a roster", &[
     required("block", Fixed, "The length of each block"),
-    required("counts", List(&Fixed), "How many are on shift in each block"),
+    required("counts", FIXED_NUMBERS, "How many are on shift in each block"),
     key("repeat", Flag, "Start again after the last block; otherwise the last count stays"),
 ]);
 
@@ -250,7 +289,7 @@ pub const SETUP: Section = section!("a set-up", &[
 
 #[rustfmt::skip]
 pub const BATCH: Section = section!("a batch", &[
-    key("min", Fixed, "The fewest to start with; default 1"),
+    key("min", Fixed, "The fewest to start with; default 1, or `max` if there is a `timeout`"),
     key("max", Fixed, "The most at once; default `min`"),
     SAME,
     TIMEOUT,
@@ -259,7 +298,7 @@ pub const BATCH: Section = section!("a batch", &[
 #[rustfmt::skip]
 pub const TYPE: Section = section!("a type", &[
     key("priority", Value, "Smaller goes first; default 0"),
-    key("route", List(&Either(&[Text, Table(&STEP)])), "The elements to visit, in order"),
+    key("route", Either(&[List(&Either(&[Text, Table(&STEP)])), Table(&ROUTE_FILE)]), "The elements to visit, in order"),
     key("set", Map(&Value), "Attributes that each entity of the type starts with"),
 ]);
 
@@ -309,4 +348,19 @@ pub fn element(kind: &str) -> &'static Section {
         Some(Map(Table(section))) => section,
         _ => unreachable!("`{kind}` is not a kind of element"),
     }
+}
+
+/// Whether an element, a distribution or `[run]` has a key of this name.
+pub fn is_key(name: &str) -> bool {
+    let sections = ELEMENT_KINDS
+        .into_iter()
+        .map(element)
+        .chain([&RUN, &SCHEDULE, &BREAKDOWN, &SETUP, &BATCH, &TYPE]);
+    let parameters = crate::random::Family::all().flat_map(crate::random::Family::keys);
+    name == "run"
+        || sections
+            .flat_map(Section::keys)
+            .map(|key| key.name)
+            .chain(parameters)
+            .any(|key| key == name)
 }

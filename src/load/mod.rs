@@ -1,13 +1,16 @@
 //! From a model's text to a checked [`Model`]: parse, apply overrides, compile, verify.
 
 mod calendar;
+mod columns;
 mod compiler;
 mod distribution;
 mod element;
 mod expression;
 mod field;
+mod files;
 mod flow;
 pub mod grammar;
+mod jobs;
 mod link;
 mod names;
 mod needs;
@@ -30,8 +33,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
+use crate::expr::Expr;
 use crate::model::Model;
 use compiler::{Compiled, Compiler};
+use files::Files;
 use node::Node;
 use problem::{Problem, Text};
 
@@ -42,6 +47,7 @@ pub struct ModelFile {
     pub path: PathBuf,
     text: Text,
     root: Node,
+    files: Files,
 }
 
 /// What is changed in a model before it is compiled.
@@ -83,7 +89,7 @@ impl ModelFile {
         };
         let text = Text { name, content: text.trim_start_matches('\u{feff}').into() };
         match Node::parse_document(&text.content) {
-            Ok(root) => Ok(Self { path: path.to_owned(), text, root }),
+            Ok(root) => Ok(Self { path: path.to_owned(), text, root, files: Files::beside(path) }),
             Err(problem) => Err(Mistakes::new(vec![problem], vec![text])),
         }
     }
@@ -92,14 +98,74 @@ impl ModelFile {
         &self.text.content
     }
 
-    /// Everything that the model's results rest on.
-    pub fn contents(&self) -> Vec<&[u8]> {
-        vec![self.text().as_bytes()]
+    /// Gives all the text that the results rest on: the model's, and that of the files read so far.
+    pub fn each_piece(&self, mut take: impl FnMut(&str)) {
+        take(self.text());
+        self.files.each_cell(take);
     }
 
     /// The files that must not be written over.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        vec![self.path.clone()]
+        [self.path.clone()].into_iter().chain(self.files.paths()).collect()
+    }
+
+    /// What the user should be told of how the model's data files were read.
+    pub fn notes(&self) -> Vec<String> {
+        self.files.notes()
+    }
+
+    /// A setting's name as the model spells it, from a header that may differ in case and spaces.
+    pub fn spelling_of(&self, header: &str) -> String {
+        let defined: Vec<_> = self
+            .root
+            .entries()
+            .iter()
+            .flat_map(|section| section.node.entries())
+            .map(|entry| &entry.key)
+            .collect();
+        let plain = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
+        let spell = |segment: &str| {
+            let alike = defined
+                .iter()
+                .find(|name| **name == segment)
+                .or_else(|| defined.iter().find(|name| plain(name) == plain(segment)));
+            let is_key = || grammar::is_key(&plain(segment));
+            alike.map_or_else(
+                || if is_key() { plain(segment) } else { segment.trim().to_owned() },
+                |name| (*name).clone(),
+            )
+        };
+        split_outside_quotes(header, '.').into_iter().map(spell).collect::<Vec<_>>().join(".")
+    }
+
+    /// Refuses a model with a scenario that could not be run, with these overrides or without.
+    pub fn check_scenarios(&self, overrides: &[Override]) -> Result<(), Mistakes> {
+        self.scenarios().try_for_each(|name| {
+            let load = |overrides: &[Override]| {
+                self.load(&Changes {
+                    scenario: Some(name.to_owned()),
+                    overrides: overrides.to_vec(),
+                })
+                .map(drop)
+            };
+            load(&[]).or_else(|mistakes| load(overrides).map_err(|_| mistakes))
+        })
+    }
+
+    /// An expression from the command line, and the params and paths that it names. Each of those
+    /// is the [`Variable::Figure`](crate::expr::Variable) of its place in the list.
+    pub fn open_expression(
+        &self,
+        flag: &'static str,
+        text: &str,
+    ) -> Result<(Expr, Vec<String>), Mistakes> {
+        let node = Node {
+            value: node::Value::Text(text.to_owned()),
+            span: problem::Span::default().part(0..text.len()),
+        };
+        let shown = Text { name: flag.to_owned(), content: text.into() };
+        Compiler::open_expression(&self.root, &self.files, &node)
+            .map_err(|problem| Mistakes::new(vec![problem], vec![shown]))
     }
 
     pub fn scenarios(&self) -> impl Iterator<Item = &str> {
@@ -139,8 +205,10 @@ impl ModelFile {
     }
 
     fn compile(&self, changes: &Changes) -> Compiled {
-        match overrides::apply(&self.root, changes) {
-            Ok(root) => Compiler::compile(&root),
+        let root = overrides::apply(&self.root, changes)
+            .and_then(|mut root| jobs::write_out_routes(&mut root, &self.files).map(|()| root));
+        match root {
+            Ok(root) => Compiler::compile(&root, &self.files),
             Err(problem) => Compiled::failed(vec![problem]),
         }
     }

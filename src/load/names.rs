@@ -1,12 +1,16 @@
 //! The names that a model defines, gathered before anything refers to them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
+use super::Checked;
 use super::field::Field;
-use super::grammar::ELEMENT_KINDS;
+use super::files::Files;
+use super::grammar::{ELEMENT_KINDS, JOBS};
+use super::jobs::Roles;
 use super::node::Node;
 use super::problem::Problem;
-use crate::model::{Attribute, ElementId};
+use crate::model::{Attribute, ElementId, Target};
 
 /// Words that mean something in every expression.
 pub const BUILT_IN: [&str; 16] = [
@@ -77,7 +81,7 @@ pub struct Names<'a> {
     /// Each element's kind and table. The last is `exit`.
     pub elements: Vec<(&'static str, Field<'a>)>,
     pub element_ids: HashMap<&'a str, ElementId>,
-    pub meanings: HashMap<&'a str, Meaning<'a>>,
+    pub meanings: HashMap<Cow<'a, str>, Meaning<'a>>,
     pub attributes: Vec<Attribute>,
     /// The types, then any other quoted names.
     pub symbols: Register,
@@ -85,7 +89,12 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn gather(root: &Field<'a>, exit: &'a Node, problems: &mut Vec<Problem>) -> Self {
+    pub fn gather(
+        root: &Field<'a>,
+        exit: &'a Node,
+        files: &Files,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
         let mut names = Self::default();
         names.gather_elements(root, exit, problems);
         names.gather_types(root, problems);
@@ -99,6 +108,11 @@ impl<'a> Names<'a> {
             problems.extend(names.define(&field, Meaning::Drawn(index)));
         }
         names.gather_attributes(root, problems);
+        for source in root.definitions("source") {
+            // Any problem with the file is met again, and reported, when the source is read.
+            source.get("table").and_then(|table| names.gather_columns(&source, &table, files).ok());
+        }
+        names.type_count = names.symbols.names.len();
         names
     }
 
@@ -156,6 +170,7 @@ impl<'a> Names<'a> {
                     );
                     mentions.extend(as_text(choice));
                 }
+                ("source", None) if element.has("table") => {}
                 ("source", None) => mentions.push((UNTYPED, element.clone())),
                 _ => {
                     mentions.extend(element.get("makes").and_then(as_text));
@@ -179,7 +194,6 @@ impl<'a> Names<'a> {
             }
             self.symbols.add(name);
         }
-        self.type_count = self.symbols.names.len();
     }
 
     fn gather_attributes(&mut self, root: &Field<'a>, problems: &mut Vec<Problem>) {
@@ -191,6 +205,62 @@ impl<'a> Names<'a> {
         let sets: Vec<Field> = owners.filter_map(|owner| owner.get("set")).collect();
         for field in sets.iter().flat_map(Field::entries) {
             problems.extend(self.add_attribute(&field));
+        }
+    }
+
+    /// A job table's types, and its attributes under both their plain names and their headers.
+    fn gather_columns(&mut self, source: &Field, field: &Field, files: &Files) -> Checked<()> {
+        let table = files.rows(field, &JOBS)?;
+        let roles = Roles::of(&table, field)?;
+        let cells =
+            roles.types.iter().flat_map(|column| (0..table.len()).map(|row| column.cell(row)));
+        for cell in cells.chain((roles.types.is_none() && !source.has("type")).then_some(UNTYPED)) {
+            if !cell.is_empty() && self.type_in_file(cell).is_none() {
+                self.symbols.add(cell);
+            }
+        }
+        for (name, column, _) in
+            roles.attributes.into_iter().filter(|(name, ..)| name != "priority")
+        {
+            let (file, header) = (table.file(), column.name());
+            let name = match self.meanings.get(name.as_str()) {
+                None | Some(Meaning::Attribute(_)) => name,
+                Some(_) => format!("column_{name}"),
+            };
+            if name.starts_with("column_") && !header.starts_with("column_") {
+                files.note(format!("in `{file}`, the column `{header}` is the attribute `{name}`"));
+            }
+            let meaning = self.meanings.entry(name.clone().into()).or_insert_with(|| {
+                self.attributes.push(Attribute { name, using: None });
+                Meaning::Attribute(self.attributes.len() as u32 - 1)
+            });
+            let meaning = meaning.clone();
+            if header.contains(char::is_alphabetic) && !BUILT_IN.contains(&header) {
+                self.meanings.entry(header.to_owned().into()).or_insert(meaning);
+            }
+        }
+        Ok(())
+    }
+
+    /// The type that a cell names, in whatever letter case.
+    pub fn type_in_file(&self, cell: &str) -> Option<u32> {
+        let alike = || {
+            (0..)
+                .zip(&self.symbols.names)
+                .take(1000)
+                .find(|(_, name)| name.eq_ignore_ascii_case(cell))
+                .map(|(id, _)| id)
+        };
+        self.symbols.find(cell).or_else(alike)
+    }
+
+    /// What `set` or a column of this name gives a value to.
+    pub fn target(&self, name: &str) -> Target {
+        match (self.meanings.get(name), self.meanings.get(format!("column_{name}").as_str())) {
+            (Some(&Meaning::Attribute(index)), _) | (Some(_), Some(&Meaning::Attribute(index))) => {
+                Target::Attribute(index)
+            }
+            _ => Target::Priority,
         }
     }
 
@@ -210,7 +280,7 @@ impl<'a> Names<'a> {
             None if BUILT_IN.contains(&field.key) => {
                 "has a meaning of its own in expressions".to_owned()
             }
-            None => return self.meanings.insert(field.key, meaning).and(None),
+            None => return self.meanings.insert(field.key.into(), meaning).and(None),
         };
         Some(Problem::new(
             field.key_span,

@@ -8,6 +8,8 @@ use toml::de::{DeTable, DeValue};
 use super::Checked;
 use super::problem::{Problem, Span};
 
+const MOST_PIECES: usize = 6_000_000;
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub value: Value,
@@ -33,6 +35,16 @@ pub struct Entry {
 
 impl Node {
     pub fn parse_document(text: &str) -> Checked<Self> {
+        // Each value takes a few hundred bytes while it is parsed.
+        if text.bytes().filter(|byte| b",=.[".contains(byte)).count() > MOST_PIECES {
+            let help =
+                "move long lists to files of their own, as in `times = { file = \"times.csv\" }`";
+            return Err(Problem::new(
+                Span::default(),
+                "the model has too many values: the limit is about three million",
+                help,
+            ));
+        }
         let table =
             DeTable::parse(text).map_err(|error| syntax_problem(&error, Span::default()))?;
         Self::convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), Span::default())
@@ -106,10 +118,37 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
     }
 
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Value::Table(entries) = &mut self.value else { return None };
+        entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
+    }
+
+    /// The node, with all that is in it blamed on one place.
+    pub fn placed_at(self, span: Span) -> Self {
+        let value = match self.value {
+            Value::List(items) => {
+                Value::List(items.into_iter().map(|item| item.placed_at(span)).collect())
+            }
+            Value::Table(entries) => Value::Table(
+                entries
+                    .into_iter()
+                    .map(|entry| Entry {
+                        key_span: span,
+                        node: entry.node.placed_at(span),
+                        ..entry
+                    })
+                    .collect(),
+            ),
+            value => value,
+        };
+        Self { value, span }
+    }
+
     /// Where a part of this node's text stands. Escapes hide that, and then it is the whole node.
     pub fn span_of(&self, range: Range<usize>) -> Span {
         let written = (self.span.end - self.span.start) as usize;
         match self.text().and_then(|text| written.checked_sub(text.len())) {
+            _ if self.span.row > 0 => self.span,
             Some(0) => self.span.part(range),
             Some(2) => self.span.part(range.start + 1..range.end + 1),
             _ => self.span,
@@ -118,6 +157,7 @@ impl Node {
 
     pub fn kind_name(&self) -> &'static str {
         match self.value {
+            Value::Float(x) if x.is_nan() => "`nan`",
             Value::Integer(_) | Value::Float(_) => "a number",
             Value::Text(_) => "text",
             Value::Flag(_) => "true or false",

@@ -21,6 +21,8 @@ pub struct Span {
     pub text: u32,
     pub start: u32,
     pub end: u32,
+    /// The row, if what stands here names a file and the trouble is in that. Otherwise 0.
+    pub row: u32,
 }
 
 impl Span {
@@ -87,6 +89,11 @@ impl Mistakes {
             .path(name)
             .annotation(AnnotationKind::Primary.span(start - line_start..end - line_start));
         let help = (!help.is_empty()).then(|| Level::HELP.message(crate::text::printable(help)));
+        let message = if span.row > 0 {
+            format!("in row {} of the file, {message}", span.row)
+        } else {
+            message.clone()
+        };
         renderer.render(&[Level::ERROR.primary_title(message).element(snippet).elements(help)])
     }
 }

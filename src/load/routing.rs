@@ -27,7 +27,10 @@ impl<'a> Compiler<'a> {
             Some(&id) => Err(Problem::new(
                 span,
                 format!("`{name}` is a {}, which cannot stand here", self.names.kind(id)),
-                text::suggestion("", fitting()),
+                match fitting().next() {
+                    Some(_) => text::suggestion("", fitting()),
+                    None => "name a `[resource]`".to_owned(),
+                },
             )),
             None if fitting().next().is_none() => Err(Problem::new(
                 span,

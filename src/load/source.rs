@@ -1,5 +1,6 @@
 //! Sources and their arrivals.
 
+use super::columns::Meaning;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar::{self, ARRIVAL_KEYS};
@@ -18,11 +19,15 @@ impl<'a> Compiler<'a> {
         let keys: Vec<&str> =
             ARRIVAL_KEYS.into_iter().filter(|&key| key != "saturated" || !switched_off).collect();
         let arrivals = table.one_of(&keys).and_then(|field| self.arrivals(&field));
+        self.routing_is_sound &= arrivals.is_ok() || !table.has("table");
         let arrivals = self.note(arrivals).unwrap_or(Arrivals::Listed(JobTable::default()));
         let is_driven_by_model = matches!(arrivals, Arrivals::Saturated | Arrivals::Population(_));
         if is_driven_by_model {
             self.refuse(table, "batch", "on a saturated source or a population", "remove it");
             self.refuse(table, "when_full", "on a saturated source or a population", "remove it");
+        }
+        if matches!(&arrivals, Arrivals::Listed(jobs) if !jobs.types.is_empty()) {
+            self.refuse(table, "type", "when the table has a column of types", "remove it");
         }
         let types = self.optional(table, "type", Self::type_choice);
         self.routing_is_sound &= types.is_some() == table.has("type");
@@ -52,18 +57,20 @@ impl<'a> Compiler<'a> {
             "every" => Arrivals::Every(self.value(field, Scope::Clock, Bounds::Time)?),
             "schedule" => self.schedule(field)?,
             "saturated" => Arrivals::Saturated,
+            "table" => Arrivals::Listed(self.job_table(field)?),
             "population" => Arrivals::Population(self.value(
                 field,
                 Scope::Replication,
                 Bounds::Whole(1, UNLIMITED),
             )?),
             _ => {
-                let mut times = self.numbers(field, |this, item| {
-                    match calendar::clock_time(item, this.start, this.time_unit) {
-                        Some(time) => time,
-                        None => this.fixed(item, Bounds::Time),
-                    }
-                })?;
+                let mut times =
+                    self.numbers(field, Meaning::Moments, Bounds::Time, |this, item| {
+                        match calendar::clock_time(item, this.start, this.time_unit) {
+                            Some(time) => time,
+                            None => this.fixed(item, Bounds::Time),
+                        }
+                    })?;
                 times.sort_by(f64::total_cmp);
                 self.constants.extend(&times);
                 Arrivals::Listed(JobTable { times, ..JobTable::default() })
@@ -83,7 +90,8 @@ impl<'a> Compiler<'a> {
             false => (Scope::Replication, Bounds::Time, Distribution::UNIT_EXP),
         };
         let times_so_far = self.constants.len();
-        let amounts = self.numbers(&list, |this, item| this.value(item, scope, bounds));
+        let amounts = self
+            .numbers(&list, Meaning::Amounts, bounds, |this, item| this.value(item, scope, bounds));
         self.constants.truncate(times_so_far);
         let schedule = Schedule {
             block,

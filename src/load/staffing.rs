@@ -1,6 +1,7 @@
 //! Servers and units: their number, shifts and breakdowns.
 
 use super::Checked;
+use super::columns::Meaning;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
@@ -44,7 +45,10 @@ impl<'a> Compiler<'a> {
                 .optional(field, "block", |this, block| this.fixed_time(block, Bounds::Positive))
                 .unwrap_or(1.0);
             let counts = self.optional(field, "counts", |this, list| {
-                this.numbers(list, |this, count| this.fixed(count, Bounds::Whole(0, MOST_UNITS)))
+                let bounds = Bounds::Whole(0, MOST_UNITS);
+                this.numbers(list, Meaning::Amounts, bounds, |this, count| {
+                    this.fixed(count, bounds)
+                })
             });
             let counts = counts.unwrap_or(vec![1.0]);
             let start = |index: usize| tidy(index as f64 * block);

@@ -82,7 +82,8 @@ impl Bounds {
             _ if symbol_index(x).is_some() => {
                 return Err("must be a number, not a quoted name".into());
             }
-            Self::Time => (x >= 0.0 && x.is_finite(), "finite and 0 or more".into()),
+            Self::Time if x >= 0.0 => (x < crate::expr::symbol(0), "finite, and below 7e15".into()),
+            Self::Time => (false, "0 or more".into()),
             Self::TimeOrNever => (x >= 0.0, "0 or more".into()),
             Self::Positive => (x > 0.0 && x.is_finite(), "finite and above 0".into()),
             Self::Whole(least, most) => (
@@ -149,8 +150,7 @@ impl<'a> Compiler<'a> {
 
     /// Checks what is constant, and offers it to the grid.
     fn bounded(&mut self, field: &Field<'a>, expr: Expr, bounds: Bounds) -> Checked<Expr> {
-        let check =
-            |x| bounds.check(x).map_err(|complaint| field.problem(complaint, "change the value"));
+        let check = |x| bounds.check(x).map_err(|complaint| field.problem(complaint, ""));
         expr.any(&mut |part| {
             self.constants.extend(part.constant());
             false
@@ -170,7 +170,7 @@ impl<'a> Compiler<'a> {
         let x = expr
             .constant()
             .ok_or_else(|| field.problem("must be a constant", "use only numbers and params"))?;
-        bounds.check(tidy(x)).map_err(|complaint| field.problem(complaint, "change the value"))
+        bounds.check(tidy(x)).map_err(|complaint| field.problem(complaint, ""))
     }
 
     pub fn fixed_key(&mut self, table: &Field<'a>, key: &str, bounds: Bounds) -> Option<f64> {
@@ -180,19 +180,6 @@ impl<'a> Compiler<'a> {
     /// A fixed length of time that the clock will add.
     pub fn fixed_time(&mut self, field: &Field<'a>, bounds: Bounds) -> Checked<f64> {
         self.fixed(field, bounds).inspect(|&time| self.constants.push(time))
-    }
-
-    /// A list of numbers, each read by `read`.
-    pub fn numbers<T>(
-        &mut self,
-        field: &Field<'a>,
-        read: impl Fn(&mut Self, &Field<'a>) -> Checked<T>,
-    ) -> Checked<Vec<T>> {
-        field
-            .list(&format!("{} = [1, 2, 3]", field.key))?
-            .iter()
-            .map(|item| read(self, item))
-            .collect()
     }
 
     pub fn final_value(&mut self, field: &Field<'a>, model: &Model, measure: u32) -> Checked<Expr> {

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::field::Field;
 use super::problem::Problem;
-use crate::expr::Expr;
+use crate::expr::{Expr, Variable};
 use crate::model::{
-    Arrivals, Clock, ElementId, Forecast, Interrupted, Kind, Model, Need, Source, Timetable,
+    Arrivals, Clock, ElementId, Forecast, Interrupted, Kind, Model, Need, Order, Source, Timetable,
     UNLIMITED, Visit, assign,
 };
 use crate::text;
@@ -201,6 +201,14 @@ impl Verifier<'_, '_> {
                 format!("gives back `{name}`, which nothing holds"),
                 format!("add `hold = \"{name}\"` earlier; `needs` gives its units back by itself"),
             );
+        }
+        let station = self.model.element(visit.element).kind.station();
+        let is_using = |variable| matches!(variable, Variable::Attribute(index) if self.model.attributes[index as usize].using.is_some_and(|resource| visit.needs.iter().any(|need| need.options.len() > 1 && need.names(resource))));
+        if station
+            .is_some_and(|station| matches!(station.order, Order::By { reads_step_time: true, .. }))
+            && visit.time.as_ref().is_some_and(|time| time.reads(is_using))
+        {
+            self.report(id, "order", "reads `step_time`, but the `time` depends on `using(…)`, which is not known while an entity waits", "order by an attribute instead");
         }
         let is_impatient = |visit: &Visit| visit.patience.is_some();
         if visit.renege_to.is_some() && !self.model.visits_to(visit.element).any(is_impatient) {

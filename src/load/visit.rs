@@ -7,7 +7,6 @@ use super::Checked;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
-use super::names::Meaning;
 use super::value::{Bounds, Scope};
 use crate::expr::{Expr, Variable, symbol};
 use crate::model::{ElementId, EntityType, Setup, SetupTime, Target, Visit, VisitId};
@@ -60,11 +59,7 @@ impl<'a> Compiler<'a> {
     fn assignments(&mut self, table: &Field<'a>) -> Vec<(Target, Expr)> {
         let assignment = |field: Field<'a>| {
             let value = self.quantity(&field, Scope::Entity);
-            let target = match self.names.meanings.get(field.key) {
-                Some(&Meaning::Attribute(index)) => Target::Attribute(index),
-                _ => Target::Priority,
-            };
-            Some((target, self.note(value)?))
+            Some((self.names.target(field.key), self.note(value)?))
         };
         table.get("set").iter().flat_map(Field::entries).filter_map(assignment).collect()
     }

@@ -2,10 +2,8 @@
 
 use super::{Account, Metrics, Usage};
 use crate::engine::State;
-use crate::expr::{Context, Evaluated, Trouble, Variable};
-use crate::grid::Grid;
+use crate::expr::Known;
 use crate::model::{Figure, Kind, Metric, Model, Subject};
-use crate::random::Distribution;
 
 impl Usage {
     fn time(&self, state: State) -> f64 {
@@ -124,36 +122,7 @@ pub fn work_out_finals(model: &Model, drawn: &[f64], figures: &mut [f64]) {
         model.figures.iter().enumerate().filter(|(_, figure)| figure.metric == Metric::Value)
     {
         let Subject::Measure(measure) = figure.subject else { continue };
-        let value = model.measures[measure as usize].value.evaluate(&mut Ending { drawn, figures });
+        let value = model.measures[measure as usize].value.evaluate(&mut Known { drawn, figures });
         figures[index] = value.ok().filter(|value| value.is_finite()).unwrap_or(f64::NAN);
-    }
-}
-
-struct Ending<'a> {
-    drawn: &'a [f64],
-    figures: &'a [f64],
-}
-
-impl Context for Ending<'_> {
-    fn grid(&self) -> Grid {
-        Grid::WHOLE
-    }
-
-    fn variable(&mut self, variable: Variable) -> Evaluated {
-        match variable {
-            Variable::Drawn(index) => Ok(self.drawn[index as usize]),
-            Variable::Figure(index) if !self.figures[index as usize].is_nan() => {
-                Ok(self.figures[index as usize])
-            }
-            _ => Trouble::unknown(variable),
-        }
-    }
-
-    fn draw(&mut self, _: u32) -> Evaluated {
-        Err(Trouble::NotANumber.into())
-    }
-
-    fn draw_varying(&mut self, _: &Distribution, stream: u32) -> Evaluated {
-        self.draw(stream)
     }
 }

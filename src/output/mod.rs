@@ -5,6 +5,7 @@ mod line;
 pub mod log;
 pub mod plot;
 pub mod rows;
+pub mod search;
 pub mod statistics;
 pub mod table;
 pub mod trace;

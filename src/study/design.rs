@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use crate::data::Table;
 use crate::grid::Grid;
 use crate::load::{Changes, ModelFile, Override, split_outside_quotes};
 use crate::model::Model;
@@ -69,6 +70,55 @@ pub struct Rows {
     pub rows: Vec<(Option<String>, Vec<String>)>,
 }
 
+impl Rows {
+    /// A column called `scenario` names the rows, and every other is a setting.
+    pub fn of(table: &Table, model: &ModelFile) -> Result<Self> {
+        ensure!(
+            table.has_header(),
+            "`{}` needs a first row that names the settings, such as `buffer,drill.servers`",
+            table.file()
+        );
+        let labels = table.find("scenario")?;
+        let label = |row| {
+            labels.map(|labels| labels.cell(row).to_owned()).filter(|label| !label.is_empty())
+        };
+        let mut rows = Self {
+            names: Vec::new(),
+            rows: (0..table.len()).map(|row| (label(row), Vec::new())).collect(),
+        };
+        for column in table
+            .columns()
+            .filter(|column| labels.is_none_or(|labels| labels.name() != column.name()))
+        {
+            let texts = column.texts()?;
+            // Numbers go through the reader, which knows the file's decimal mark.
+            let is_numbers = texts
+                .iter()
+                .all(|text| !text.contains(|c: char| c.is_alphabetic() || "{[+*/:".contains(c)));
+            let values: Vec<String> = match is_numbers {
+                true => column
+                    .optional_numbers()?
+                    .into_iter()
+                    .map(|number| number.map_or(String::new(), text::exact))
+                    .collect(),
+                false => texts
+                    .into_iter()
+                    .map(|text| {
+                        if ["TRUE", "FALSE"].contains(&text) {
+                            text.to_lowercase()
+                        } else {
+                            text.to_owned()
+                        }
+                    })
+                    .collect(),
+            };
+            rows.names.push(model.spelling_of(column.name()));
+            rows.rows.iter_mut().zip(values).for_each(|(row, value)| row.1.push(value));
+        }
+        Ok(rows)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Design {
     pub is_sweep: bool,
@@ -127,20 +177,20 @@ impl Design {
         Ok(())
     }
 
-    /// The last axis changes fastest.
     pub fn variants(&self) -> impl Iterator<Item = Variant> {
-        (0..self.size() as usize).map(|mut index| {
-            let mut next_digit = |base: usize| {
-                let digit = index % base;
-                index /= base;
-                digit
-            };
-            let mut point: Vec<_> =
-                self.axes.iter().rev().map(|axis| next_digit(axis.values.len())).collect();
-            point.reverse();
-            let row = next_digit(self.rows.rows.len().max(1));
-            self.variant(next_digit(self.scenarios.len()), row, &point)
+        (0..self.size() as usize).map(|index| {
+            let ((point, rest), rows) = (self.point(index), self.rows.rows.len().max(1));
+            self.variant(rest / rows, rest % rows, &point)
         })
+    }
+
+    /// The `index`-th position on the axes, the last changing fastest, and how many whole grids come before it.
+    pub fn point(&self, mut index: usize) -> (Vec<usize>, usize) {
+        let mut point = vec![0; self.axes.len()];
+        for (position, axis) in point.iter_mut().zip(&self.axes).rev() {
+            (*position, index) = (index % axis.values.len(), index / axis.values.len());
+        }
+        (point, index)
     }
 
     /// `point` is a position on each axis.

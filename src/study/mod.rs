@@ -10,6 +10,7 @@ pub mod plan;
 pub mod precision;
 pub mod replication;
 pub mod results;
+pub mod search;
 pub mod series;
 pub mod warmup;
 

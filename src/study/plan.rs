@@ -43,6 +43,9 @@ pub struct Protocol {
     pub compare: Option<String>,
     /// What was learnt in planning, such as that no warm-up is long enough.
     pub cautions: Vec<String>,
+    /// What is searched for, if the study is a search. Its scenario is then only a sample, and its
+    /// journal has the search's runs in the order made.
+    pub search: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -164,7 +167,7 @@ impl Plan {
         let plan = Self {
             name: model.name.clone(),
             time_unit: model.time_unit.map(|unit| unit.name().to_owned()),
-            model_hash: hash(file.contents()),
+            model_hash: hash(|take| file.each_piece(take)),
             seed: model.run.seed.clone(),
             settings: design.settings(),
             is_sweep: design.is_sweep,
@@ -204,8 +207,9 @@ impl Plan {
             first_replication,
             series_replications,
             stopping,
+            &self.protocol.search,
         );
-        hash([serde_json::json!(parts).to_string()])
+        hash(|take| take(&serde_json::json!(parts).to_string()))
     }
 }
 
@@ -236,7 +240,11 @@ impl Protocol {
     }
 }
 
-fn hash<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
-    let digest = parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize();
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+fn hash(give_pieces: impl FnOnce(&mut dyn FnMut(&str))) -> String {
+    let (mut hasher, mut separator) = (Sha256::new(), "");
+    give_pieces(&mut |piece| {
+        hasher.update(std::mem::replace(&mut separator, "\0"));
+        hasher.update(piece);
+    });
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
