@@ -81,7 +81,8 @@ pub fn conduct(
         &progress,
     )?;
     if plan.is_single_run() && !flags.machine.quiet && flags.events.log.is_none() {
-        record::preview_log(&models.get(0), &plan.protocol)?;
+        // With nobody reading standard error, the results are still wanted.
+        let _ = record::preview_log(&models.get(0), &plan.protocol);
     }
     let results = runner.run(journal.as_mut(), &mut recorder)?;
     progress.clear();

@@ -22,7 +22,11 @@ impl FormatFlag {
 
 /// A remark for the user on standard error, such as `caution: …`.
 pub fn remark(label: &str, message: &str) -> io::Result<()> {
-    writeln!(io::stderr(), "{label}: {}", crate::text::printable(message))
+    match writeln!(io::stderr(), "{label}: {}", crate::text::printable(message)) {
+        // With nobody reading standard error, the results are still wanted.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// A bar on standard error that appears only on a terminal, and only once the work proves long.

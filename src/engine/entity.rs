@@ -204,9 +204,18 @@ impl Entities {
 
     #[cold]
     fn grow(&mut self) -> Option<()> {
-        self.first_vacant = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
+        let id = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
+        // Memory can run out before the limit does. Asking for more than is needed leaves room for
+        // the queues that these entities will stand in, whose growth cannot be refused.
+        if self.records.len() == self.records.capacity() && self.records.len() >= 1 << 16 {
+            let mut room = Vec::<[u8; 400]>::new();
+            std::hint::black_box(&mut room).try_reserve_exact(self.records.len()).ok()?;
+            self.records.try_reserve(1).ok()?;
+        }
+        self.attributes.try_reserve(self.blank_attributes.len()).ok()?;
         self.records.push(Entity { step: NONE, ..Entity::BLANK });
         self.attributes.extend(&self.blank_attributes);
+        self.first_vacant = id;
         Some(())
     }
 

@@ -247,14 +247,24 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if self.entities.alive() + more <= self.entities.most() as usize {
             Ok(())
         } else {
-            Err(self.too_many())
+            Err(self.past_limit())
         }
     }
 
+    /// Why an entity could not be made.
     #[cold]
     pub(super) fn too_many(&self) -> Box<Fault> {
-        let crowd = self.crowds().next().map_or(String::new(), |crowd| format!(" ({crowd})"));
-        let most = self.entities.most();
+        match self.entities.alive() {
+            alive if alive < self.entities.most() as usize => {
+                let crowd = self.largest_crowd();
+                self.fault(format!("memory ran out with {alive} entities in the model{crowd}; look for an overloaded station, or lower `--jobs` or `--max-entities`"))
+            }
+            _ => self.past_limit(),
+        }
+    }
+
+    fn past_limit(&self) -> Box<Fault> {
+        let (most, crowd) = (self.entities.most(), self.largest_crowd());
         self.fault(format!("more than {most} entities would be in the model at once{crowd}; look for an overloaded station, or raise `--max-entities`"))
     }
 

@@ -73,7 +73,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         {
             return Ok(());
         }
-        let place = self.crowds().next().map_or(String::new(), |crowd| format!(" ({crowd})"));
+        let place = self.largest_crowd();
         Err(self.fault(format!("the clock has not moved in 50 million events{place}; look for a loop of zero-time steps, or arrivals with no gap")))
     }
 
@@ -146,8 +146,13 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         ))
     }
 
+    /// In brackets after a space, or empty.
+    pub(super) fn largest_crowd(&self) -> String {
+        self.crowds().next().map_or(String::new(), |crowd| format!(" ({crowd})"))
+    }
+
     /// Such as "12 at station `drill`", the largest first.
-    pub(super) fn crowds(&self) -> impl Iterator<Item = String> {
+    fn crowds(&self) -> impl Iterator<Item = String> {
         let mut crowds: Vec<_> =
             (0..).zip(&self.nodes).filter(|(_, node)| node.inside > 0).collect();
         crowds.sort_by_key(|(_, node)| std::cmp::Reverse(node.inside));

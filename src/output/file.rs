@@ -110,6 +110,7 @@ fn draft(target: PathBuf) -> io::Result<Sink> {
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
+    remove_abandoned_drafts(target.parent().unwrap_or(&target));
     let mut drafts = drafts();
     let (file, draft) = tempfile::Builder::new()
         .prefix(DRAFT_PREFIX)

@@ -6,4 +6,8 @@ mod arrivals;
 mod data;
 mod distributions;
 mod fit;
+mod generated;
+mod model_files;
+mod published;
 mod sample;
+mod studies;

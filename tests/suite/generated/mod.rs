@@ -1,0 +1,180 @@
+//! Properties that must hold of any model, tried on generated ones that mix every feature.
+//!
+//! The seed is fixed. `FLOWSIM_MODELS=100000 cargo test generated` is the long mode.
+
+mod audit;
+mod builder;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use flowsim::engine::{Event, Fault, Observer, Span};
+use flowsim::load::{Changes, ModelFile};
+use flowsim::model::Model;
+use flowsim::output::trace::Trace;
+use flowsim::study::replication::{Method, record};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use builder::{Flavour, build};
+
+const UNRELATED_LINE: &str = "
+[source.zz_more]
+every = { kind = 'exp', mean = 0.7 }
+limit = 40
+type = 'zz'
+to = 'zz_station'
+
+[station.zz_station]
+time = { kind = 'uniform', min = 0.1, max = 1.1 }
+to = 'zz_sink'
+
+[sink.zz_sink]
+";
+
+pub struct Run {
+    /// By path; NaN is missing.
+    figures: HashMap<String, f64>,
+    trace: String,
+    /// Each with its end.
+    spans: Vec<(Span, f64)>,
+}
+
+struct Spans(Vec<(Span, f64)>);
+
+impl Observer for Spans {
+    fn observe(&mut self, now: f64, event: Event) {
+        if let Event::Spent(span) = event {
+            self.0.push((span, now));
+        }
+    }
+}
+
+fn load(text: &str) -> Option<Model> {
+    ModelFile::parse(Path::new("model.toml"), text).unwrap().load(&Changes::default()).ok()
+}
+
+fn run(model: &Model) -> Result<Run, Box<Fault>> {
+    let mut trace = Vec::new();
+    let mut observers = (Trace::new(model, Vec::new(), &mut trace), Spans(Vec::new()));
+    let record = record(model, 1, Method::default(), &mut observers)?;
+    let (writer, Spans(spans)) = observers;
+    writer.finish().unwrap();
+    let figures =
+        model.figures.iter().map(|&figure| model.figure_path(figure)).zip(record.figures).collect();
+    Ok(Run { figures, trace: String::from_utf8(trace).unwrap(), spans })
+}
+
+fn is_close(a: f64, b: f64) -> bool {
+    a.is_nan() && b.is_nan() || (a - b).abs() <= 1e-7 * (1.0 + a.abs())
+}
+
+/// Some entity that was there when the deadlock began never moves again, however long the run goes on.
+fn assert_true_deadlock(mut model: Model, fault: &Fault) {
+    (model.may_deadlock, model.run.until) = (false, Some(fault.time + 300.0));
+    let trace = run(&model).unwrap().trace;
+    let mut last_moves = HashMap::new();
+    for row in audit::rows(&trace).filter(|row| row.entity > 0) {
+        match row.event {
+            "completed" | "lost" | "scrapped" | "consumed" => drop(last_moves.remove(&row.entity)),
+            "arrived" | "entered" | "emerged" => drop(last_moves.insert(row.entity, row.time)),
+            _ => {}
+        }
+    }
+    assert!(last_moves.values().any(|&time| time < fault.time + 150.0), "a false alarm: {fault}");
+}
+
+/// Says whether the model ran to its end.
+fn check(choices: &[u8], flavour: Flavour) -> bool {
+    let built = build(choices, flavour, 1);
+    let Some(mut model) = load(&built.text) else { return false };
+    let _shown_on_failure = Shown(&built.text);
+    let ours = match run(&model) {
+        Ok(ours) => ours,
+        Err(fault)
+            if fault.message.starts_with("deadlock")
+                || fault.message.contains("can never move") =>
+        {
+            assert_true_deadlock(model, &fault);
+            return false;
+        }
+        Err(fault) => panic!("{fault}"),
+    };
+    audit::audit(&model, &ours);
+
+    if std::mem::take(&mut model.is_plain) {
+        let general = run(&model).unwrap();
+        ours.figures.iter().for_each(|(path, &value)| {
+            assert!(is_close(value, general.figures[path]), "short cuts change {path}")
+        });
+    }
+    if model.run.until.is_some() {
+        let beside = run(&load(&(built.text.clone() + UNRELATED_LINE)).unwrap()).unwrap();
+        for (path, &value) in ours.figures.iter().filter(|(path, _)| !path.starts_with("system.")) {
+            assert!(
+                is_close(value, beside.figures[path]),
+                "an unrelated line changes {path}: {value}, {}",
+                beside.figures[path]
+            );
+        }
+    }
+    if !built.has_calendar {
+        let slower = run(&load(&build(choices, flavour, 10).text).unwrap()).unwrap();
+        for (path, &value) in &ours.figures {
+            let metric = path.rsplit('.').next().unwrap();
+            let is_time = metric.contains("time") || metric.contains("wait_");
+            let expected = if metric == "throughput" {
+                value / 10.0
+            } else if is_time {
+                value * 10.0
+            } else {
+                value
+            };
+            let is_binned = metric.ends_with("p95") || metric.ends_with("p50");
+            let found = slower.figures[path];
+            assert!(
+                is_close(expected, found) || is_binned && (found / expected - 1.0).abs() < 0.02,
+                "{path} does not scale: {value}, {found}"
+            );
+        }
+    }
+    true
+}
+
+struct Shown<'a>(&'a str);
+
+impl Drop for Shown<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("in the model\n{}", self.0);
+        }
+    }
+}
+
+fn check_many(flavour: Flavour, share: u32) {
+    let cases =
+        std::env::var("FLOWSIM_MODELS").map_or(1200, |count| count.parse().unwrap()) * share / 4;
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 400, ..Config::default() };
+    let finished = AtomicU32::new(0);
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let result = runner.run(&proptest::collection::vec(any::<u8>(), 400), |choices| {
+        finished.fetch_add(check(&choices, flavour).into(), Relaxed);
+        Ok(())
+    });
+    assert!(result.is_ok(), "the last model above is the simplest that fails");
+    println!("{} of {cases} models ran to their end", finished.load(Relaxed));
+    assert!(finished.into_inner() > cases / 2, "most models should be valid and free of deadlock");
+}
+
+#[test]
+fn plain_models_keep_every_property() {
+    check_many(Flavour::Plain, 1);
+}
+
+#[test]
+fn models_with_every_feature_keep_every_property() {
+    check_many(Flavour::Rich, 3);
+}
