@@ -140,3 +140,12 @@ impl Statistics {
         );
     }
 }
+
+/// The binary, after shell commands such as `ulimit` that confine it.
+#[cfg(unix)]
+pub fn confined(limits: &str, arguments: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_flowsim")]);
+    shell.args(shlex::split(arguments).unwrap()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    shell
+}

@@ -1,0 +1,159 @@
+use crate::support::run_text;
+use crate::timeline::timeline;
+
+/// An unrelated line keeps running, so that the deadlock is of a part of the model.
+#[track_caller]
+fn assert_deadlock(model: &str, time: u32, names: &[&str]) {
+    let model = format!("run.until = 1000\nsource.other = {{ every = 1, to = 'exit' }}\n{model}");
+    let finished = run_text(&model, "");
+    finished.assert_fails(1, &["deadlock", &format!("time {time}")]);
+    finished.assert_fails(1, names);
+}
+
+/// One entity goes left and then right, and the other the opposite way.
+fn crossing(left: &str, right: &str) -> String {
+    format!(
+        "source.s = {{ times = [0, 0], type = {{ in_turn = ['x', 'y'] }} }}
+         type = {{ x.route = ['left', 'right'], y.route = ['right', 'left'] }}
+         station.left = {{ time = 3, {left} }}
+         station.right = {{ time = 7, {right} }}"
+    )
+}
+
+#[test]
+fn blocked_entities_never_swap_places() {
+    assert_deadlock(&crossing("queue = 0", "queue = 0"), 7, &["left", "right"]);
+}
+
+#[test]
+fn failures_and_shifts_do_not_hide_a_deadlock() {
+    let failing = "queue = 0, breakdown = { clock = 'calendar', uptime = 20, repair = 1 }";
+    let rostered = "queue = 0, servers = { block = 20, counts = [1, 0], repeat = true }";
+    assert_deadlock(&crossing(failing, rostered), 7, &["left", "right"]);
+}
+
+#[test]
+fn a_spare_place_or_a_server_yet_to_come_is_no_deadlock() {
+    timeline(&crossing("queue = 1", "queue = 0")).exits("14 10");
+    timeline(&crossing("queue = 0, servers = { block = 50, counts = [1, 2] }", "queue = 0"))
+        .exits("57 53");
+}
+
+#[test]
+fn overflow_is_a_way_out() {
+    timeline(&crossing("queue = 0, overflow = 'exit'", "queue = 0")).exits("14 7");
+}
+
+fn opposite_holds(patience: &str) -> String {
+    format!(
+        "resource = {{ crane = {{}}, truck = {{}} }}
+         source.s = {{ times = [0, 0], to = {{ in_turn = ['a', 'b'] }} }}
+         task.a = {{ hold = 'crane', time = 2, to = 'c' }}
+         task.b = {{ hold = 'truck', time = 4, to = 'd' }}
+         task.c = {{ needs = 'truck', time = 1, {patience} to = 'exit' }}
+         task.d = {{ needs = 'crane', time = 1, to = 'exit' }}"
+    )
+}
+
+#[test]
+fn resources_held_in_opposite_orders_deadlock() {
+    assert_deadlock(&opposite_holds(""), 4, &["crane", "truck"]);
+}
+
+#[test]
+fn patience_is_a_way_out() {
+    timeline(&opposite_holds("patience = 30,")).exits("lost@32 33");
+}
+
+#[test]
+fn a_blocked_task_that_keeps_what_the_next_station_needs_deadlocks() {
+    assert_deadlock(
+        "resource.porter = {}
+         source.s = { times = [0, 0], to = 'carry' }
+         task.carry = { time = 2, needs = 'porter', to = 'ward' }
+         station.ward = { time = 1, queue = 0, needs = 'porter', to = 'exit' }",
+        4,
+        &["porter", "ward"],
+    );
+}
+
+#[test]
+fn a_repair_that_needs_a_unit_held_by_the_part_on_the_machine_deadlocks() {
+    assert_deadlock(
+        "resource.fitter = {}
+         source.s = { times = [0], to = 'take' }
+         task.take = { hold = 'fitter', to = 'mill' }
+         station.mill = { time = 5, breakdown = { uptime = 3, repair = 1, needs = 'fitter' }, to = 'exit' }",
+        3,
+        &["fitter", "mill"],
+    );
+}
+
+#[test]
+fn a_join_whose_first_part_holds_what_the_second_needs_deadlocks() {
+    assert_deadlock(
+        "resource.pallet = {}
+         source.s = { times = [0], to = 'cut' }
+         split.cut = { into = [{ count = 2, to = 'sew' }] }
+         station.sew = { time = 3, hold = 'pallet', to = 'together' }
+         join.together = { to = 'exit' }",
+        3,
+        &["pallet", "together"],
+    );
+}
+
+fn legs_then_seats(seats_go_to: &str) -> String {
+    format!(
+        "source.legs = {{ times = [0, 0], type = 'leg', to = 'saw' }}
+         source.seats = {{ times = [5, 6], type = 'seat', to = '{seats_go_to}' }}
+         station.saw = {{ time = 1, to = 'build' }}
+         assemble.build = {{ parts = {{ seat = 1, leg = 1 }}, queue = {{ leg = 1 }}, makes = 'stool', to = 'exit' }}"
+    )
+}
+
+#[test]
+fn an_assembly_whose_missing_part_is_stuck_behind_a_spare_one_deadlocks() {
+    let model = format!(
+        "run.until = 1000\nsource.other = {{ every = 1, to = 'exit' }}\n{}",
+        legs_then_seats("saw")
+    );
+    run_text(&model, "").assert_fails(1, &["deadlock", "saw", "build"]);
+}
+
+#[test]
+fn an_assembly_whose_missing_part_comes_another_way_is_no_deadlock() {
+    timeline(&legs_then_seats("build")).times("exit", "completed", "5 6");
+}
+
+#[test]
+fn a_pack_that_needs_more_than_the_cards_allow_deadlocks_unless_it_times_out() {
+    let model = |timeout| {
+        format!(
+            "resource.card = {{ count = 2 }}
+             source.s = {{ times = [1, 3, 3], to = 'take' }}
+             task.take = {{ hold = 'card', to = 'box' }}
+             pack.box = {{ size = 3, {timeout} to = 'exit' }}"
+        )
+    };
+    assert_deadlock(&model(""), 3, &["card", "box"]);
+    timeline(&model("timeout = 20,")).exits("21 21 41");
+}
+
+#[test]
+fn a_full_loop_with_a_conveyor_deadlocks() {
+    let model = "run.until = 1000
+         source.s = { every = 1, to = 'a' }
+         station.a = { time = 1, queue = 0, to = [{ if = 'age < 500', to = 'belt' }, { to = 'exit' }] }
+         conveyor.belt = { length = 2, speed = 0.25, spacing = 1, to = 'a' }";
+    run_text(model, "").assert_fails(1, &["deadlock", "belt"]);
+}
+
+#[test]
+fn a_long_wait_behind_a_slow_station_is_no_deadlock() {
+    timeline(
+        "source.s = { times = [0, 0, 0], when_full = 'wait', to = 'a' }
+         station.a = { time = 1, queue = 0, to = { first_free = ['b'] } }
+         station.b = { time = 1e6, queue = 0, to = [{ if = 'now < 0', to = 'a' }, { to = 'exit' }] }",
+    )
+    .exits("1000001 2000001 3000001");
+}

@@ -1,0 +1,83 @@
+use crate::support::{rows, run_text, statistics};
+use crate::timeline::timeline;
+
+/// x is served 0-2 and 6-8, and y 2-6.
+const TWO_TYPES: &str = "
+    params.cost = 50
+    source.s = { times = [0, 1, 2], type = { in_turn = ['x', 'y'] }, to = 'a' }
+    station.a = { time = { by_type = { x = 2, y = 4 } }, to = 'exit' }
+    measure.quick = { at = 'exit', value = 'age <= 5' }
+    measure.clock = { at = ['a', 'exit'], value = 'now' }
+    measure.total = { final = 'cost + 8 * system.wip_mean + quick.count' }";
+
+#[test]
+fn measures_observe_entities_or_the_end_of_the_run() {
+    timeline(TWO_TYPES).figures(&[
+        ("quick.mean", 2.0 / 3.0),
+        ("quick.count", 3.0),
+        ("clock.mean", 19.0 / 6.0),
+        ("total.value", 66.0),
+    ]);
+}
+
+#[test]
+fn each_type_has_rows_of_its_own() {
+    timeline(TWO_TYPES).figures(&[
+        ("system.x.arrived", 2.0),
+        ("system.x.time_mean", 4.0),
+        ("system.y.time_mean", 5.0),
+        ("system.x.time_max", 6.0),
+        ("system.x.wip_mean", 1.0),
+        ("system.y.throughput", 0.125),
+        ("system.x.total_wait_mean", 2.0),
+        ("a.x.wait_mean", 2.0),
+        ("a.y.wait_mean", 1.0),
+        ("a.x.waited", 0.5),
+        ("exit.y.completed", 1.0),
+        ("quick.x.mean", 0.5),
+    ]);
+}
+
+#[test]
+fn levels_give_the_share_of_time_at_each_occupancy() {
+    let levels = rows(run_text(TWO_TYPES, "--levels -").output());
+    let shares = levels.iter().filter(|row| row["element"] == "a").map(|row| &row["share"]);
+    assert_eq!(shares.collect::<Vec<_>>(), ["0", "0.375", "0.625"]);
+}
+
+#[test]
+fn percentiles_are_within_one_percent() {
+    // Waits are 0 to 999, and times 1 to 1000.
+    let figures = statistics(
+        "source.s = { times = [0], batch = 1000, to = 'a' }
+         station.a = { time = 1, to = 'exit' }
+         measure.below = { at = 'exit', value = '-age' }",
+        "",
+    );
+    for (path, exact) in [
+        ("system.time_p50", 500.5),
+        ("system.time_p95", 950.5),
+        ("a.wait_p95", 949.5),
+        ("below.p95", -50.95),
+    ] {
+        let ours = figures.mean(path);
+        assert!((ours / exact - 1.0).abs() <= 0.01, "{path} is {ours}, not {exact}");
+    }
+}
+
+#[test]
+fn a_figure_with_no_observations_is_empty_and_unused_features_have_no_rows() {
+    let figures = statistics(
+        "source.s = { times = [0], to = 'a' }
+         station.a = { time = 9, to = 'exit' }
+         measure.m = { at = 'exit', value = 'age' }
+         measure.f = { final = '2 * system.time_mean' }",
+        "--until 5",
+    );
+    for path in ["system.time_mean", "system.time_p95", "system.time_max", "m.mean", "f.value"] {
+        assert_eq!(figures.cell(path, "mean"), None, "{path}");
+    }
+    for path in ["a.share_down", "a.share_setup", "a.share_closed", "a.overtime", "a.reneged"] {
+        assert!(!figures.has(path), "{path}");
+    }
+}

@@ -1,0 +1,18 @@
+//! Each feature of the language, on a timeline that was worked out by hand from its rules.
+
+mod assembly;
+mod batches;
+mod blocking;
+mod breakdowns;
+mod combinations;
+mod conveyors;
+mod deadlocks;
+mod measures;
+mod queues;
+mod resources;
+mod routing;
+mod setups;
+mod shifts;
+mod sources;
+mod time;
+mod values;

@@ -1,0 +1,186 @@
+use crate::timeline::timeline;
+
+#[test]
+fn the_server_and_its_needs_are_taken_together() {
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0], to = 'a' }
+         source.t = { times = [1, 1], to = 'b' }
+         station.a = { time = 4, needs = 'op', to = 'exit' }
+         station.b = { time = 2, needs = 'op', patience = 4, to = 'exit' }",
+    )
+    .exits("4 6 lost@5")
+    .shares("b", "idle=1 waiting=3 busy=2")
+    .shares("op", "busy=6")
+    .figures(&[("b.wait_mean", 3.0), ("b.queue_mean", 7.0 / 6.0), ("op.wait_mean", 1.5)]);
+}
+
+#[test]
+fn a_resource_s_wait_leaves_out_waiting_for_the_server() {
+    timeline(
+        "resource.op = { count = 2 }
+         source.s = { times = [0, 0], to = 'a' }
+         station.a = { time = 4, needs = 'op', to = 'exit' }",
+    )
+    .figures(&[("op.wait_mean", 0.0), ("op.queue_mean", 0.0), ("op.utilization", 0.5)]);
+}
+
+#[test]
+fn a_freed_unit_goes_by_priority_and_then_waiting_time() {
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0, 2], to = 'a' }
+         source.t = { times = [1], to = 'b' }
+         source.u = { times = [3], set = { priority = -1 }, to = 'c' }
+         task.a = { time = 5, needs = 'op', to = 'exit' }
+         station.b = { time = 5, needs = 'op', to = 'exit' }
+         station.c = { time = 5, needs = 'op', to = 'exit' }",
+    )
+    .exits("5 15 20 10")
+    .figures(&[("op.queue_mean", 24.0 / 20.0), ("op.wait_mean", 24.0 / 4.0)]);
+}
+
+#[test]
+fn a_request_that_waits_for_something_else_holds_nobody_back() {
+    // The second waits for the jig until 10, so the third may have the operator.
+    timeline(
+        "resource = { op = {}, jig = {} }
+         source.s = { times = [0, 1, 2], to = { in_turn = ['a', 'b', 'c'] } }
+         task.a = { time = 10, needs = 'jig', to = 'exit' }
+         task.b = { time = 1, needs = ['op', 'jig'], to = 'exit' }
+         task.c = { time = 3, needs = 'op', to = 'exit' }",
+    )
+    .exits("10 11 5")
+    .shares("op", "busy=4 idle=7");
+}
+
+#[test]
+fn any_takes_the_first_choice_that_is_free() {
+    timeline(
+        "resource = { expert = {}, trainee = {}, room = { count = 3 } }
+         source.s = { times = [0, 0, 0, 20], to = 'a' }
+         [task.a]
+         needs = ['room', { any = ['expert', 'trainee'] }]
+         time = 'if(using(expert), 2, 7)'
+         to = 'exit'",
+    )
+    .exits("2 7 4 22");
+}
+
+#[test]
+fn any_leaves_the_unit_that_the_same_request_needs_by_name() {
+    timeline(
+        "resource = { expert = {}, trainee = {} }
+         source.s = { times = [0], to = 'a' }
+         task.a = { needs = [{ any = ['expert', 'trainee'] }, 'expert'], time = 2, to = 'exit' }",
+    )
+    .exits("2")
+    .shares("trainee", "busy=2");
+}
+
+#[test]
+fn a_blocked_station_frees_its_needs_and_a_blocked_task_keeps_them() {
+    let model = |kind| {
+        format!(
+            "resource.op = {{}}
+             source.s = {{ times = [0, 0], to = 'a' }}
+             {kind}.a = {{ time = 1, needs = 'op', to = 'b' }}
+             station.b = {{ time = 5, queue = 0, to = 'exit' }}"
+        )
+    };
+    timeline(&model("station")).exits("6 11").shares("op", "busy=2 idle=9");
+    timeline(&model("task")).exits("6 11").times("op", "given_back", "1 6");
+}
+
+#[test]
+fn a_held_unit_is_kept_until_the_releasing_element_has_passed_the_entity_on() {
+    // The second finishes at b at 6, but cannot go on until 13.
+    timeline(
+        "resource.card = {}
+         source.s = { times = [0, 0, 0], to = 'a' }
+         station.a = { time = 1, hold = 'card', to = 'b' }
+         station.b = { time = 2, release = 'card', to = 'c' }
+         station.c = { time = 10, queue = 0, to = 'exit' }",
+    )
+    .times("a", "started", "0 3 13")
+    .exits("13 23 33");
+}
+
+#[test]
+fn leaving_the_model_frees_what_is_held() {
+    timeline(
+        "resource.bed = { count = 2 }
+         source.s = { times = [0, 0, 0], to = 'admit' }
+         task.admit = { hold = 'bed', to = 'stay' }
+         delay.stay = { time = 5, to = 'exit' }",
+    )
+    .exits("5 5 10")
+    .figures(&[("bed.utilization", 0.75), ("admit.wait_max", 5.0)]);
+}
+
+#[test]
+fn a_kanban_store_swaps_one_card_for_the_next() {
+    timeline(
+        "resource = { first = {}, second = {} }
+         source.s = { saturated = true, limit = 3, to = 'a' }
+         station.a = { time = 1, hold = 'first', to = 'store' }
+         task.store = { hold = 'second', release = 'first', to = 'b' }
+         station.b = { time = 5, release = 'second', to = 'exit' }",
+    )
+    .column("arrival", "0 1 6")
+    .exits("6 11 16");
+}
+
+#[test]
+fn a_resource_is_pre_empted_across_elements() {
+    let model = |preempt| {
+        format!(
+            "resource.op = {{ preempt = '{preempt}' }}
+             source.s = {{ times = [0], to = 'a' }}
+             source.t = {{ times = [2], set = {{ priority = -1 }}, to = 'b' }}
+             station.a = {{ time = 5, needs = 'op', to = 'exit' }}
+             task.b = {{ time = 3, needs = 'op', to = 'exit' }}"
+        )
+    };
+    timeline(&model("resume")).exits("8 5").shares("a", "busy=5 waiting=3");
+    timeline(&model("restart")).exits("10 5").shares("op", "busy=10");
+}
+
+#[test]
+fn nobody_is_pre_empted_for_a_request_that_could_not_start() {
+    timeline(
+        "resource = { op = { preempt = 'restart' }, jig = {} }
+         source.s = { times = [0, 0], to = { in_turn = ['a', 'b'] } }
+         source.t = { times = [1], set = { priority = -1 }, to = 'c' }
+         task.a = { time = 5, needs = 'op', to = 'exit' }
+         task.b = { time = 8, needs = 'jig', to = 'exit' }
+         task.c = { time = 1, needs = ['op', 'jig'], to = 'exit' }",
+    )
+    .exits("5 8 9");
+}
+
+#[test]
+fn a_request_for_two_units_pre_empts_two_jobs() {
+    timeline(
+        "resource.op = { count = 2, preempt = 'resume' }
+         source.s = { times = [0, 1], to = 'a' }
+         source.t = { times = [2], set = { priority = -1 }, to = 'b' }
+         task.a = { time = 5, needs = 'op', to = 'exit' }
+         task.b = { time = 3, needs = { op = 2 }, to = 'exit' }",
+    )
+    .exits("8 9 5");
+}
+
+#[test]
+fn one_whose_needs_are_free_passes_one_in_the_same_queue_whose_needs_are_not() {
+    timeline(
+        "resource.jig = {}
+         source.s = { times = [0, 1, 2], type = { in_turn = ['x', 'y', 'z'] } }
+         type.x.route = ['b']
+         type.y.route = [{ at = 'a', needs = 'jig' }]
+         type.z.route = ['a']
+         station.a = { time = 1 }
+         task.b = { time = 10, needs = 'jig' }",
+    )
+    .exits("10 11 3");
+}

@@ -1,0 +1,81 @@
+use crate::support::run_text;
+use crate::timeline::timeline;
+
+fn jobs_x_x_y_x(keys: &str) -> String {
+    format!(
+        "source.s = {{ times = [0, 0, 0, 0], type = {{ in_turn = ['x', 'x', 'y'] }}, to = 'a' }}
+         station.a = {{ time = 1, {keys}, to = 'exit' }}"
+    )
+}
+
+#[test]
+fn the_first_job_and_each_change_of_type_need_a_set_up() {
+    timeline(&jobs_x_x_y_x("setup = { time = 2 }"))
+        .exits("3 4 7 10")
+        .shares("a", "busy=4 setup=6")
+        .figures(&[("a.utilization", 0.4), ("a.wait_mean", 3.5)]);
+}
+
+#[test]
+fn when_names_what_must_differ() {
+    timeline(
+        "source.s = { times = [0, 0, 0], set = { width = { kind = 'sequence', values = [5, 7, 7] } }, to = 'a' }
+         station.a = { time = 1, setup = { time = 'width', when = 'width' }, to = 'exit' }",
+    )
+    .exits("6 14 15");
+}
+
+#[test]
+fn a_matrix_depends_on_both_jobs() {
+    timeline(&jobs_x_x_y_x(
+        "setup.matrix = { start = { x = 1, y = 9 }, x = { y = 4 }, y = { x = 2 } }",
+    ))
+    .exits("2 3 8 11");
+}
+
+#[test]
+fn a_missing_matrix_entry_is_an_error() {
+    let model = jobs_x_x_y_x("setup.matrix = { start = { x = 1, y = 9 }, x = { y = 4 } }");
+    let finished = run_text(&model, "");
+    assert!(matches!(finished.code, Some(1 | 2)), "{}", finished.stdout);
+    assert!(finished.stderr.contains("`y` to `x`"), "{}", finished.stderr);
+}
+
+#[test]
+fn an_order_by_set_up_time_keeps_a_family_together() {
+    timeline(&jobs_x_x_y_x("setup = { time = 2 }, order = 'setup_time'")).exits("3 4 8 5");
+}
+
+#[test]
+fn each_server_remembers_its_own_last_job() {
+    // At 3 the first server is set up for x, and the second for y.
+    timeline(
+        "source.s = { times = [0, 0, 1, 1], type = { in_turn = ['x', 'y', 'y', 'x'] }, to = 'a' }
+         station.a = { servers = 2, time = 1, setup = { time = 2 }, order = 'setup_time', to = 'exit' }",
+    )
+    .exits("3 3 4 4");
+}
+
+#[test]
+fn a_step_s_family_overrides_the_type() {
+    timeline(
+        "source.s = { times = [0], type = 'x' }
+         type.x.route = [{ at = 'a', family = 'p' }, { at = 'a', family = 'p' }, { at = 'a', family = 'q' }]
+         station.a = { time = 1, setup = { time = 2 } }",
+    )
+    .times("a", "finished", "3 4 7");
+}
+
+#[test]
+fn a_set_up_takes_its_own_needs_and_then_the_work_asks_for_its_own() {
+    // The setter comes at 1 and is done at 3; the operator comes at 6.
+    timeline(
+        "resource.setter = { count = { block = 1, counts = [0, 1] } }
+         resource.op = { count = { block = 6, counts = [0, 1] } }
+         source.s = { times = [0], to = 'a' }
+         station.a = { time = 4, needs = 'op', setup = { time = 2, needs = 'setter' }, to = 'exit' }",
+    )
+    .exits("10")
+    .shares("a", "waiting=4 setup=2 busy=4")
+    .shares("setter", "closed=1 busy=2 idle=7");
+}

@@ -1,0 +1,259 @@
+//! Whatever goes wrong outside, no half-written file looks whole and no earlier result is harmed.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::io::Read;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::support::{Finished, command, confined, finish};
+
+const MODEL: &str = "
+    run.until = 100
+    source.s = { every = { kind = 'exp', mean = 1 }, to = 'a' }
+    station.a = { time = { kind = 'exp', mean = 0.5 }, to = 'exit' }";
+
+const FILES: &str = "--trace trace.csv --entities entities.csv --log log.txt --levels levels.csv";
+const ENDLESS: &str = "--until 1e10";
+const STUDY: &str = "run model.toml -q -n 300 --until 3000 --jobs 1 --out study";
+
+/// A folder that holds `model.toml`, in which commands run.
+struct Desk(TempDir);
+
+/// A process that ends with the test, even if that fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Running {
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    fn end_by(mut self, signal: &str) -> Option<i32> {
+        self.signal(signal);
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Desk {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("model.toml"), MODEL).unwrap();
+        Self(folder)
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn finish(&self, mut command: Command) -> Finished {
+        finish(command.current_dir(self.path()), b"")
+    }
+
+    fn run(&self, arguments: &str) -> Finished {
+        self.finish(command(arguments))
+    }
+
+    /// Writes past `blocks` of 512 bytes fail, as on a full disk.
+    fn run_on_full_disk(&self, blocks: u32, arguments: &str) -> Finished {
+        self.finish(confined(&format!("trap '' XFSZ; ulimit -f {blocks}"), arguments))
+    }
+
+    /// Starts a command, and returns once it has added 100 kB to the folder.
+    fn start_writing(&self, arguments: &str, folder: &str) -> Running {
+        let size = || -> u64 {
+            let entries = fs::read_dir(self.path().join(folder)).into_iter().flatten().flatten();
+            entries.flat_map(|entry| entry.metadata()).map(|file| file.len()).sum()
+        };
+        let goal = size() + 100_000;
+        let mut command = command(arguments);
+        command.current_dir(self.path()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut running = Running(command.spawn().unwrap());
+        while size() < goal {
+            assert_eq!(running.0.try_wait().unwrap(), None, "it ended too soon");
+            sleep(Duration::from_millis(1));
+        }
+        running
+    }
+
+    fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let entries = fs::read_dir(self.path().join(folder)).unwrap().map(Result::unwrap);
+        let read = |entry: fs::DirEntry| {
+            Some((entry.file_name().into_string().unwrap(), fs::read(entry.path()).ok()?))
+        };
+        entries.filter_map(read).collect()
+    }
+
+    /// The files that a user would take for results.
+    fn results(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = self.files(folder);
+        files.retain(|name, _| !name.starts_with('.') && !name.ends_with(".journal"));
+        files
+    }
+
+    fn with_earlier_results() -> (Self, BTreeMap<String, Vec<u8>>) {
+        let desk = Self::new();
+        desk.run(&format!("run model.toml {FILES}")).output();
+        let earlier = desk.files(".");
+        assert_eq!(earlier.len(), 5);
+        (desk, earlier)
+    }
+
+    #[track_caller]
+    fn assert_study_ends_as_if_undisturbed(&self) {
+        let undisturbed = Self::new();
+        assert_eq!(self.run(STUDY).output(), undisturbed.run(STUDY).output());
+        assert!(self.results("study") == undisturbed.results("study"));
+    }
+}
+
+#[test]
+fn a_full_disk_leaves_earlier_files_as_a_set() {
+    let (desk, earlier) = Desk::with_earlier_results();
+    // The disk fills as the files are closed, or in the middle of a run that must then stop.
+    for length in ["", ENDLESS] {
+        desk.run_on_full_disk(4, &format!("run model.toml --seed 2 {FILES} {length}"))
+            .assert_fails(1, &["cannot write"]);
+        assert!(desk.files(".") == earlier);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_behind_standard_output_is_an_error() {
+    for arguments in ["run models/drilling-cell.toml -q", "sample exp --mean 1", "completions zsh"]
+    {
+        finish(&mut confined("exec >/dev/full", arguments), b"").assert_fails(1, &["No space"]);
+    }
+}
+
+#[test]
+fn a_study_goes_on_after_a_full_disk() {
+    let desk = Desk::new();
+    desk.run_on_full_disk(100, STUDY).assert_fails(1, &["study"]);
+    assert!(desk.results("study").is_empty());
+    desk.assert_study_ends_as_if_undisturbed();
+}
+
+#[test]
+fn a_forced_study_that_fails_leaves_the_earlier_one() {
+    let desk = Desk::new();
+    desk.run("run model.toml -n 3 --out study").output();
+    let earlier = desk.results("study");
+    let forced = "run model.toml -n 3 --seed 2 --out study --force";
+    desk.run(&format!("{forced} --set a.time=50-now")).assert_fails(1, &["replication"]);
+    assert!(desk.results("study") == earlier);
+    desk.run_on_full_disk(1, forced).assert_fails(1, &["study"]);
+    assert!(desk.results("study") == earlier);
+}
+
+#[test]
+fn a_failed_run_leaves_earlier_files() {
+    let (desk, earlier) = Desk::with_earlier_results();
+    desk.run(&format!("run model.toml --set a.time=50-now {FILES}")).assert_fails(1, &["time"]);
+    assert!(desk.files(".") == earlier);
+}
+
+#[test]
+fn a_read_only_folder_is_found_before_the_long_work() {
+    const NOBODY: u32 = 65534;
+    let desk = Desk::new();
+    // Root may write anywhere, so the command then runs as another user, from a copy within reach.
+    let is_root = fs::metadata(desk.path()).unwrap().uid() == 0;
+    let copy = desk.path().join("flowsim");
+    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_flowsim")).arg(&copy).status().is_ok());
+    let set_mode = |path: &Path, mode| fs::set_permissions(path, Permissions::from_mode(mode));
+    set_mode(&desk.path().join("model.toml"), 0o444).unwrap();
+    set_mode(&copy, 0o555).unwrap();
+    set_mode(desk.path(), 0o555).unwrap();
+    let outcomes = ["--entities", "--per-replication", "--series", "--out"].map(|flag| {
+        let mut run = Command::new(&copy);
+        run.args(["run", "model.toml", "-q", flag, "results"]).args(ENDLESS.split(' '));
+        if is_root {
+            run.uid(NOBODY).gid(NOBODY);
+        }
+        desk.finish(run)
+    });
+    set_mode(desk.path(), 0o755).unwrap();
+    for outcome in outcomes {
+        outcome.assert_fails(2, &["results", "ermission denied"]);
+    }
+}
+
+#[test]
+fn an_output_that_is_the_model_is_refused_under_any_name() {
+    let desk = Desk::new();
+    std::os::unix::fs::symlink("model.toml", desk.path().join("link")).unwrap();
+    for name in ["model.toml", "./model.toml", "link"] {
+        desk.run(&format!("run model.toml --trace {name}")).assert_fails(2, &["input"]);
+    }
+    assert_eq!(desk.files(".")["model.toml"], MODEL.as_bytes());
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_in_silence_and_leaves_no_file() {
+    let desk = Desk::new();
+    for flag in ["--trace", "--entities", "--log"] {
+        let arguments = format!("run model.toml -q {ENDLESS} {flag} - --levels levels.csv");
+        let mut run = confined("ulimit -t 60", &arguments);
+        run.current_dir(desk.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = run.spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
+        assert_eq!(desk.files(".").len(), 1);
+    }
+}
+
+#[test]
+fn ctrl_c_in_mid_write_exits_with_130_and_leaves_nothing_new() {
+    let (desk, earlier) = Desk::with_earlier_results();
+    let running = desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".");
+    assert_eq!(running.end_by("INT"), Some(130));
+    assert!(desk.files(".") == earlier);
+}
+
+#[test]
+fn kill_9_in_mid_write_leaves_earlier_files() {
+    let (desk, earlier) = Desk::with_earlier_results();
+    desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".").end_by("KILL");
+    assert!(desk.results(".") == earlier);
+}
+
+#[test]
+fn a_study_goes_on_after_ctrl_c_kill_9_and_a_torn_record() {
+    let desk = Desk::new();
+    assert_eq!(desk.start_writing(STUDY, "study").end_by("INT"), Some(130));
+    assert_eq!(desk.start_writing(STUDY, "study").end_by("KILL"), None);
+    assert!(desk.results("study").is_empty());
+    let (name, journal) =
+        desk.files("study").into_iter().find(|(name, _)| name.ends_with(".journal")).unwrap();
+    fs::write(desk.path().join("study").join(name), &journal[..journal.len() - 7]).unwrap();
+    desk.assert_study_ends_as_if_undisturbed();
+}
+
+#[test]
+fn a_second_command_on_a_study_folder_in_use_is_refused() {
+    let desk = Desk::new();
+    let mut first = desk.start_writing(STUDY, "study");
+    first.signal("STOP");
+    for flags in ["", "--seed 2", "--seed 2 --force", "--seed 2 --force --shard 1/2"] {
+        desk.run(&format!("{STUDY} {flags}")).assert_fails(2, &["study"]);
+    }
+    first.signal("CONT");
+    assert!(first.0.wait().unwrap().success());
+    desk.assert_study_ends_as_if_undisturbed();
+}
