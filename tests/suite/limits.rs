@@ -24,6 +24,12 @@ fn a_model_file_has_at_most_64_mib() {
 }
 
 #[test]
+fn a_model_just_under_the_limit_does_not_exhaust_memory() {
+    let model = format!("source.s = {{ to = 'exit', times = [{}] }}", "0,".repeat(30_000_000));
+    capped("run - -q", &model).assert_fails(2, &["file"]);
+}
+
+#[test]
 fn nesting_has_a_limit() {
     let delay = |time: &str| with_element(&format!("delay.a = {{ time = {time}, to = 'exit' }}"));
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + "1" + &close.repeat(depth);

@@ -154,6 +154,13 @@ fn requests_that_can_never_be_met() {
 }
 
 #[test]
+fn a_time_that_depends_on_the_resource_cannot_order_the_queue() {
+    let keys = "'if(using(e), 1, 5)'\norder = 'step_time'\nneeds = { any = ['e', 'f'] }";
+    run_text(&format!("resource = {{ e = {{}}, f = {{}} }}\n{}", with_time(keys)), "")
+        .assert_fails(2, &["using", "order"]);
+}
+
+#[test]
 fn bad_sources() {
     assert_refused(
         with_source,

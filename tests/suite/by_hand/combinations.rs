@@ -126,3 +126,51 @@ fn another_operator_takes_over_at_the_change_of_shift() {
     .exits("5")
     .shares("late", "closed=3 busy=2");
 }
+
+#[test]
+fn pre_emption_wastes_a_set_up_for_another_family() {
+    timeline(
+        "source.s = { times = [0, 1], type = { in_turn = ['x', 'y'] }, set = { priority = '-now' }, to = 'a' }
+         station.a = { time = 1, setup = { time = 3 }, preempt = 'resume', to = 'exit' }",
+    )
+    .exits("9 5");
+}
+
+#[test]
+fn a_load_releases_the_cards_of_all_its_members() {
+    timeline(
+        "resource.card = { count = 2 }
+         source.s = { times = [0, 0, 0, 0], to = 'take' }
+         task.take = { hold = 'card', to = 'box' }
+         pack.box = { size = 2, to = 'a' }
+         station.a = { time = 1, release = 'card', to = 'd' }
+         delay.d = { time = 10, to = 'exit' }",
+    )
+    .exits("11 11 12 12");
+}
+
+#[test]
+fn unpacked_entities_go_on_by_their_own_routes() {
+    timeline(
+        "source.s = { times = [0, 1], type = { in_turn = ['x', 'y'] } }
+         type.x.route = ['box', 'truck', 'open', 'a']
+         type.y.route = ['box', 'truck', 'open', 'b']
+         pack.box = { size = 2 }
+         unpack.open = {}
+         station = { truck.time = 1, a.time = 10, b.time = 100 }",
+    )
+    .exits("12 102");
+}
+
+#[test]
+fn a_repair_of_low_priority_is_pre_empted() {
+    // Work 0-2, repair 2-3, the errand 3-13, repair 13-16, work 16-17.
+    timeline(
+        "resource.fitter = { preempt = 'resume' }
+         source.s = { times = [0], to = 'a' }
+         source.t = { times = [3], to = 'errand' }
+         station.a = { time = 3, breakdown = { uptime = 2, repair = 4, needs = 'fitter', priority = 5 }, to = 'exit' }
+         task.errand = { time = 10, needs = 'fitter', to = 'exit' }",
+    )
+    .exits("17 13");
+}

@@ -157,3 +157,36 @@ fn a_long_wait_behind_a_slow_station_is_no_deadlock() {
     )
     .exits("1000001 2000001 3000001");
 }
+
+#[test]
+fn a_queue_full_of_groups_too_small_for_a_batch_deadlocks() {
+    assert_deadlock(
+        "source.s = { every = 1, type = { in_turn = ['x', 'y', 'z'] }, to = 'oven' }
+         station.oven = { time = 1, queue = 1, batch = { min = 2, max = 2, same = 'type' }, to = 'exit' }",
+        2,
+        &["oven"],
+    );
+}
+
+#[test]
+fn a_crew_that_must_repair_itself_deadlocks_when_it_fails() {
+    assert_deadlock(
+        "resource.robot = { count = 2, breakdown = { uptime = 20, repair = 1, needs = 'robot' } }
+         source.s = { times = [0, 0], to = 'a' }
+         task.a = { time = 30, needs = 'robot', to = 'exit' }",
+        20,
+        &["robot"],
+    );
+}
+
+#[test]
+fn a_last_short_load_that_holds_every_card_is_no_deadlock() {
+    timeline(
+        "run.until = 10
+         resource.card = { count = 2 }
+         source.s = { times = [1, 2], type = { in_turn = ['x', 'y'] }, to = 'take' }
+         task.take = { hold = 'card', to = 'box' }
+         pack.box = { size = 2, same = 'type', to = 'exit' }",
+    )
+    .exits("inside inside");
+}

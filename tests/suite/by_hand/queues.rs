@@ -110,3 +110,9 @@ fn a_finished_job_is_not_pre_empted() {
     .times("a", "finished", "1 2 7")
     .exits("6 11 16");
 }
+
+#[test]
+fn a_victim_waits_outside_the_queue_limit() {
+    // The victim waits from 1, so the one place is still free at 2, but not at 3.
+    four_jobs("[1, 0, 1, 1]", "time = 4, queue = 1, preempt = 'resume'").exits("8 5 12 lost@3");
+}

@@ -158,3 +158,22 @@ fn an_endless_source_needs_an_end() {
         run_text(&model, "").assert_fails(2, &["until"]);
     }
 }
+
+#[test]
+fn a_saturated_source_waits_for_the_needs_of_a_set_up() {
+    timeline(
+        "resource.setter.count = { block = 5, counts = [0, 1] }
+         source.s = { saturated = true, limit = 2, to = 'a' }
+         station.a = { time = 1, setup = { time = 1, needs = 'setter' }, to = 'exit' }",
+    )
+    .column("arrival", "5 7");
+}
+
+#[test]
+fn a_saturated_source_fills_a_batch() {
+    timeline(
+        "source.s = { saturated = true, limit = 6, to = 'a' }
+         station.a = { time = 2, batch = { min = 2, max = 3 }, to = 'exit' }",
+    )
+    .exits("2 2 2 4 4 4");
+}

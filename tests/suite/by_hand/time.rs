@@ -125,12 +125,41 @@ fn decimal_constants_count_what_whole_numbers_count() {
 }
 
 #[test]
-fn an_age_made_of_decimal_constants_compares_as_written() {
-    let model = "source.s = { every = 0.7, limit = 1000, to = 'a' }
-         station.a = { time = 0.1, to = 'd' }
-         delay.d = { time = 0.2, to = 'exit' }
-         measure.on_time = { at = 'exit', value = 'age <= 0.3' }";
-    statistics(model, "").assert_exactly(&[("on_time.mean", 1.0)]);
+fn decimal_constants_tie_as_written_after_a_random_arrival() {
+    let groups = "source.s = { every = { kind = 'uniform', min = 100, max = 200 }, batch = 4, limit = 4000, to = 'a' }";
+    // The fourth of each group starts just as its patience ends.
+    let patient = "station.a = { time = 0.1, patience = 0.3, to = 'exit' }";
+    statistics(&format!("{groups}\n{patient}"), "").assert_exactly(&[("system.lost", 0.0)]);
+    // Each reaches b just as the one before it leaves.
+    let paced = "station.a = { time = 0.3, to = 'b' }
+         station.b = { time = 0.1, setup = { time = 0.2, when = 'now' }, to = 'exit' }";
+    statistics(&format!("{groups}\n{paced}"), "").assert_exactly(&[("b.queue_max", 0.0)]);
+}
+
+#[test]
+fn an_age_made_of_constants_compares_as_written() {
+    for every in ["0.7", "{ kind = 'exp', mean = 10 }"] {
+        for (first, second, sum) in [(0.1, 0.2, 0.3), (5.0, 0.0, 5.0)] {
+            let model = format!(
+                "source.s = {{ every = {every}, limit = 1000, to = 'a' }}
+                 delay.a = {{ time = {first}, to = 'b' }}
+                 delay.b = {{ time = {second}, to = 'exit' }}
+                 measure.on_time = {{ at = 'exit', value = 'age == {sum}' }}"
+            );
+            statistics(&model, "").assert_exactly(&[("on_time.mean", 1.0)]);
+        }
+    }
+}
+
+#[test]
+fn durations_that_are_no_decimal_of_the_unit_do_not_drift() {
+    // 490 minutes a day make 49 parts.
+    let model = "time_unit = 'd'
+         calendar.c = { open = ['08:00-16:10'] }
+         source.s = { saturated = true, to = 'a' }
+         station.a = { time = '10min', calendar = 'c', to = 'exit' }";
+    statistics(model, "--until 1000")
+        .assert_exactly(&[("a.completed", 49_000.0), ("a.overtime", 0.0)]);
 }
 
 #[test]
