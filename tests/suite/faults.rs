@@ -151,11 +151,12 @@ fn a_study_goes_on_after_a_full_disk() {
 #[test]
 fn a_forced_study_that_fails_leaves_the_earlier_one() {
     let desk = Desk::new();
-    desk.run("run model.toml -n 3 --out study").output();
+    let first = desk.run("run model.toml -n 3 --out study");
     let earlier = desk.results("study");
     let forced = "run model.toml -n 3 --seed 2 --out study --force";
     desk.run(&format!("{forced} --set a.time=50-now")).assert_fails(1, &["replication"]);
     assert!(desk.results("study") == earlier);
+    assert_eq!(desk.run("merge study").output(), first.output());
     desk.run_on_full_disk(1, forced).assert_fails(1, &["study"]);
     assert!(desk.results("study") == earlier);
 }
@@ -227,10 +228,12 @@ fn ctrl_c_in_mid_write_exits_with_130_and_leaves_nothing_new() {
 }
 
 #[test]
-fn kill_9_in_mid_write_leaves_earlier_files() {
+fn kill_9_in_mid_write_leaves_earlier_files_and_the_next_run_tidies_up() {
     let (desk, earlier) = Desk::with_earlier_results();
     desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".").end_by("KILL");
     assert!(desk.results(".") == earlier);
+    desk.run(&format!("run model.toml {FILES}")).output();
+    assert!(desk.files(".") == earlier);
 }
 
 #[test]

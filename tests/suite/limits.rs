@@ -61,6 +61,13 @@ fn twenty_million_entities_are_the_most_alive_at_once() {
 }
 
 #[test]
+fn an_overload_is_an_error_however_much_memory_its_entities_take() {
+    let attributes: String = (0..100).map(|n| format!(", set.x{n} = 1")).collect();
+    let model = MODEL.replace("every = 1", &format!("every = 1e-7{attributes}"));
+    capped("run - -q -n 8 --jobs 8", &model).assert_fails(1, &["entities"]);
+}
+
+#[test]
 fn every_way_of_making_entities_meets_the_limit() {
     let split = with_element(
         "split.a = { into = [{ count = 2e9, to = 'j' }] }
