@@ -108,3 +108,19 @@ fn loads_nest_and_unpack_one_layer_at_a_time() {
     )
     .exits("8 8 13 13");
 }
+
+#[test]
+fn a_timeout_counts_from_the_joining_of_one_who_is_still_there() {
+    // The first leaves at 2, and its timeout with it.
+    oven(
+        "times = [0, 1.5]",
+        "time = 1, patience = { kind = 'sequence', values = [2, 9] }, batch = { min = 3, max = 3, timeout = 3 }",
+    )
+    .exits("lost@2 5.5");
+    // The first is left out of a batch at 1, and keeps its own timeout.
+    oven(
+        "times = [0, 1, 1], set = { priority = '-now' }",
+        "time = 1, servers = 2, batch = { min = 2, max = 2, timeout = 5 }",
+    )
+    .exits("6 2 2");
+}

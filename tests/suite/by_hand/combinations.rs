@@ -174,3 +174,16 @@ fn a_repair_of_low_priority_is_pre_empted() {
     )
     .exits("17 13");
 }
+
+#[test]
+fn a_failure_scraps_the_job_on_the_server_and_not_the_one_that_it_pre_empted() {
+    timeline(
+        "source.s = { times = [0, 1], set = { priority = '-now' }, to = 'a' }
+         [station.a]
+         time = 5
+         preempt = 'resume'
+         breakdown = { uptime = { kind = 'sequence', values = [3, 100] }, repair = 1, part = 'scrap' }
+         to = 'exit'",
+    )
+    .exits("8 scrapped@3");
+}

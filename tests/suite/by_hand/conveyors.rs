@@ -77,3 +77,19 @@ fn a_saturated_source_keeps_a_belt_full() {
     .column("arrival", "0 1 2")
     .exits("6 8 10");
 }
+
+#[test]
+fn a_belt_s_busy_clock_runs_only_while_it_carries_and_its_repair_waits_for_a_crew() {
+    // It carries 0-5 and 20-22; the fitter comes at 30.
+    timeline(
+        "resource.fitter.count = { block = 30, counts = [0, 1] }
+         source.s = { times = [0, 20], to = 'belt' }
+         [conveyor.belt]
+         length = 5
+         speed = 1
+         spacing = 1
+         breakdown = { uptime = 7, repair = 10, needs = 'fitter' }
+         to = 'exit'",
+    )
+    .exits("5 43");
+}

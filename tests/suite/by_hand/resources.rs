@@ -184,3 +184,14 @@ fn one_whose_needs_are_free_passes_one_in_the_same_queue_whose_needs_are_not() {
     )
     .exits("10 11 3");
 }
+
+#[test]
+fn two_tasks_with_no_queue_do_not_both_count_on_one_unit() {
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0, 0], to = { in_turn = ['a', 'b'] } }
+         task.a = { time = 5, queue = 0, needs = 'op', to = 'exit' }
+         task.b = { time = 5, queue = 0, needs = 'op', to = 'exit' }",
+    )
+    .exits("5 lost@0");
+}
