@@ -1,11 +1,14 @@
 //! The command line: a short file for each command.
 
+mod arrivals;
 mod completions;
 mod flags;
 mod merge;
 mod publish;
 mod record;
 mod run;
+mod fit;
+mod input;
 mod sample;
 mod slurm;
 mod study;
@@ -41,6 +44,8 @@ enum Command {
     Sample(Box<sample::Args>),
     Sweep(Box<sweep::Args>),
     Merge(Box<merge::Args>),
+    Fit(Box<fit::Args>),
+    Arrivals(Box<arrivals::Args>),
     Completions(completions::Args),
 }
 
@@ -62,6 +67,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Sample(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
         Command::Merge(args) => args.execute(),
+        Command::Fit(args) => args.execute(),
+        Command::Arrivals(args) => args.execute(),
         Command::Completions(args) => args.execute(),
     }
 }

@@ -3,10 +3,13 @@
 mod support;
 mod timeline;
 
+mod arrivals;
 mod by_hand;
+mod data;
 mod distributions;
 #[cfg(unix)]
 mod faults;
+mod fit;
 #[cfg(target_os = "linux")]
 mod limits;
 mod mistakes;
