@@ -5,12 +5,15 @@ mod completions;
 mod fit;
 mod flags;
 mod input;
+mod man;
 mod merge;
+mod new;
 mod optimize;
 mod publish;
 mod record;
 mod run;
 mod sample;
+mod schema;
 mod slurm;
 mod study;
 mod sweep;
@@ -33,7 +36,15 @@ const INTERRUPTED: i32 = 130;
 
 /// A fast, reproducible discrete-event simulator for material flow and queues
 #[derive(Parser)]
-#[command(name = "flowsim", version, max_term_width = 100)]
+#[command(
+    name = "flowsim",
+    version,
+    max_term_width = 100,
+    after_help = "\
+To begin:
+  flowsim new > model.toml
+  flowsim run model.toml"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -48,7 +59,10 @@ enum Command {
     Merge(Box<merge::Args>),
     Fit(Box<fit::Args>),
     Arrivals(Box<arrivals::Args>),
+    New(new::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -72,7 +86,10 @@ fn execute(command: Command) -> Result<()> {
         Command::Merge(args) => args.execute(),
         Command::Fit(args) => args.execute(),
         Command::Arrivals(args) => args.execute(),
+        Command::New(args) => args.execute(),
+        Command::Schema(args) => args.execute(),
         Command::Completions(args) => args.execute(),
+        Command::Man(args) => args.execute(),
     }
 }
 

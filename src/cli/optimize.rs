@@ -166,6 +166,7 @@ impl Args {
             .iter_mut()
             .try_for_each(|(out, format)| write(&plan, &space, &findings, *format, out))?;
         Output::finish_all(files.into_iter().map(|(out, _)| out))?;
+        self.out.as_deref().map(folder::drop_replaced).transpose()?;
         if !self.machine.quiet {
             let how = if findings.was_listed { "tried all" } else { "searched among" };
             remark(

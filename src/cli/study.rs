@@ -69,6 +69,7 @@ pub fn conduct(
     };
     if flags.shards.shard.is_some() {
         let results = runner.run(journal.as_mut(), &mut Deaf)?;
+        out.map(folder::drop_replaced).transpose()?;
         return RunFailed::if_any(Study { plan: &plan, results: &results }.failures());
     }
 
@@ -86,9 +87,12 @@ pub fn conduct(
     }
     let results = runner.run(journal.as_mut(), &mut recorder)?;
     progress.clear();
-    if let Some(path) = journal_path.filter(|_| !plan.is_sweep && results[0].failure.is_some()) {
-        // It can never be finished, and would only stand in the way of the mended model.
-        std::fs::remove_file(path)?;
+    match out.zip(journal.as_ref()) {
+        Some((out, journal)) if results.iter().all(|results| results.failure.is_some()) => {
+            folder::abandon(out, journal)?
+        }
+        Some((out, _)) => folder::drop_replaced(out)?,
+        None => {}
     }
     recorder.finish(&results)
 }

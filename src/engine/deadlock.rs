@@ -227,7 +227,8 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
                     && !groups.is_ready(entity, &engine.entities)
             });
             let matters = engine.entities.held.get(entity) != NONE
-                || engine.entities.kin.get(entity).origin != Origin::Source;
+                || engine.entities.kin.get(entity).origin != Origin::Source
+                || is_short && !node.has_room();
             let kind = (
                 record.visit,
                 record.entity_type,

@@ -114,7 +114,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if self.model.may_deadlock {
             self.find_deadlock()?;
         }
-        if self.model.run.until.is_none() && self.open_sources == 0 && self.is_stuck() {
+        if self.model.run.until.is_none() && self.is_stuck() {
             return Err(self.stuck());
         }
         Ok(())

@@ -99,7 +99,7 @@ impl<'a> Compiler<'a> {
         let distribution = Distribution::new(family, &arguments).map_err(|invalid| match table
             .get(invalid.parameter)
         {
-            Some(field) => field.problem(invalid.problem, ""),
+            Some(field) => field.problem(invalid.problem, format!("write {}", template(family))),
             None => table.problem(
                 format!("is not a distribution: {invalid}"),
                 format!("write {}", template(family)),

@@ -18,6 +18,7 @@ mod node;
 mod overrides;
 mod problem;
 mod routing;
+mod schema;
 mod source;
 mod staffing;
 mod value;
@@ -26,6 +27,7 @@ mod visit;
 
 pub use overrides::{Override, split_outside_quotes};
 pub use problem::Mistakes;
+pub use schema::schema;
 
 use std::fs::File;
 use std::io::Read;

@@ -72,6 +72,11 @@ pub enum Bounds {
 }
 
 impl Bounds {
+    fn example(self, key: &str) -> String {
+        let value = if let Self::Whole(least, _) = self { least.max(2) } else { 5 };
+        format!("for example: {key} = {value}")
+    }
+
     pub fn check(self, x: f64) -> Result<f64, String> {
         let (x, rounding) = match self {
             Self::Whole(..) | Self::WholeOrUnlimited => (tidy(x), tidy(x).fract()),
@@ -150,7 +155,9 @@ impl<'a> Compiler<'a> {
 
     /// Checks what is constant, and offers it to the grid.
     fn bounded(&mut self, field: &Field<'a>, expr: Expr, bounds: Bounds) -> Checked<Expr> {
-        let check = |x| bounds.check(x).map_err(|complaint| field.problem(complaint, ""));
+        let check = |x| {
+            bounds.check(x).map_err(|complaint| field.problem(complaint, bounds.example(field.key)))
+        };
         expr.any(&mut |part| {
             self.constants.extend(part.constant());
             false
@@ -170,7 +177,9 @@ impl<'a> Compiler<'a> {
         let x = expr
             .constant()
             .ok_or_else(|| field.problem("must be a constant", "use only numbers and params"))?;
-        bounds.check(tidy(x)).map_err(|complaint| field.problem(complaint, ""))
+        bounds
+            .check(tidy(x))
+            .map_err(|complaint| field.problem(complaint, bounds.example(field.key)))
     }
 
     pub fn fixed_key(&mut self, table: &Field<'a>, key: &str, bounds: Bounds) -> Option<f64> {

@@ -15,6 +15,8 @@ pub const MOST_SHARDS: u32 = 1000;
 pub const RESULT_FILES: [&str; 6] =
     ["stats.csv", "replications.csv", "series.csv", "report.html", "run.json", "progress.log"];
 const EXTENSION: &str = "journal";
+/// A journal that `--force` has set aside, until the new study has a result.
+const REPLACED: &str = "replaced";
 
 /// The `number`-th of `count` parts, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,10 +45,14 @@ impl Shard {
 }
 
 fn journals_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    parts_in(folder, EXTENSION)
+}
+
+fn parts_in(folder: &Path, wanted: &str) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder)
         .map_err(|error| anyhow!("cannot read the folder `{}`: {error}", folder.display()))?;
     let is_journal = |path: &PathBuf| {
-        path.extension().is_some_and(|extension| extension == EXTENSION)
+        path.extension().is_some_and(|extension| extension == wanted)
             && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
     };
     let mut paths: Vec<_> =
@@ -86,8 +92,8 @@ pub fn prepare(folder: &Path, plan: &Plan, shards: u32, force: bool) -> Result<(
                 is_ours = true
             }
             _ if force => lock(&path).and_then(|_locked| {
-                fs::remove_file(&path)
-                    .with_context(|| format!("cannot remove `{}`", path.display()))
+                fs::rename(&path, path.with_extension(REPLACED))
+                    .with_context(|| format!("cannot replace `{}`", path.display()))
             })?,
             Ok(Some(label)) if label.study == identity => {
                 bail!(
@@ -114,6 +120,21 @@ pub fn prepare(folder: &Path, plan: &Plan, shards: u32, force: bool) -> Result<(
         );
     }
     Ok(())
+}
+
+/// Removes what `--force` set aside, now that the new study has results.
+pub fn drop_replaced(folder: &Path) -> Result<()> {
+    // Another shard may have removed them already.
+    parts_in(folder, REPLACED)?.iter().for_each(|path| drop(fs::remove_file(path)));
+    Ok(())
+}
+
+/// Removes the journal of a study that can never be finished, and puts back any that it replaced.
+pub fn abandon(folder: &Path, journal: &Journal) -> Result<()> {
+    fs::remove_file(&journal.path)?;
+    Ok(parts_in(folder, REPLACED)?
+        .iter()
+        .try_for_each(|path| fs::rename(path, path.with_extension(EXTENSION)))?)
 }
 
 /// The journal of one part in a prepared folder, ready to be read and then added to.

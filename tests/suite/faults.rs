@@ -100,7 +100,7 @@ impl Desk {
     /// The files that a user would take for results.
     fn results(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let mut files = self.files(folder);
-        files.retain(|name, _| !name.starts_with('.') && !name.ends_with(".journal"));
+        files.retain(|name, _| !name.starts_with('.') && !name.contains("part-"));
         files
     }
 
@@ -243,7 +243,7 @@ fn a_study_goes_on_after_ctrl_c_kill_9_and_a_torn_record() {
     assert_eq!(desk.start_writing(STUDY, "study").end_by("KILL"), None);
     assert!(desk.results("study").is_empty());
     let (name, journal) =
-        desk.files("study").into_iter().find(|(name, _)| name.ends_with(".journal")).unwrap();
+        desk.files("study").into_iter().find(|(name, _)| name.contains("part-")).unwrap();
     fs::write(desk.path().join("study").join(name), &journal[..journal.len() - 7]).unwrap();
     desk.assert_study_ends_as_if_undisturbed();
 }

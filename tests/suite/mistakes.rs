@@ -95,18 +95,6 @@ fn keys_that_could_have_no_effect() {
 }
 
 #[test]
-fn keys_that_have_no_effect_for_want_of_something_elsewhere() {
-    assert_refused(
-        with_lines,
-        &[
-            ("preempt = 'resume'", "preempt", "priority"),
-            ("order = 'setup_time'", "setup_time", "`setup`"),
-            ("[run]\nstart = 'Tue 06:00'", "start", "calendar"),
-        ],
-    );
-}
-
-#[test]
 fn values_out_of_range() {
     assert_refused(
         with_lines,

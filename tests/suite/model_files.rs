@@ -129,7 +129,7 @@ fn every_value_that_fit_prints_loads_and_gives_its_mean() {
     let with_units: String = data.lines().map(|value| format!("{value} min\n")).collect();
     let data_mean = data.lines().map(|value| value.parse::<f64>().unwrap()).sum::<f64>() / 300.0;
     for data in [data, with_units] {
-        let fits = rows(flowsim_reading("fit - --resamples 19", &data).output());
+        let fits = rows(flowsim_reading("fit - --resamples 99", &data).output());
         assert!(fits.len() > 5);
         for (rank, fit) in fits.iter().enumerate() {
             let model = format!(

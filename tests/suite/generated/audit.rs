@@ -218,8 +218,12 @@ fn audit_station(model: &Model, id: u32, run: &Run, ledger: &Ledger, end: f64) {
     if !station.is_task && station.batch.is_none() && station.staffing.preempt.is_none() {
         let most = f64::from(station.queue) + servers;
         assert!(ledger.inside_steps.max() <= most, "{name} is overfull");
+        // One who came in for an empty server stays if the server then fails, closes or must wait.
+        let keeps_servers = !station.competes
+            && station.staffing.breakdowns.is_empty()
+            && !station.staffing.has_shifts();
         assert!(
-            station.competes || ledger.waiting_steps.max() <= station.queue.into(),
+            !keeps_servers || ledger.waiting_steps.max() <= station.queue.into(),
             "the queue of {name} is overfull"
         );
     }

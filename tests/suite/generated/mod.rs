@@ -155,8 +155,13 @@ impl Drop for Shown<'_> {
 fn check_many(flavour: Flavour, share: u32) {
     let cases =
         std::env::var("FLOWSIM_MODELS").map_or(1200, |count| count.parse().unwrap()) * share / 4;
-    let config =
-        Config { cases, failure_persistence: None, max_shrink_iters: 400, ..Config::default() };
+    let config = Config {
+        cases,
+        failure_persistence: None,
+        max_shrink_iters: 400,
+        max_shrink_time: 10_000,
+        ..Config::default()
+    };
     let finished = AtomicU32::new(0);
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));

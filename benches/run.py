@@ -1,0 +1,200 @@
+"""Repeats the measurements in docs/performance.md.
+
+    pip install numpy simpy cimba
+    cargo build --release
+    python benches/run.py [headline] [peers] [models] [studies] [outputs] [draws] [scale]
+
+Times are the CPU time of whole processes. Ratios are medians of alternating runs.
+"""
+
+import csv
+import io
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+BENCHES = Path(__file__).resolve().parent
+MODELS = BENCHES.parent / "models"
+FLOWSIM = BENCHES.parent / "target" / "release" / "flowsim"
+HEADLINE = ["mm1", "mmc", "line", "infinite"]
+MM1 = BENCHES / "models" / "mm1.toml"
+SCRATCH = tempfile.TemporaryDirectory()
+Command = list[str | Path | int | float]
+
+
+@dataclass
+class Run:
+    seconds: float
+    wall_seconds: float
+    output: str
+
+    def total(self, metric: str, element: str | None = None) -> float:
+        """A metric's sum over the elements, scenarios and replications."""
+        rows = csv.DictReader(io.StringIO(self.output))
+        wanted = (row for row in rows if row["metric"] == metric and row["type"] == "all")
+        wanted = (row for row in wanted if element in (None, row["element"]))
+        return sum(float(row["mean"]) * int(row["replications"]) for row in wanted)
+
+
+def timed(command: Command) -> Run:
+    began = time.perf_counter()
+    words = [str(word) for word in command]
+    process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    output = process.stdout.read() if process.stdout else ""
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(words)}")
+    return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, output)
+
+
+def run(model: Path, *flags: str | Path | int | float) -> Command:
+    return [FLOWSIM, "run", model, "--quiet", "--jobs", 1, *flags]
+
+
+def ratio(ours: Callable[[], float], theirs: Callable[[], float], pairs: int = 3) -> float:
+    return statistics.median(ours() / theirs() for _ in range(pairs))
+
+
+def seconds(command: Command) -> Callable[[], float]:
+    return lambda: timed(command).seconds
+
+
+def for_each(metric: str, command: Command, element: str | None = None) -> Callable[[], float]:
+    def cost() -> float:
+        result = timed(command)
+        return result.seconds / result.total(metric, element)
+
+    return cost
+
+
+def peak_bytes(command: Command) -> int:
+    """Through GNU time, since a child's own figure starts from this interpreter's size."""
+    report = Path(SCRATCH.name) / "memory"
+    timed(["time", "--format=%M", "--output", report, *command])
+    return int(report.read_text()) * 1024
+
+
+def network(stations: int, until: float) -> Path:
+    """A chain in which a tenth of each station's output skips ahead."""
+    lines = [f"run.until = {until}", "source.in = { every = { kind = 'exp', mean = 1 }, to = 's0' }"]
+    for index in range(stations):
+        onward, skip = (f"s{index + k}" if index + k < stations else "exit" for k in (1, 7))
+        to = f"{{ chance = {{ {onward} = 0.9, {skip} = 0.1 }} }}" if onward != skip else "'exit'"
+        lines.append(f"station.s{index} = {{ time = {{ kind = 'exp', mean = 0.8 }}, to = {to} }}")
+    path = Path(SCRATCH.name) / f"network-{stations}.toml"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def headline() -> None:
+    baseline = Path(SCRATCH.name) / "baseline"
+    build = ["rustc", "--edition=2024", "-O", "-Ctarget-cpu=native", "-o", str(baseline)]
+    subprocess.run([*build, str(BENCHES / "baseline.rs")], check=True)
+    for name in HEADLINE:
+        model = BENCHES / "models" / f"{name}.toml"
+        loop: Command = [baseline, name, tomllib.loads(model.read_text())["run"]["until"]]
+        ours, count = timed(run(model)), float(timed(loop).output.split()[0].split("=")[1])
+        if abs(ours.total("completed", "system") - count) > 1:
+            sys.exit(f"{name}: flowsim and the baseline disagree")
+        times = ratio(seconds(run(model)), seconds(loop), 7)
+        print(f"{name}: {times:.2f} x the baseline, {count / ours.seconds / 1e6:.1f} M entities/s")
+
+
+def peers() -> None:
+    for peer, name in [*(("simpy", name) for name in HEADLINE), ("cimba", "mm1")]:
+        ours = for_each("completed", run(BENCHES / "models" / f"{name}.toml"), "system")
+        theirs = float(timed([sys.executable, BENCHES / "peers.py", peer, name]).output)
+        print(f"{name}: {peer} takes {theirs / ours():.1f} x as long for each entity")
+
+
+def models() -> None:
+    for model in [*sorted(MODELS.glob("*.toml")), network(1000, 5000)]:
+        count = int(1e6 // timed(run(model, "-n", 1)).total("entered")) + 1
+        cost = ratio(for_each("entered", run(model, "-n", count)), for_each("entered", run(MM1, "--until", 2e6)))
+        print(f"{model.stem}: a visit costs {cost:.1f} x one in mm1 ({count} replications)")
+
+
+def studies() -> None:
+    long = for_each("arrived", run(MM1, "--until", 2e6), "system")
+    for until in (100, 1000):
+        short = for_each("arrived", run(MM1, "--until", until, "-n", 2_000_000 // until), "system")
+        print(f"replications of {until}: {ratio(short, long):.2f} x one long run, for each entity")
+    sweep = [*run(MM1, "--until", 1000, "-n", 5, "--vary", "server.time.mean=0.5..1:0.001")]
+    sweep[1] = "sweep"
+    print(f"501 scenarios: {ratio(for_each('arrived', sweep, 'system'), long):.2f} x")
+    shop: Command = [FLOWSIM, "run", MODELS / "job-shop.toml", "-n", 200, "--jobs"]
+    speed_up = ratio(lambda: timed([*shop, 1]).wall_seconds, lambda: timed([*shop, 2]).wall_seconds)
+    print(f"two jobs: {speed_up:.2f} x as fast as one")
+
+
+def outputs() -> None:
+    sample: Command = [FLOWSIM, "sample", "exp", "--mean", 1, "-n", 5_000_000]
+    printing = timed(["sh", "-c", '"$@" >/dev/null', "sh", *sample]).seconds
+    print(f"sample: {printing / 5e6 * 1e9:.0f} ns a line")
+    plain = run(MM1, "--until", 1e6)
+    for flag in ("--log", "--trace", "--entities"):
+        lines = timed([*run(MM1, "--until", 1e4), flag, "-"]).output.count("\n") * 100
+        extra = timed([*plain, flag, os.devnull]).seconds - timed(plain).seconds
+        print(f"{flag}: {extra / lines * 1e9:.0f} ns a line")
+
+
+def draws() -> None:
+    import numpy
+
+    rng, count = numpy.random.default_rng(1), 5_000_000
+    kinds: dict[str, Callable[[], object]] = {
+        "uniform --min 0 --max 2": lambda: rng.uniform(0, 2, count),
+        "exp --mean 2": lambda: rng.exponential(2, count),
+        "erlang --mean 2 --k 3": lambda: rng.gamma(3, 2, count),
+        "normal --mean 9 --sd 1": lambda: rng.normal(9, 1, count),
+        "tri --min 1 --mode 2 --max 4": lambda: rng.triangular(1, 2, 4, count),
+        "lognormal --mean 2 --sd 1": lambda: rng.lognormal(1, 1, count),
+        "weibull --shape 1.5 --scale 1": lambda: rng.weibull(1.5, count),
+        "gamma --shape 2.5 --scale 1": lambda: rng.gamma(2.5, 1, count),
+        "beta --alpha 5 --beta 1.5": lambda: rng.beta(5, 1.5, count),
+        "poisson --mean 4": lambda: rng.poisson(4, count),
+        "poisson --mean 400": lambda: rng.poisson(400, count),
+        "binomial --n 100 --p 0.3": lambda: rng.binomial(100, 0.3, count),
+        "geometric --p 0.1": lambda: rng.geometric(0.1, count),
+    }
+
+    def summarised(kind: str) -> float:
+        return timed([FLOWSIM, "sample", *kind.split(), "-n", count, "--summary"]).seconds
+
+    for kind, draw in kinds.items():
+        began = time.process_time()
+        draw()
+        theirs = time.process_time() - began
+        # Summarising constants costs all that summarising anything does, but for the draws.
+        ours = summarised(kind) - summarised("sequence --values 1.5,2.5")
+        print(f"{kind}: {ours / count * 1e9:.1f} ns, NumPy {theirs / count * 1e9:.1f} ns")
+
+
+def scale() -> None:
+    small = ratio(
+        lambda: timed(run(MODELS / "drilling-cell.toml")).wall_seconds,
+        lambda: timed([FLOWSIM, "--version"]).wall_seconds,
+        51,
+    )
+    print(f"a small model: {small:.1f} x --version")
+    for stations in (10_000, 100_000):
+        model = network(stations, 1)
+        check, memory = timed([FLOWSIM, "check", model]).seconds, peak_bytes(run(model)) / stations
+        print(f"{stations} stations: check {check:.2f} s, {memory / 1024:.1f} KiB a station")
+    for flags in (["--until", 11e6], ["--until", 110e6], ["--until", 10, "-n", 1_000_000]):
+        print(f"mm1 {flags}: {peak_bytes(run(MM1, *map(str, flags))) / 2**20:.1f} MiB")
+    crowd = run(MM1, "--until", 1, "--set", "arrivals.every=2.5e-7")
+    print(f"4 million queueing: {peak_bytes(crowd) / 4e6:.0f} bytes each")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (headline, peers, models, studies, outputs, draws, scale)}
+    for part_name in sys.argv[1:] or parts:
+        parts[part_name]()
