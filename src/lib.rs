@@ -14,6 +14,7 @@ pub mod expr;
 pub mod model;
 
 pub mod load;
+pub mod traffic;
 
 pub mod engine;
 

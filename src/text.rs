@@ -14,6 +14,15 @@ pub fn rounded(x: f64) -> String {
     }
 }
 
+/// A share for people, such as "97.5 %". Only a whole reads as 100 %.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        f64::INFINITY => "∞".to_owned(),
+        99.95..99.999_999 => "99.9 %".to_owned(),
+        x => format!("{} %", exact((10.0 * x).round() / 10.0)),
+    }
+}
+
 /// "`a`, `b` or `c`", with `last` as the final word. A long list is cut short.
 pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
     const MOST: usize = 30;

@@ -121,6 +121,12 @@ pub struct ReplicationFlags {
 pub struct ResultFlags {
     #[command(flatten)]
     pub format: FormatFlag,
+    /// On a terminal, list every figure in place of the summary
+    #[arg(long)]
+    pub full: bool,
+    /// Print the summary, even into a pipe or a file
+    #[arg(long, conflicts_with_all = ["full", "format"])]
+    pub summary: bool,
     /// Write each replication's figures as CSV
     #[arg(long, value_name = "FILE")]
     pub per_replication: Option<PathBuf>,

@@ -1,5 +1,6 @@
 //! The command line: a short file for each command.
 
+mod check;
 mod completions;
 mod flags;
 mod merge;
@@ -39,6 +40,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Sample(Box<sample::Args>),
+    Check(Box<check::Args>),
     Sweep(Box<sweep::Args>),
     Merge(Box<merge::Args>),
     Completions(completions::Args),
@@ -60,6 +62,7 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => args.execute(),
         Command::Sample(args) => args.execute(),
+        Command::Check(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
         Command::Merge(args) => args.execute(),
         Command::Completions(args) => args.execute(),

@@ -9,7 +9,8 @@ use super::flags::ResultFlags;
 use super::terminal::remark;
 use crate::output::file::{self, Output, Outputs};
 use crate::output::statistics::{Replications, Study};
-use crate::output::table::write_json;
+use crate::output::summary;
+use crate::output::table::{Format, write_json};
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
@@ -40,6 +41,10 @@ fn abridged(remarks: &[String]) -> Vec<String> {
     let more = (remarks.len() > MOST_REMARKS)
         .then(|| format!("and {} more, which `--format json` lists", remarks.len() - MOST_REMARKS));
     remarks.iter().take(MOST_REMARKS).cloned().chain(more).collect()
+}
+
+pub fn remark_cautions(cautions: &[String]) -> io::Result<()> {
+    abridged(cautions).iter().try_for_each(|caution| remark("caution", caution))
 }
 
 type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
@@ -104,10 +109,18 @@ impl<'a> Publisher<'a> {
         }
         if !self.outputs.stdout_is_taken() {
             let mut out = Output::stdout();
-            study.write(self.flags.format.get(), &mut out)?;
+            let ResultFlags { format, full, summary, .. } = self.flags;
+            let is_watched = format.get() == Format::Table && !format.is_chosen();
+            match *summary || is_watched && !full {
+                true if self.plan.protocol.compare.is_some() => {
+                    study.write(Format::Table, &mut out)?
+                }
+                true => summary::write(study, &mut out)?,
+                false => study.write(format.get(), &mut out)?,
+            }
             out.finish()?;
         }
-        abridged(&study.cautions()).iter().try_for_each(|caution| remark("caution", caution))?;
+        remark_cautions(&study.cautions())?;
         RunFailed::if_any(study.failures())
     }
 }

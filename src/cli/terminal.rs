@@ -15,6 +15,10 @@ pub struct FormatFlag {
 }
 
 impl FormatFlag {
+    pub fn is_chosen(&self) -> bool {
+        self.format.is_some()
+    }
+
     pub fn get(&self) -> Format {
         self.format.unwrap_or(if io::stdout().is_terminal() { Format::Table } else { Format::Csv })
     }

@@ -83,6 +83,12 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         totals
     }
 
+    /// The integral from time 0 of those queueing at an element.
+    pub fn queue_area(&self, element: usize, now: f64) -> f64 {
+        self.elements[element].accounts.all.queue.area(now)
+            + self.earlier.get(element).map_or(0.0, |earlier| earlier.queue)
+    }
+
     /// The integral from time 0 of those inside an element, or the system if `element` is past the last.
     pub fn inside_area(&self, element: usize, now: f64) -> f64 {
         let accounts = self.elements.get(element).map_or(&self.system, |meter| &meter.accounts);

@@ -359,6 +359,21 @@ impl Model {
             .take_while(move |flow| flow.from == id)
     }
 
+    /// Whether another seed could give another run.
+    pub fn is_random(&self) -> bool {
+        let mut is_fixed = vec![false; self.streams.len()];
+        for draw in &self.draws {
+            let is_in_turn = matches!(draw.distribution.law, crate::random::Law::Sequence(_));
+            is_fixed[draw.stream as usize] = is_in_turn || draw.distribution.sd() == 0.0;
+        }
+        for (_, source) in self.sources() {
+            if let Arrivals::Counts(schedule, Spread::Even) = &source.arrivals {
+                is_fixed[self.draws[schedule.draw as usize].stream as usize] = true;
+            }
+        }
+        is_fixed.contains(&false)
+    }
+
     pub fn exit(&self) -> ElementId {
         self.elements.len() as ElementId - 1
     }

@@ -1,10 +1,13 @@
 //! Results as text, and the files that they go to.
 
+pub mod check;
+pub mod digest;
 pub mod file;
 mod line;
 pub mod log;
 pub mod plot;
 pub mod rows;
 pub mod statistics;
+pub mod summary;
 pub mod table;
 pub mod trace;

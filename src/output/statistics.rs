@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
+use super::digest::Reading;
 use super::line::Lines;
 use super::rows::{Rows, row_start};
 use super::table::{Cell, Format, Table, write_csv, write_json};
@@ -88,6 +89,12 @@ impl Study<'_> {
         let mut document = self.description();
         document[if is_comparison { "comparison" } else { "statistics" }] = json!(table);
         write_json(&document, out)
+    }
+
+    /// The figure with this path, if the scenario has one.
+    pub fn reading(self, scenario: usize, path: &str) -> Option<Reading> {
+        let figure = self.results[scenario].figures.get(self.plan.layout(scenario).find(path)?)?;
+        Reading::of(figure, self.plan.protocol.confidence)
     }
 
     pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {

@@ -8,7 +8,11 @@ use crate::expr::{Expr, Variable};
 use crate::metrics::Metrics;
 use crate::model::{Arrivals, ElementId, Kind, Model, Timetable, UNLIMITED};
 use crate::stats::Spread;
-use crate::text::rounded;
+use crate::text::{percent, rounded};
+use crate::traffic::{Estimate, Load};
+
+/// Of the queues that grow, only so many are named.
+const MOST_NAMED: usize = 5;
 
 /// What judging a scenario's results needs to know of its model.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,10 +25,49 @@ pub struct Facts {
     is_timed: bool,
     /// Nothing in it changes with the time, or the run spans several of its cycles.
     is_steady: bool,
-    /// The elements where entities can pile up without limit.
-    queues: Vec<String>,
+    /// Another seed could give other figures.
+    pub is_random: bool,
+    /// The stations that serve batches, whose utilization says little of what more they could take.
+    pub batching: Vec<String>,
+    queues: Vec<Queue>,
+    /// The elements that are offered more than they can do for good, each with its caution.
+    overloads: Vec<(String, String)>,
     /// Cautions that hold whatever the runs give.
     standing: Vec<String>,
+}
+
+/// An element where entities can pile up without limit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Queue {
+    name: String,
+    /// The most that it is offered, if that shows that it keeps up.
+    safe_load: Option<f64>,
+}
+
+/// For an element that is offered more than it can do, for good.
+pub fn no_steady_state(model: &Model, load: &Load) -> String {
+    let (subject, bound) =
+        (model.describe(load.element), if load.is_exact() { "" } else { "at least " });
+    let queue = match &model.element(load.element).kind {
+        kind if kind.can_be_full() => "the queue before it",
+        Kind::Resource(_) => "the queue for it",
+        _ => "its queue",
+    };
+    format!(
+        "{subject} is offered {bound}{} of what it can do, so {queue} grows without end: there is no steady state, and the figures depend on the length of the run",
+        percent(load.least)
+    )
+}
+
+/// For each normal whose real mean is not the one that it states.
+pub fn misleading_means(model: &Model) -> Vec<String> {
+    let note = |draw: &crate::model::Draw| {
+        let key = &model.streams[draw.stream as usize].key;
+        Some(format!("`{key}`: {}", draw.distribution.misleading_mean()?))
+    };
+    let mut notes: Vec<_> = model.draws.iter().filter_map(note).collect();
+    notes.dedup();
+    notes
 }
 
 fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
@@ -39,24 +82,27 @@ fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
 
 impl Facts {
     pub fn of(model: &Model) -> Self {
-        let mut notes: Vec<_> = model
-            .draws
-            .iter()
-            .filter_map(|draw| {
-                Some((
-                    &model.streams[draw.stream as usize].key,
-                    draw.distribution.misleading_mean()?,
-                ))
-            })
-            .collect();
-        notes.dedup();
         let is_timed = |arrivals: &Arrivals| {
             matches!(arrivals, Arrivals::Every(_) | Arrivals::Counts(..) | Arrivals::Rates { .. })
         };
+        let is_endless = model.sources().any(|(_, source)| source.is_endless());
+        let estimate = is_endless.then(|| Estimate::lasting(model));
+        let loads = estimate.as_ref().map_or(&[][..], |estimate| &estimate.loads);
+        let name = |id| model.element(id).name.clone();
+        let queue = |id| {
+            let load =
+                loads.binary_search_by_key(&id, |load| load.element).ok().map(|at| &loads[at]);
+            Queue {
+                name: name(id),
+                safe_load: load.filter(|load| load.surely_keeps_up()).map(|load| load.most),
+            }
+        };
+        let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
+        let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
         Self {
             until: model.run.until,
             warmup: model.run.warmup,
-            is_endless: model.sources().any(|(_, source)| source.is_endless()),
+            is_endless,
             is_timed: model
                 .sources()
                 .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
@@ -64,8 +110,14 @@ impl Facts {
                 .run
                 .until
                 .is_some_and(|until| until - model.run.warmup >= 4.0 * longest_cycle(model)),
-            queues: queues(model).map(|id| model.element(id).name.clone()).collect(),
-            standing: notes.into_iter().map(|(key, note)| format!("`{key}`: {note}")).collect(),
+            is_random: model.is_random(),
+            batching: batching.map(|(id, _)| name(id)).collect(),
+            queues: queues(model).map(queue).collect(),
+            overloads: overloads
+                .take(MOST_NAMED)
+                .map(|load| (name(load.element), no_steady_state(model, load)))
+                .collect(),
+            standing: misleading_means(model),
         }
     }
 }
@@ -106,8 +158,11 @@ pub fn note_areas<const PLAIN: bool>(
     now: f64,
     signs: &mut Vec<f64>,
 ) {
-    let places = [model.elements.len()].into_iter().chain(queues(model).map(|id| id as usize));
-    signs.extend(places.map(|place| metrics.inside_area(place, now)));
+    signs.push(metrics.inside_area(model.elements.len(), now));
+    signs.extend(queues(model).map(|id| match model.element(id).kind {
+        Kind::Station(_) => metrics.queue_area(id as usize, now),
+        _ => metrics.inside_area(id as usize, now),
+    }));
 }
 
 /// Turns the integrals into signs: the last arrival, how much fuller the second half is than the whole,
@@ -140,8 +195,12 @@ struct Judge<'a> {
 
 pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f64) -> Vec<String> {
     let judge = Judge { facts, layout, results };
-    let growth: Vec<_> =
-        (0..facts.queues.len()).filter_map(|queue| judge.growth(queue)).take(5).collect();
+    if results.failure.is_some() {
+        return facts.standing.clone();
+    }
+    let foreseen = facts.overloads.iter().map(|(_, caution)| caution.clone());
+    let seen = (0..facts.queues.len()).filter_map(|queue| judge.growth(queue));
+    let growth: Vec<_> = foreseen.chain(seen).take(MOST_NAMED).collect();
     let short_warmup = judge.short_warmup().filter(|_| growth.is_empty());
     let others = [
         short_warmup,
@@ -183,12 +242,19 @@ impl Judge<'_> {
         if !(first < second && second < third && third < last && last > 1.0 + second) {
             return None;
         }
-        let name = &self.facts.queues[queue];
+        let Queue { name, safe_load } = &self.facts.queues[queue];
+        if self.facts.overloads.iter().any(|overload| overload.0 == *name) {
+            return None;
+        }
         let arrivals = self.figure(name, "entered").or(self.figure(name, "arrived"))?.mean()?;
         let least_ratio = 1.0 + 0.6 * (1.0 - self.facts.warmup / self.facts.until?);
         (last > least_ratio * second && last - second > 1.5 * (arrivals / f64::from(self.results.replications)).sqrt()).then(|| {
             let (first, last) = (rounded(first), rounded(last));
-            format!("the queue at `{name}` grows without end (from {first} in the first quarter to {last} in the last): there is no steady state, and the figures depend on the length of the run")
+            let rise = format!("from {first} in the first quarter to {last} in the last");
+            match safe_load {
+                Some(load) => format!("the queue at `{name}` is still rising ({rise}), though its load of {} is one that it can keep up with: the run is too short for long-run figures", percent(*load)),
+                None => format!("the queue at `{name}` grows without end ({rise}): there is no steady state, and the figures depend on the length of the run"),
+            }
         })
     }
 

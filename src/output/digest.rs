@@ -1,0 +1,282 @@
+//! What a person asks first of a scenario's results: how did it do, and where is the bottleneck?
+
+use std::collections::HashMap;
+
+use super::check::counted;
+use super::statistics::Study;
+use crate::stats::{Interval, Spread};
+use crate::text::{percent, rounded};
+
+/// The shares of a unit's time, as the statistics name them after `share_`.
+pub const STATES: [&str; 7] = ["busy", "setup", "down", "blocked", "waiting", "idle", "closed"];
+
+/// A figure's mean, with its interval if it has one.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub mean: f64,
+    pub interval: Option<Interval>,
+}
+
+impl Reading {
+    pub fn of(spread: &Spread, confidence: f64) -> Option<Self> {
+        Some(Self { mean: spread.mean()?, interval: spread.interval(confidence) })
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        let scaled = |Interval { low, high }| Interval { low: low * factor, high: high * factor };
+        Self { mean: self.mean * factor, interval: self.interval.map(scaled) }
+    }
+
+    /// The mean and the half-width, to the digits that the half-width justifies.
+    pub fn parts(self) -> (String, Option<String>) {
+        let half =
+            self.interval.map(Interval::half_width).filter(|&half| half > 1e-9 * self.mean.abs());
+        match half {
+            Some(half) if (1e-7..1e15).contains(&half) => {
+                let decimals = (1.0 - libm::log10(half).floor()).max(0.0) as usize;
+                (format!("{:.decimals$}", self.mean), Some(format!("{half:.decimals$}")))
+            }
+            half => (rounded(self.mean), half.map(rounded)),
+        }
+    }
+}
+
+impl std::fmt::Display for Reading {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.parts() {
+            (mean, Some(half)) => write!(f, "{mean} ± {half}"),
+            (mean, None) => f.write_str(&mean),
+        }
+    }
+}
+
+/// One of the figures that come first.
+pub struct Headline {
+    pub label: String,
+    /// `ELEMENT.METRIC`
+    pub path: String,
+    pub reading: Reading,
+    pub unit: String,
+}
+
+/// A station, task or resource.
+pub struct Workplace<'a> {
+    pub name: &'a str,
+    pub utilization: Option<Reading>,
+    pub queue: Option<Reading>,
+    pub wait: Option<Reading>,
+    /// In the order of [`STATES`]. A task has none.
+    pub shares: Option<[f64; 7]>,
+}
+
+impl Workplace<'_> {
+    /// The share of its open time in which it could not have done more: working, setting up or down.
+    pub fn strain(&self) -> Option<f64> {
+        let [busy, setup, down, .., closed] = self.shares?;
+        Some(((busy + setup + down) / (1.0 - closed)).max(0.0))
+    }
+
+    fn queue_mean(&self) -> f64 {
+        self.queue.map_or(0.0, |queue| queue.mean)
+    }
+}
+
+pub struct Digest<'a> {
+    pub study: Study<'a>,
+    scenario: usize,
+    /// For all types together, by element and metric.
+    figures: HashMap<(&'a str, &'a str), &'a Spread>,
+    /// In the model's order.
+    pub workplaces: Vec<Workplace<'a>>,
+}
+
+impl<'a> Digest<'a> {
+    pub fn of(study: Study<'a>, scenario: usize) -> Self {
+        let overall = || {
+            let figures =
+                study.plan.layout(scenario).figures.iter().zip(&study.results[scenario].figures);
+            figures.filter(|([_, entity_type, _], _)| entity_type == "all")
+        };
+        let figures =
+            overall().map(|([element, _, metric], spread)| ((&**element, &**metric), spread));
+        let mut digest =
+            Self { study, scenario, figures: figures.collect(), workplaces: Vec::new() };
+        let queues = overall().filter(|([.., metric], _)| metric == "queue_mean");
+        digest.workplaces = queues.map(|([name, ..], _)| digest.workplace(name)).collect();
+        digest
+    }
+
+    fn workplace(&self, name: &'a str) -> Workplace<'a> {
+        const METRICS: [&str; 7] = [
+            "share_busy",
+            "share_setup",
+            "share_down",
+            "share_blocked",
+            "share_waiting",
+            "share_idle",
+            "share_closed",
+        ];
+        let shares = METRICS.map(|metric| self.mean(name, metric));
+        Workplace {
+            name,
+            utilization: self.reading(name, "utilization"),
+            queue: self.reading(name, "queue_mean"),
+            wait: self.reading(name, "wait_mean"),
+            shares: shares[0].map(|_| shares.map(|share| share.unwrap_or(0.0))),
+        }
+    }
+
+    pub fn reading(&self, element: &str, metric: &str) -> Option<Reading> {
+        Reading::of(self.figures.get(&(element, metric))?, self.study.plan.protocol.confidence)
+    }
+
+    pub fn mean(&self, element: &str, metric: &str) -> Option<f64> {
+        self.figures.get(&(element, metric))?.mean()
+    }
+
+    pub fn time_unit(&self) -> &'a str {
+        self.study.plan.time_unit.as_deref().unwrap_or("")
+    }
+
+    /// "480 min"
+    pub fn length(&self, length: f64) -> String {
+        format!("{} {}", rounded(length), self.time_unit()).trim_end().to_owned()
+    }
+
+    /// "per min"
+    pub fn rate_unit(&self) -> String {
+        format!("per {}", self.study.plan.time_unit.as_deref().unwrap_or("unit of time"))
+    }
+
+    /// The system's figures, then the model's own measures.
+    pub fn headlines(&self) -> Vec<Headline> {
+        let (time, rate) = (self.time_unit(), self.rate_unit());
+        let is_any = |metric| self.mean("system", metric).is_some_and(|mean| mean > 0.0);
+        let runs_until_empty = self.study.plan.scenarios[self.scenario].facts.until.is_none();
+        let system = [
+            ("throughput", "throughput", &*rate, true),
+            ("time in system", "time_mean", time, true),
+            ("95 % leave within", "time_p95", time, true),
+            ("total wait", "total_wait_mean", time, !self.workplaces.is_empty()),
+            ("work in progress", "wip_mean", "", true),
+            ("completed", "completed", "", true),
+            ("lost", "lost", "", is_any("lost")),
+            ("scrapped", "scrapped", "", is_any("scrapped")),
+            ("end time", "end_time", time, runs_until_empty),
+        ];
+        let system = system
+            .into_iter()
+            .filter(|row| row.3)
+            .map(|(label, metric, unit, _)| (label, "system", metric, unit));
+        let figures = self.study.plan.layout(self.scenario).figures.iter();
+        let measures = figures.filter(|[_, entity_type, metric]| {
+            entity_type == "all" && (metric == "mean" || metric == "value")
+        });
+        let measures = measures.map(|[name, _, metric]| (&**name, &**name, &**metric, ""));
+        let headline = |(label, element, metric, unit): (&str, &str, &str, &str)| {
+            let (reading, path) = (self.reading(element, metric)?, format!("{element}.{metric}"));
+            Some(Headline { label: label.to_owned(), path, reading, unit: unit.to_owned() })
+        };
+        system.chain(measures).filter_map(headline).collect()
+    }
+
+    fn longest_queue(&self) -> Option<&Workplace<'a>> {
+        let queues = self.workplaces.iter().rev().filter(|place| place.queue_mean() > 0.0);
+        queues.max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
+    }
+
+    /// The most strained first. A station that serves batches is busy with small ones long before
+    /// it is full, so it comes after the others unless it has the longest queue.
+    pub fn ranked(&self) -> Vec<&Workplace<'a>> {
+        let batching: std::collections::HashSet<&str> = self.study.plan.scenarios[self.scenario]
+            .facts
+            .batching
+            .iter()
+            .map(String::as_str)
+            .collect();
+        let longest = self.longest_queue().map(|place| place.name);
+        let key = |place: &Workplace| {
+            let has_slack = batching.contains(place.name) && Some(place.name) != longest;
+            let strain = place.strain().map_or(-1, |strain| (strain * 1e6).round() as i64);
+            std::cmp::Reverse((!has_slack && strain >= 0, strain, place.queue_mean().to_bits()))
+        };
+        let mut ranked: Vec<_> = self.workplaces.iter().collect();
+        ranked.sort_by_cached_key(|place| key(place));
+        ranked
+    }
+
+    pub fn bottleneck(&self) -> Option<&Workplace<'a>> {
+        self.ranked()
+            .into_iter()
+            .next()
+            .filter(|place| place.strain().is_some_and(|strain| strain > 0.0))
+    }
+
+    /// Names the bottleneck, and the longest queue if that is elsewhere.
+    pub fn verdict(&self) -> Option<String> {
+        let place = self.bottleneck()?;
+        let [_, setup, down, .., closed] = place.shares?;
+        let doing = match (setup > 0.0, down > 0.0) {
+            (false, false) => "busy",
+            (true, false) => "busy or setting up",
+            (false, true) => "busy or down",
+            (true, true) => "busy, setting up or down",
+        };
+        let (name, strain) = (place.name, place.strain()?);
+        let share = format!(
+            "{doing} {} of {} time",
+            percent(strain),
+            if closed > 0.0 { "its open" } else { "the" }
+        );
+        let verdict = match strain {
+            ..0.5 => format!("Nothing is near its limit: the busiest is `{name}`, {share}."),
+            _ => format!("The bottleneck is `{name}`, {share}."),
+        };
+        let other = self.longest_queue().filter(|longest| longest.name != name);
+        Some(other.map_or(verdict.clone(), |other| {
+            format!("{verdict} The longest queue is at `{}`.", other.name)
+        }))
+    }
+
+    /// "10 replications of 480 min, after a warm-up of 30 min; seed 1"
+    pub fn setting(&self) -> String {
+        let (plan, facts) = (self.study.plan, &self.study.plan.scenarios[self.scenario].facts);
+        let counts = self
+            .study
+            .results
+            .iter()
+            .map(|results| results.replications)
+            .filter(|&count| count > 0);
+        let (fewest, most) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
+        let mut text = counted(most, "replication");
+        if fewest < most {
+            text = format!("{fewest} to {text}");
+        }
+        if plan
+            .scenarios
+            .iter()
+            .all(|other| (other.facts.until, other.facts.warmup) == (facts.until, facts.warmup))
+        {
+            text += &facts
+                .until
+                .map_or(" until empty".to_owned(), |until| format!(" of {}", self.length(until)));
+            if facts.warmup > 0.0 {
+                text += &format!(", warm-up {}", self.length(facts.warmup));
+            }
+        }
+        if plan.protocol.method.batches > 1 {
+            text += &format!(", in {} batches", plan.protocol.method.batches);
+        }
+        format!("{text}, seed {}", plan.seed)
+    }
+
+    /// What the `±` means, or why there is none.
+    pub fn on_intervals(&self) -> Option<String> {
+        let (plan, results) = (self.study.plan, &self.study.results[self.scenario]);
+        let is_random = plan.scenarios.iter().any(|scenario| scenario.facts.is_random);
+        is_random.then(|| match (results.replications, plan.protocol.method.batches) {
+            (1, 1) => "One run has no interval, and another seed would give other figures: use `-n 20` or `--precision 5%`.".to_owned(),
+            _ => format!("± is half the width of a {} confidence interval.", percent(plan.protocol.confidence)),
+        })
+    }
+}

@@ -1,0 +1,286 @@
+//! The work that entities bring to stations, conveyors and resources, and the time there is for it.
+
+use super::lanes::{Lanes, is_close};
+use super::means::Means;
+use super::network::Network;
+use super::{Doubt, Load};
+use crate::model::{
+    Arrivals, Breakdown, Clock, ElementId, Interrupted, Kind, Model, Need, SetupTime, Staffing,
+    Timetable, TypeId, UNLIMITED, Visit,
+};
+
+/// For each element, whether some who come there may go unserved.
+pub fn sheds(model: &Model) -> Vec<bool> {
+    let mut sheds = vec![false; model.elements.len()];
+    for visit in &model.visits {
+        let is_impatient = visit
+            .patience
+            .as_ref()
+            .is_some_and(|patience| patience.constant() != Some(f64::INFINITY));
+        sheds[visit.element as usize] |= is_impatient || visit.overflow.is_some();
+    }
+    for (id, source) in model.sources() {
+        let waits = matches!(source.arrivals, Arrivals::Saturated | Arrivals::Population(_));
+        for flow in model.flows_from(id).filter(|_| !waits && !source.waits_when_full) {
+            sheds[flow.to as usize] |= model.element(flow.to).kind.can_be_full();
+        }
+    }
+    sheds
+}
+
+/// The share of a visit's parts that no failure scraps.
+pub fn kept_from_scrap(model: &Model, means: &Means, visit: &Visit, entity_type: TypeId) -> Lanes {
+    let modes =
+        model.element(visit.element).kind.staffing().into_iter().flat_map(|s| &s.breakdowns);
+    let risks = modes.filter(|mode| mode.part == Interrupted::Scrap).map(|mode| {
+        let time = means.of(visit.time.as_ref()?, entity_type)?;
+        Some(time.value / means.of(&mode.uptime, entity_type)?.value)
+    });
+    Lanes::between(risks.sum::<Option<f64>>().map_or(0.0, |risk| (1.0 - risk).max(0.0)), 1.0, 1.0)
+}
+
+/// What is asked of one element in each unit of time.
+#[derive(Clone, Default)]
+struct Demand {
+    visits: Lanes,
+    /// Services: a batch is one.
+    jobs: Lanes,
+    busy: Lanes,
+    setup: Lanes,
+    doubts: Vec<Doubt>,
+}
+
+struct Ledger<'a> {
+    network: &'a Network<'a>,
+    demands: Vec<Demand>,
+}
+
+/// The load on each element that has units, given the rate at each node.
+pub fn loads(network: &Network, rates: &[Lanes]) -> Vec<Load> {
+    let model = network.model;
+    let mut ledger = Ledger { network, demands: vec![Demand::default(); model.elements.len()] };
+    for ((node, &rate), &doubt) in network.nodes.iter().zip(rates).zip(&network.doubts) {
+        if !node.is_product {
+            ledger.visit(model.visit(node.visit), node.entity_type, rate, doubt);
+        }
+    }
+    let staffed = || {
+        let staffings = model.each_element().filter_map(|(id, e)| Some((id, e.kind.staffing()?)));
+        staffings.filter(|&(id, _)| model.element(id).kind.name() != "task")
+    };
+    // Repairs are work for their crews, so all of them are booked before any load is read.
+    staffed().for_each(|(id, staffing)| ledger.book_repairs(id, staffing));
+    staffed().map(|(id, staffing)| ledger.load(id, staffing)).collect()
+}
+
+impl Ledger<'_> {
+    fn doubt(&mut self, id: ElementId, doubts: impl IntoIterator<Item = Doubt>) {
+        let known = &mut self.demands[id as usize].doubts;
+        for doubt in doubts {
+            if known.len() < 3 && !known.contains(&doubt) {
+                known.push(doubt);
+            }
+        }
+    }
+
+    fn visit(&mut self, visit: &Visit, entity_type: TypeId, rate: Lanes, upstream: Option<Doubt>) {
+        let (model, means, id) = (self.network.model, &self.network.means, visit.element);
+        let kind = &model.element(id).kind;
+        let mut doubts: Vec<_> = upstream.filter(|_| !rate.is_exact()).into_iter().collect();
+        let mut noting = |factor: Lanes, reason| {
+            doubts.extend((!factor.is_exact()).then_some(Doubt { element: id, reason }));
+            factor
+        };
+        let time = match (kind, &visit.time) {
+            (Kind::Conveyor(conveyor), _) => Lanes::exactly(conveyor.headway),
+            (Kind::Station(_), Some(time)) => means.amount(time, entity_type),
+            _ => Lanes::ZERO,
+        };
+        let time = noting(time, "takes a time whose mean only a run can tell")
+            * noting(
+                kept_from_scrap(model, means, visit, entity_type),
+                "scraps parts when it fails",
+            );
+        let jobs = rate
+            * kind.batch().map_or(Lanes::ONE, |batch| {
+                let fewest = if batch.timeout.is_some() { 1 } else { batch.min };
+                let (full, small) = (1.0 / f64::from(batch.max), 1.0 / f64::from(fewest));
+                noting(Lanes::between(full, full, small), "serves batches, which may not be full")
+            });
+        let setup = visit.setup.as_ref().map_or(Lanes::ZERO, |setup| {
+            let most = |time| means.amount(time, entity_type).most();
+            let longest = match &setup.time {
+                SetupTime::Any(time) => most(time),
+                SetupTime::Matrix(times) => times.values().map(most).fold(0.0, f64::max),
+            };
+            noting(Lanes::between(0.0, 0.0, longest), "has set-ups, which depend on the sequence")
+        });
+        let demand = &mut self.demands[id as usize];
+        demand.visits += rate;
+        demand.jobs += jobs;
+        demand.busy += jobs * time;
+        demand.setup += jobs * setup;
+        self.doubt(id, doubts.iter().copied());
+
+        let sheds = self.network.sheds[id as usize];
+        doubts.extend(
+            sheds.then_some(Doubt { element: id, reason: "may turn entities away, or lose them" }),
+        );
+        let served = if sheds { jobs * Lanes::ALL_OR_FEWER } else { jobs };
+        self.claim(id, &visit.needs, served, time, &doubts);
+        if let Some(needs) = visit.setup.as_ref().map(|setup| &setup.needs) {
+            self.claim(id, needs, served * Lanes::between(0.0, 0.0, 1.0), setup, &doubts);
+        }
+    }
+
+    fn claim(
+        &mut self,
+        user: ElementId,
+        needs: &[Need],
+        rate: Lanes,
+        time: Lanes,
+        doubts: &[Doubt],
+    ) {
+        for need in needs {
+            let shares = Lanes::unknown_shares(need.options.len(), user as usize);
+            for (claim, share) in need.options.iter().zip(shares) {
+                let mut busy = rate * share * time * f64::from(claim.units);
+                if need.is_held {
+                    busy += rate * Lanes::UNKNOWN;
+                }
+                let demand = &mut self.demands[claim.resource as usize];
+                demand.visits += rate * share;
+                demand.jobs += rate * share;
+                demand.busy += busy;
+                let own = [
+                    (need.is_held, "takes units that are held until they are released"),
+                    (need.options.len() > 1, "takes whichever resource is free"),
+                ];
+                let own = own.into_iter().filter(|case| case.0);
+                let own = own.map(|(_, reason)| Doubt { element: user, reason });
+                self.doubt(claim.resource, own.chain(doubts.iter().copied()));
+            }
+        }
+    }
+
+    /// Failures in each unit of time, and the length of a repair.
+    fn failures(&self, id: ElementId, staffing: &Staffing, mode: &Breakdown) -> (Lanes, Lanes) {
+        let (means, demand) = (&self.network.means, &self.demands[id as usize]);
+        let repair = means.amount(&mode.repair, 0);
+        let Some(uptime) = means.of(&mode.uptime, 0) else { return (Lanes::UNKNOWN, repair) };
+        let (used, cycle) = match mode.clock {
+            Clock::Busy => (demand.busy, uptime.value),
+            Clock::Parts => (demand.visits, uptime.value),
+            Clock::Open | Clock::Calendar => {
+                let units = Lanes::exactly(mean_units(staffing)).peaking_at(staffing.size().into());
+                (units, uptime.value + repair.likely())
+            }
+        };
+        ((used * (1.0 / cycle)).random_if(uptime.is_random), repair)
+    }
+
+    fn book_repairs(&mut self, id: ElementId, staffing: &Staffing) {
+        for mode in staffing.breakdowns.iter().filter(|mode| !mode.needs.is_empty()) {
+            let (failures, repair) = self.failures(id, staffing, mode);
+            let doubts = self.demands[id as usize].doubts.clone();
+            self.claim(id, &mode.needs, failures, repair, &doubts);
+        }
+    }
+
+    fn load(&mut self, id: ElementId, staffing: &Staffing) -> Load {
+        let (model, units) = (self.network.model, mean_units(staffing));
+        let mut demand = self.demands[id as usize].clone();
+        let mut reasons = Vec::new();
+        let mut parts = staffing.breakdowns.iter().map(|mode| mode.part).chain(staffing.preempt);
+        if parts.any(|part| part == Interrupted::Restart) {
+            demand.busy = demand.busy * Lanes::OR_MORE;
+            reasons.push("starts interrupted work again");
+        }
+        let (mut work, mut lost) = (demand.busy + demand.setup, Lanes::ZERO);
+        let job =
+            if staffing.suspends_at_close { 0.0 } else { work.likely() / demand.jobs.likely() };
+        let mut overrun = job.max(0.0);
+        for mode in &staffing.breakdowns {
+            let (failures, repair) = self.failures(id, staffing, mode);
+            let mut down = failures * repair;
+            if !repair.is_exact() || self.network.means.of(&mode.uptime, 0).is_none() {
+                reasons.push("has failures whose means only a run can tell");
+            }
+            if !mode.needs.is_empty() {
+                down = down * Lanes::OR_MORE;
+                reasons.push("may wait for its repairs");
+            }
+            match mode.clock {
+                Clock::Busy | Clock::Parts => work += down,
+                Clock::Open | Clock::Calendar => lost += down,
+            }
+            overrun = overrun.max(repair.likely());
+        }
+        // Work or a repair that runs on past the end of a shift takes none of the next.
+        let overtime = closings(staffing) * overrun;
+        reasons.extend((overtime > 0.0).then_some("may work, or be repaired, after its shift"));
+        let present =
+            Lanes::between(units + overtime, units, units).peaking_at(staffing.size().into());
+        let share = work * present.zip(lost, |present, lost| 1.0 / (present - lost).max(0.0));
+        self.doubt(id, reasons.into_iter().map(|reason| Doubt { element: id, reason }));
+
+        let is_station = model.element(id).kind.station().is_some();
+        let doubts = std::mem::take(&mut self.demands[id as usize].doubts);
+        Load {
+            element: id,
+            units,
+            visits: demand.visits.likely(),
+            likely: share.likely(),
+            least: share.least(),
+            most: share.most(),
+            peak: share.peak(),
+            utilization: (demand.busy * (1.0 / units)).likely(),
+            is_guess: share.is_guess(),
+            is_regular: share.is_regular() && lost.is_regular(),
+            sheds: self.network.sheds[id as usize],
+            may_stall: !is_station
+                || model.element(id).kind.station().is_some_and(|station| station.competes)
+                || model
+                    .flows_from(id)
+                    .any(|flow| flow.to != id && model.element(flow.to).kind.can_be_full()),
+            doubts: if share.is_exact() { Vec::new() } else { doubts },
+        }
+    }
+}
+
+/// The units on shift, in the long run.
+fn mean_units(staffing: &Staffing) -> f64 {
+    let Staffing { roster, calendar, .. } = staffing;
+    let apart =
+        roster.mean().min(UNLIMITED.into()) * calendar.as_ref().map_or(1.0, Timetable::mean);
+    let together = || {
+        let (calendar, cycle) = (calendar.as_ref()?, roster.period()?);
+        let week = calendar.period()?;
+        let mut spans = (1..=60).map(|cycles| f64::from(cycles) * cycle.max(week));
+        let is_whole = |count: f64| count < 1e4 && is_close(count, count.round());
+        let span = spans.find(|span| is_whole(span / cycle.min(week)))?;
+        let [mut roster, mut calendar] =
+            [roster, calendar].map(|t| t.cursor(crate::grid::Grid::WHOLE));
+        let (mut now, mut area) = (0.0, 0.0);
+        while now < span {
+            let count = roster.seek(now) * calendar.seek(now);
+            let next = roster.next_change().min(calendar.next_change()).min(span);
+            (now, area) = (next, area + f64::from(count) * (next - now));
+        }
+        Some(area / span)
+    };
+    together().unwrap_or(apart)
+}
+
+/// At most this many units go off shift in each unit of time.
+fn closings(staffing: &Staffing) -> f64 {
+    let drops = |timetable: &Timetable| {
+        let Some(period) = timetable.period() else { return 0.0 };
+        let mut cursor = timetable.cursor(crate::grid::Grid::WHOLE);
+        let counts: Vec<_> = timetable.times().map(|time| cursor.seek(time)).collect();
+        counts.windows(2).map(|pair| f64::from(pair[0].saturating_sub(pair[1]))).sum::<f64>()
+            / period
+    };
+    drops(&staffing.roster)
+        + staffing.calendar.as_ref().map_or(0.0, drops) * f64::from(staffing.size())
+}
