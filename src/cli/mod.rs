@@ -1,9 +1,13 @@
 //! The command line: a short file for each command.
 
+mod arrivals;
 mod check;
 mod completions;
+mod fit;
 mod flags;
+mod input;
 mod merge;
+mod origin;
 mod publish;
 mod record;
 mod run;
@@ -43,6 +47,8 @@ enum Command {
     Check(Box<check::Args>),
     Sweep(Box<sweep::Args>),
     Merge(Box<merge::Args>),
+    Fit(Box<fit::Args>),
+    Arrivals(Box<arrivals::Args>),
     Completions(completions::Args),
 }
 
@@ -65,6 +71,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Check(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
         Command::Merge(args) => args.execute(),
+        Command::Fit(args) => args.execute(),
+        Command::Arrivals(args) => args.execute(),
         Command::Completions(args) => args.execute(),
     }
 }

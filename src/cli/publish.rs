@@ -11,6 +11,7 @@ use crate::output::file::{self, Output, Outputs};
 use crate::output::statistics::{Replications, Study};
 use crate::output::summary;
 use crate::output::table::{Format, write_json};
+use crate::report;
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
@@ -69,9 +70,10 @@ impl<'a> Publisher<'a> {
         for out in publisher.open(flags.per_replication.as_ref(), Some("replications.csv"))? {
             publisher.replications.push(Replications::new(plan, out)?);
         }
-        let summaries: [(_, _, Render); 3] = [
+        let summaries: [(_, _, Render); 4] = [
             (None, "stats.csv", |study, out| study.write_statistics(out)),
             (flags.series.as_ref(), "series.csv", |study, out| study.write_series(out)),
+            (flags.report.as_ref(), "report.html", report::write_study),
             (None, "run.json", |study, out| write_json(&study.description(), out)),
         ];
         for (path, name, render) in summaries {

@@ -83,6 +83,17 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         totals
     }
 
+    /// The times in system since measuring began: each value, and then how many it stands for.
+    pub fn times(&self) -> Vec<f64> {
+        self.system
+            .all
+            .tally
+            .clone()
+            .bins()
+            .flat_map(|(time, count)| [time, count as f64])
+            .collect()
+    }
+
     /// The integral from time 0 of those queueing at an element.
     pub fn queue_area(&self, element: usize, now: f64) -> f64 {
         self.elements[element].accounts.all.queue.area(now)

@@ -16,7 +16,7 @@ pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
 pub use staffing::{Breakdown, Clock, Interrupted, Staffing};
 pub use timetable::{Cursor, Timetable};
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::expr::{Expr, symbol_index};
@@ -341,6 +341,15 @@ impl Model {
         [id].into_iter()
             .chain(self.element(id).steps.iter().copied())
             .map(|visit| self.visit(visit))
+    }
+
+    /// The resources that an element needs for its work, its set-ups or its repairs.
+    pub fn resources_of(&self, id: ElementId) -> BTreeSet<ElementId> {
+        let modes =
+            self.element(id).kind.staffing().into_iter().flat_map(|staffing| &staffing.breakdowns);
+        let of_visits = self.visits_to(id).flat_map(|visit| visit.requests().flatten());
+        let needs = of_visits.chain(modes.flat_map(|mode| &mode.needs));
+        needs.flat_map(|need| &need.options).map(|claim| claim.resource).collect()
     }
 
     /// Where on its route an entity stands after being carried from `step` to `element` as parts or in a load.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::check::counted;
 use super::statistics::Study;
+use super::table::Cell;
 use crate::stats::{Interval, Spread};
 use crate::text::{percent, rounded};
 
@@ -20,6 +21,14 @@ pub struct Reading {
 impl Reading {
     pub fn of(spread: &Spread, confidence: f64) -> Option<Self> {
         Some(Self { mean: spread.mean()?, interval: spread.interval(confidence) })
+    }
+
+    pub fn exact(mean: f64) -> Self {
+        Self { mean, interval: None }
+    }
+
+    pub fn cell(reading: Option<Self>) -> Cell {
+        reading.map_or(Cell::Empty, |reading| Cell::Text(reading.to_string()))
     }
 
     pub fn times(self, factor: f64) -> Self {
@@ -53,8 +62,6 @@ impl std::fmt::Display for Reading {
 /// One of the figures that come first.
 pub struct Headline {
     pub label: String,
-    /// `ELEMENT.METRIC`
-    pub path: String,
     pub reading: Reading,
     pub unit: String,
 }
@@ -76,7 +83,7 @@ impl Workplace<'_> {
         Some(((busy + setup + down) / (1.0 - closed)).max(0.0))
     }
 
-    fn queue_mean(&self) -> f64 {
+    pub fn queue_mean(&self) -> f64 {
         self.queue.map_or(0.0, |queue| queue.mean)
     }
 }
@@ -148,6 +155,15 @@ impl<'a> Digest<'a> {
         format!("per {}", self.study.plan.time_unit.as_deref().unwrap_or("unit of time"))
     }
 
+    /// The name and the main metric of each of the model's measures.
+    pub fn measures(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let figures = self.study.plan.layout(self.scenario).figures.iter();
+        let measures = figures.filter(|[_, entity_type, metric]| {
+            entity_type == "all" && (metric == "mean" || metric == "value")
+        });
+        measures.map(|[name, _, metric]| (&**name, &**metric))
+    }
+
     /// The system's figures, then the model's own measures.
     pub fn headlines(&self) -> Vec<Headline> {
         let (time, rate) = (self.time_unit(), self.rate_unit());
@@ -168,14 +184,10 @@ impl<'a> Digest<'a> {
             .into_iter()
             .filter(|row| row.3)
             .map(|(label, metric, unit, _)| (label, "system", metric, unit));
-        let figures = self.study.plan.layout(self.scenario).figures.iter();
-        let measures = figures.filter(|[_, entity_type, metric]| {
-            entity_type == "all" && (metric == "mean" || metric == "value")
-        });
-        let measures = measures.map(|[name, _, metric]| (&**name, &**name, &**metric, ""));
+        let measures = self.measures().map(|(name, metric)| (name, name, metric, ""));
         let headline = |(label, element, metric, unit): (&str, &str, &str, &str)| {
-            let (reading, path) = (self.reading(element, metric)?, format!("{element}.{metric}"));
-            Some(Headline { label: label.to_owned(), path, reading, unit: unit.to_owned() })
+            let reading = self.reading(element, metric)?;
+            Some(Headline { label: label.to_owned(), reading, unit: unit.to_owned() })
         };
         system.chain(measures).filter_map(headline).collect()
     }
@@ -270,13 +282,22 @@ impl<'a> Digest<'a> {
         format!("{text}, seed {}", plan.seed)
     }
 
+    pub fn has_intervals(&self) -> bool {
+        self.study.results[self.scenario].replications > 1
+            || self.study.plan.protocol.method.batches > 1
+    }
+
     /// What the `±` means, or why there is none.
     pub fn on_intervals(&self) -> Option<String> {
-        let (plan, results) = (self.study.plan, &self.study.results[self.scenario]);
+        let plan = self.study.plan;
         let is_random = plan.scenarios.iter().any(|scenario| scenario.facts.is_random);
-        is_random.then(|| match (results.replications, plan.protocol.method.batches) {
-            (1, 1) => "One run has no interval, and another seed would give other figures: use `-n 20` or `--precision 5%`.".to_owned(),
-            _ => format!("± is half the width of a {} confidence interval.", percent(plan.protocol.confidence)),
+        is_random.then(|| match self.has_intervals() {
+            true => format!(
+                "± is half the width of a {} confidence interval.",
+                percent(plan.protocol.confidence)
+            ),
+            false => "One run has no interval, and another seed gives other figures: try `-n 20`."
+                .to_owned(),
         })
     }
 }

@@ -78,17 +78,22 @@ impl Study<'_> {
         if format == Format::Csv && !is_comparison {
             return self.write_statistics(out);
         }
-        let table = if is_comparison {
-            self.comparison()
-        } else {
-            Table { columns: columns(self.plan, &STATISTICS), rows: self.statistics().collect() }
-        };
+        let table = if is_comparison { self.comparison() } else { self.table() };
         if format != Format::Json {
             return table.write(format, out);
         }
         let mut document = self.description();
         document[if is_comparison { "comparison" } else { "statistics" }] = json!(table);
         write_json(&document, out)
+    }
+
+    pub fn table(self) -> Table {
+        Table { columns: columns(self.plan, &STATISTICS), rows: self.statistics().collect() }
+    }
+
+    /// The first scenario that did not fail.
+    pub fn first_finished(self) -> usize {
+        self.results.iter().position(|results| results.failure.is_none()).unwrap_or(0)
     }
 
     /// The figure with this path, if the scenario has one.

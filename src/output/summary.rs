@@ -12,13 +12,8 @@ const MOST_WORKPLACES: usize = 6;
 /// Of the model's own measures, in a sweep's table.
 const MOST_MEASURES: usize = 2;
 
-fn cell(reading: Option<Reading>) -> Cell {
-    reading.map_or(Cell::Empty, |reading| Cell::Text(reading.to_string()))
-}
-
 pub fn write(study: Study, out: &mut dyn Write) -> io::Result<()> {
-    let first = study.results.iter().position(|results| results.failure.is_none()).unwrap_or(0);
-    let digest = Digest::of(study, first);
+    let digest = Digest::of(study, study.first_finished());
     let title = study.plan.name.as_ref().map_or(String::new(), |name| format!("{name}: "));
     writeln!(out, "{}\n", printable(&(title + &digest.setting())))?;
     if study.plan.is_sweep {
@@ -42,7 +37,7 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
     for headline in headlines.iter().take(MOST_HEADLINES) {
         let unit =
             Some(&*headline.unit).filter(|unit| !unit.is_empty()).map_or(Cell::Empty, Cell::from);
-        table.push([headline.label.as_str().into(), cell(Some(headline.reading)), unit]);
+        table.push([headline.label.as_str().into(), Reading::cell(Some(headline.reading)), unit]);
     }
     table.write(Format::Table, out)?;
     writeln!(out)?;
@@ -66,8 +61,8 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
             utilization.map_or(Cell::Empty, bar),
             share(blocked),
             share(down),
-            cell(place.queue),
-            cell(place.wait),
+            Reading::cell(place.queue),
+            Reading::cell(place.wait),
         ]);
     }
     table.write(Format::Table, out)?;
@@ -78,37 +73,48 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
     digest.verdict().iter().try_for_each(|verdict| writeln!(out, "{}", printable(verdict)))
 }
 
-/// The figures by which a sweep's scenarios are shown, as label and path: those of the system that
-/// tell them apart, and the model's first measures.
-pub fn responses(study: Study) -> Vec<(String, String)> {
+/// A figure by which the scenarios of a sweep are shown.
+pub struct Response {
+    pub label: String,
+    pub path: String,
+    pub unit: String,
+}
+
+/// Those of the system that tell the scenarios apart, the model's first measures, and the compared one.
+pub fn responses(study: Study) -> Vec<Response> {
     let is_any = |path: &str| {
         let is_positive =
             |scenario| study.reading(scenario, path).is_some_and(|reading| reading.mean > 0.0);
         (0..study.results.len()).any(is_positive)
     };
+    let digest = Digest::of(study, study.first_finished());
+    let (time, rate) = (digest.time_unit(), format!("entities {}", digest.rate_unit()));
     let until_empty = study.plan.scenarios[0].facts.until.is_none();
     let system = [
-        ("throughput", "throughput", !until_empty),
-        ("end time", "end_time", until_empty),
-        ("time in system", "time_mean", true),
-        ("work in progress", "wip_mean", true),
-        ("lost", "lost", is_any("system.lost")),
+        ("throughput", "throughput", &*rate, !until_empty),
+        ("end time", "end_time", time, until_empty),
+        ("time in system", "time_mean", time, true),
+        ("work in progress", "wip_mean", "entities", true),
+        ("lost", "lost", "entities", is_any("system.lost")),
     ];
+    let response = |label: &str, path, unit: &str| Response {
+        label: label.to_owned(),
+        path,
+        unit: unit.to_owned(),
+    };
     let system = system
         .into_iter()
-        .filter(|row| row.2)
-        .map(|(label, metric, _)| (label.to_owned(), format!("system.{metric}")));
-    let figures = study.plan.layout(0).figures.iter();
-    let measures = figures.filter(|[_, entity_type, metric]| {
-        entity_type == "all" && (metric == "mean" || metric == "value")
-    });
-    system
-        .chain(
-            measures
-                .take(MOST_MEASURES)
-                .map(|[name, _, metric]| (name.clone(), format!("{name}.{metric}"))),
-        )
-        .collect()
+        .filter(|row| row.3)
+        .map(|(label, metric, unit, _)| response(label, format!("system.{metric}"), unit));
+    let measures = digest
+        .measures()
+        .take(MOST_MEASURES)
+        .map(|(name, metric)| response(name, format!("{name}.{metric}"), ""));
+    let mut responses: Vec<_> = system.chain(measures).collect();
+    let compared =
+        study.plan.compared().filter(|&path| responses.iter().all(|known| known.path != path));
+    responses.extend(compared.map(|path| response(path, path.to_owned(), "")));
+    responses
 }
 
 /// A row for each scenario that did not fail.
@@ -125,7 +131,7 @@ pub fn scenarios(study: Study) -> Table {
             scenario.name == settings.collect::<Vec<_>>().join(" ")
         });
     let leading = if is_grid { plan.varied.clone() } else { vec!["scenario".to_owned()] };
-    let labels = responses.iter().map(|response| response.0.clone());
+    let labels = responses.iter().map(|response| response.label.clone());
     let mut table = Table::new(leading.into_iter().chain(labels).chain(["bottleneck".to_owned()]));
     for (index, scenario) in plan
         .scenarios
@@ -137,7 +143,9 @@ pub fn scenarios(study: Study) -> Table {
             true => scenario.values.iter().map(|value| setting_cell(value)).collect(),
             false => vec![scenario.name.as_str().into()],
         };
-        row.extend(responses.iter().map(|(_, path)| cell(study.reading(index, path))));
+        row.extend(
+            responses.iter().map(|response| Reading::cell(study.reading(index, &response.path))),
+        );
         let digest = Digest::of(study, index);
         let bottleneck = digest
             .bottleneck()

@@ -86,6 +86,11 @@ fn bin(x: f64) -> usize {
     (x.to_bits() >> SHIFT) as usize
 }
 
+/// Of the bin that holds a number above 0.
+pub fn bin_width(x: f64) -> f64 {
+    2.0 * (middle(bin(x)) - f64::from_bits((bin(x) as u64) << SHIFT))
+}
+
 fn middle(bin: usize) -> f64 {
     f64::from_bits((bin as u64) << SHIFT | 1 << (SHIFT - 1))
 }

@@ -2,8 +2,8 @@
 //!
 //! Format 1 is two lines of JSON, a [`Label`] and the [`Plan`], and then a frame for each
 //! replication: the length of its body and the body's CRC-32, then the body. A body is the scenario,
-//! the replication's index, and three lengths followed by that many floats (figures, signs, series);
-//! a first length of 2³² − 1 marks a failure, whose message follows. Numbers are little-endian.
+//! the replication's index, and four lengths followed by that many floats (figures, signs, series,
+//! times); a first length of 2³² − 1 marks a failure, whose message follows. Numbers are little-endian.
 //! Frames are only appended, and one that was cut short by a crash is dropped and run again.
 
 use std::fs::File;
@@ -150,25 +150,26 @@ impl Journal {
     /// Kept in memory until [`flush`](Self::flush).
     pub fn write(&mut self, unit: Unit, outcome: &Outcome) {
         let start = self.unwritten.len();
-        let mut put = |numbers: [u32; 5]| {
+        let mut put = |numbers: [u32; 6]| {
             self.unwritten
                 .extend([0, 0].iter().chain(&numbers).flat_map(|number| number.to_le_bytes()))
         };
         match outcome {
-            Ok(Record { figures, signs, series }) => {
+            Ok(Record { figures, signs, series, times }) => {
                 put([
                     unit.scenario,
                     unit.index,
                     figures.len() as u32,
                     signs.len() as u32,
                     series.len() as u32,
+                    times.len() as u32,
                 ]);
-                [figures, signs, series].iter().for_each(|values| {
+                [figures, signs, series, times].iter().for_each(|values| {
                     self.unwritten.extend(values.iter().flat_map(|value| value.to_le_bytes()))
                 });
             }
             Err(message) => {
-                put([unit.scenario, unit.index, FAILED, 0, 0]);
+                put([unit.scenario, unit.index, FAILED, 0, 0, 0]);
                 self.unwritten.extend(message.as_bytes());
             }
         }
@@ -219,7 +220,7 @@ fn numbers<const N: usize>(bytes: &mut &[u8]) -> Option<[u32; N]> {
 }
 
 fn decode(mut body: &[u8]) -> Option<(Unit, Outcome)> {
-    let [scenario, index, figures, signs, series] = numbers(&mut body)?;
+    let [scenario, index, figures, signs, series, times] = numbers(&mut body)?;
     let unit = Unit { scenario, index };
     if figures == FAILED {
         return Some((unit, Err(String::from_utf8_lossy(body).into_owned())));
@@ -236,6 +237,11 @@ fn decode(mut body: &[u8]) -> Option<(Unit, Outcome)> {
     };
     Some((
         unit,
-        Ok(Record { figures: floats(figures)?, signs: floats(signs)?, series: floats(series)? }),
+        Ok(Record {
+            figures: floats(figures)?,
+            signs: floats(signs)?,
+            series: floats(series)?,
+            times: floats(times)?,
+        }),
     ))
 }

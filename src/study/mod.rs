@@ -11,6 +11,7 @@ pub mod precision;
 pub mod replication;
 pub mod results;
 pub mod series;
+pub mod sketch;
 pub mod warmup;
 
 mod collect;

@@ -19,11 +19,19 @@ pub struct Method {
     pub every: Option<f64>,
     /// The series has only its first line, the work in progress.
     pub is_pilot: bool,
+    /// A replication that has a series also gives its times in system.
+    pub keeps_times: bool,
 }
 
 impl Default for Method {
     fn default() -> Self {
-        Self { max_entities: MAX_ENTITIES, batches: 1, every: None, is_pilot: false }
+        Self {
+            max_entities: MAX_ENTITIES,
+            batches: 1,
+            every: None,
+            is_pilot: false,
+            keeps_times: false,
+        }
     }
 }
 
@@ -36,6 +44,8 @@ pub struct Record {
     pub signs: Vec<f64>,
     /// The lines of a [`series`], for each period in turn.
     pub series: Vec<f64>,
+    /// Times in system, each followed by how many entities it stands for.
+    pub times: Vec<f64>,
 }
 
 /// An observer that only hears how far the clock has got, and says whether to go on.
@@ -141,6 +151,12 @@ fn run<O: Observer, const PLAIN: bool>(
     let mut quarters = cuts(4).filter(|_| end.is_finite()).peekable();
     let mut periods = method.every.map(|every| series::Periods::new(model, every, method.is_pilot));
     let mut record = Record::default();
+    let read = |metrics: &mut Metrics<PLAIN>, now: f64, record: &mut Record| {
+        record.figures.extend(metrics.figures(now));
+        if method.keeps_times && method.every.is_some() {
+            record.times.extend(metrics.times());
+        }
+    };
 
     loop {
         let next_period = periods.as_ref().map(series::Periods::next_end);
@@ -166,7 +182,7 @@ fn run<O: Observer, const PLAIN: bool>(
         while let Some(restart) = restarts.next_if(|&restart| restart <= now || is_over) {
             engine.account_for_units();
             if restart > warmup {
-                record.figures.extend(engine.observer.metrics.figures(now));
+                read(&mut engine.observer.metrics, now, &mut record);
             }
             engine.observer.metrics.restart(now);
         }
@@ -179,7 +195,7 @@ fn run<O: Observer, const PLAIN: bool>(
     engine.report_end();
     let now = engine.now();
     caution::note_end(model, &engine.observer.metrics, now, &mut record.signs);
-    record.figures.extend(engine.observer.metrics.figures(now));
+    read(&mut engine.observer.metrics, now, &mut record);
     pool_batches(model, engine.drawn(), &mut record.figures);
     Ok(record)
 }

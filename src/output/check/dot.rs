@@ -1,6 +1,5 @@
 //! The flow graph in Graphviz's language.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::{Check, bounds};
@@ -39,14 +38,8 @@ impl Check<'_> {
         for flows in model.flows.chunk_by(|a, b| (a.from, a.to) == (b.from, b.to)) {
             writeln!(out, "  n{} -> n{}", flows[0].from, flows[0].to)?;
         }
-        for (id, element) in model.each_element() {
-            let modes =
-                element.kind.staffing().into_iter().flat_map(|staffing| &staffing.breakdowns);
-            let of_visits = model.visits_to(id).flat_map(|visit| visit.requests().flatten());
-            let needs = of_visits.chain(modes.flat_map(|mode| &mode.needs));
-            let resources: BTreeSet<_> =
-                needs.flat_map(|need| &need.options).map(|claim| claim.resource).collect();
-            for resource in resources {
+        for (id, _) in model.each_element() {
+            for resource in model.resources_of(id) {
                 writeln!(out, "  n{resource} -> n{id} [style=dashed, arrowhead=none]")?;
             }
         }
