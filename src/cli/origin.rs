@@ -3,6 +3,8 @@
 use clap::CommandFactory;
 use clap::parser::ValueSource;
 
+use crate::study::plan::Origin;
+
 /// These decide where results go and how fast they come, but not what they are. A study's plan has
 /// the last two, which `merge` may change.
 const LEFT_OUT: [&str; 20] = [
@@ -52,8 +54,7 @@ pub fn command() -> Vec<String> {
                 Some(long) if !argument.get_action().takes_values() => {
                     words.push(format!("--{long}"))
                 }
-                Some(long) if value.starts_with('-') => words.push(format!("--{long}={value}")),
-                Some(long) => words.extend([format!("--{long}"), value.into_owned()]),
+                Some(long) => words.extend(Origin::flag(long, &value)),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What a person asks first of a scenario's results: how did it do, and where is the bottleneck?
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::check::counted;
 use super::statistics::Study;
@@ -32,7 +32,10 @@ impl Reading {
     }
 
     pub fn times(self, factor: f64) -> Self {
-        let scaled = |Interval { low, high }| Interval { low: low * factor, high: high * factor };
+        let scaled = |Interval { low, high }| {
+            let (a, b) = (low * factor, high * factor);
+            Interval { low: a.min(b), high: a.max(b) }
+        };
         Self { mean: self.mean * factor, interval: self.interval.map(scaled) }
     }
 
@@ -197,18 +200,14 @@ impl<'a> Digest<'a> {
         queues.max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
     }
 
-    /// The most strained first. A station that serves batches is busy with small ones long before
-    /// it is full, so it comes after the others unless it has the longest queue.
+    /// The most strained first. What only [seems busy](crate::study::caution::Facts::seem_busy) comes
+    /// after the others, unless its queue is about the longest.
     pub fn ranked(&self) -> Vec<&Workplace<'a>> {
-        let batching: std::collections::HashSet<&str> = self.study.plan.scenarios[self.scenario]
-            .facts
-            .batching
-            .iter()
-            .map(String::as_str)
-            .collect();
-        let longest = self.longest_queue().map(|place| place.name);
+        let facts = &self.study.plan.scenarios[self.scenario].facts;
+        let seem_busy: HashSet<&str> = facts.seem_busy.iter().map(String::as_str).collect();
+        let longest = self.longest_queue().map_or(0.0, Workplace::queue_mean);
         let key = |place: &Workplace| {
-            let has_slack = batching.contains(place.name) && Some(place.name) != longest;
+            let has_slack = seem_busy.contains(place.name) && place.queue_mean() <= 0.9 * longest;
             let strain = place.strain().map_or(-1, |strain| (strain * 1e6).round() as i64);
             std::cmp::Reverse((!has_slack && strain >= 0, strain, place.queue_mean().to_bits()))
         };
@@ -244,7 +243,8 @@ impl<'a> Digest<'a> {
             ..0.5 => format!("Nothing is near its limit: the busiest is `{name}`, {share}."),
             _ => format!("The bottleneck is `{name}`, {share}."),
         };
-        let other = self.longest_queue().filter(|longest| longest.name != name);
+        let other =
+            self.longest_queue().filter(|longest| 0.9 * longest.queue_mean() > place.queue_mean());
         Some(other.map_or(verdict.clone(), |other| {
             format!("{verdict} The longest queue is at `{}`.", other.name)
         }))

@@ -130,7 +130,7 @@ impl Chart {
             y.start = 0.0;
         }
         let has_markers = points().any(|(mark, _)| matches!(mark, Mark::Curve | Mark::Dots));
-        (if has_markers { padded(x, 0.04) } else { x }, y)
+        (if has_markers { padded(x, 0.05) } else { x }, y)
     }
 
     fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
@@ -140,7 +140,7 @@ impl Chart {
         };
         let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
-            .margin_top(14)
+            .margin_top(if self.warmup.is_some_and(|warmup| warmup > 0.0) { 34 } else { 14 })
             .margin_right(8 * longest(&x) as u32 + 6)
             .x_label_area_size(42)
             .y_label_area_size(14 * longest(&y).max(3) as u32 + 20)
@@ -155,7 +155,9 @@ impl Chart {
                 INK.mix(0.13).filled(),
             );
             chart.draw_series([shade])?;
-            chart.draw_series([label("warm-up", (0.0, y.end))])?;
+            chart.draw_series([
+                EmptyElement::at((0.0, y.end)) + Text::new("warm-up", (2, -26), font.clone())
+            ])?;
         }
         let is_whole = self.series.iter().all(|series| {
             series.mark == Mark::Curve && series.points.iter().all(|point| point.0.fract() == 0.0)
@@ -187,11 +189,18 @@ impl Chart {
             let colour = COLOURS[index % MOST_SERIES];
             let points =
                 series.points.iter().filter(|(x, y)| x.abs() < 1e150 && y.mean.abs() < 1e150);
-            let means = points.clone().map(|&(x, y)| (x, y.mean));
+            // Curves stand a little apart, so that none hides another's markers and whiskers.
+            let aside = if series.mark == Mark::Curve {
+                index as f64 - (self.series.len() - 1) as f64 / 2.0
+            } else {
+                0.0
+            };
+            let aside = 0.012 * aside * (x.end - x.start);
+            let means = points.clone().map(|&(x, y)| (x + aside, y.mean));
             let intervals = points.filter_map(|&(at, reading)| {
-                reading
-                    .interval
-                    .map(|interval| (at, interval.low.max(y.start), interval.high.min(y.end)))
+                reading.interval.map(|interval| {
+                    (at + aside, interval.low.max(y.start), interval.high.min(y.end))
+                })
             });
             match series.mark {
                 Mark::Line => {
@@ -259,8 +268,8 @@ impl Chart {
 fn swatch(index: usize, mark: Mark) -> Markup {
     let RGBColor(red, green, blue) = COLOURS[index % MOST_SERIES];
     let colour = format!("#{red:02x}{green:02x}{blue:02x}");
-    let corners: String =
-        MARKERS[index % MOST_SERIES].iter().map(|(x, y)| format!("{x},{y} ")).collect();
+    let shape = if matches!(mark, Mark::Bars(_)) { 1 } else { index % MOST_SERIES };
+    let corners: String = MARKERS[shape].iter().map(|(x, y)| format!("{x},{y} ")).collect();
     html! {
         svg.swatch viewBox="-16 -10 32 20" {
             @if matches!(mark, Mark::Line | Mark::Curve) { path d="M-16 0H16" stroke=(colour) stroke-width="3" {} }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
-use dagre::{EdgeLabel, GraphLabel, LayoutOptions, NodeLabel, Point, RankDir};
+use dagre::{EdgeLabel, GraphLabel, LayoutOptions, NodeLabel, RankDir};
 use maud::{Markup, html};
 
 use crate::model::ElementId;
@@ -72,16 +72,8 @@ impl<'a> Diagram<'a> {
 
     /// The unit of time in which the rates read best, and how many of the model's it holds.
     pub fn period(&self) -> (&'static str, f64) {
-        use crate::units::TimeUnit::{self, Day, Hour, Minute, Second};
-        let Some(own) = TimeUnit::named(self.digest.time_unit()) else {
-            return ("unit of time", 1.0);
-        };
         let highest = self.links.iter().map(|link| link.1).fold(0.0, f64::max);
-        let mut units = [(Second, "second"), (Minute, "minute"), (Hour, "hour"), (Day, "day")]
-            .into_iter()
-            .map(|(unit, name)| (name, unit.seconds() / own.seconds()));
-        let fitting = units.find(|&(_, length)| length >= 1.0 && highest * length >= 3.0);
-        fitting.unwrap_or(("day", Day.seconds() / own.seconds()))
+        super::scale::for_rate(self.digest.time_unit(), highest)
     }
 
     /// Left to right where that fits, and top to bottom on a phone or where it does not.
@@ -129,17 +121,18 @@ impl<'a> Diagram<'a> {
             );
         }
         let is_labelled = self.links.len() <= MOST_LABELLED;
-        let (width, height) = if is_labelled { (36.0, 16.0) } else { (0.0, 0.0) };
+        let (width, height) = if is_labelled { (34.0, 14.0) } else { (0.0, 0.0) };
+        let labelpos = if is_labelled { LabelPos::Right } else { LabelPos::Center };
         for link in self.links.iter().map(|link| &self.sketch.links[link.0]) {
             let label =
-                EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
+                EdgeLabel { width, height, labelpos, label_offset: 2.0, ..EdgeLabel::default() };
             graph.set_edge(link.from.to_string(), link.to.to_string(), Some(label), None);
         }
         let options = LayoutOptions {
             rankdir: direction,
             nodesep: 20.0,
             edgesep: if is_labelled { 14.0 } else { 6.0 },
-            ranksep: if direction == RankDir::LR { 36.0 } else { 30.0 },
+            ranksep: if is_labelled { 36.0 } else { 64.0 },
             marginx: 6.0,
             marginy: 6.0,
             acyclicer: (!is_labelled).then_some(dagre::Acyclicer::Greedy),
@@ -171,22 +164,30 @@ impl<'a> Diagram<'a> {
             let node = graph.node(&id.to_string())?;
             Some(self.node(id, node.x? - node.width / 2.0, node.y? - node.height / 2.0))
         });
+        let path = |link: &Link, edge: &EdgeLabel| {
+            let ends = graph.node(&link.from.to_string()).zip(graph.node(&link.to.to_string()));
+            let depth = if direction == RankDir::LR { 96.0 } else { 64.0 };
+            let has_label = self.links.len() <= MOST_LABELLED;
+            ends.map_or(String::new(), |ends| {
+                super::arrow::path(&edge.points, ends.into(), direction, depth, has_label)
+            })
+        };
         let marker = format!("arrow-{direction:?}");
         let markup = html! {
             svg.flow viewBox={ "0 0 " (width) " " (height) } width=(width) style={ "min-width:" ((0.62 * width).round()) "px" } {
-                marker id=(marker) viewBox="0 0 10 10" refX="2" refY="5" markerWidth="11" markerHeight="11" markerUnits="userSpaceOnUse" orient="auto" {
+                marker id=(marker) viewBox="0 0 10 10" refX="2" refY="5" markerWidth="10" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto" {
                     path d="M0 0L10 5L0 10z" {}
                 }
                 @for (index, link, rate, edge) in edges.clone() {
-                    path.link.unused[rate == 0.0] data-link=(index) d=(curve(&edge.points)) marker-end={ "url(#" (marker) ")" }
+                    path.link.unused[rate == 0.0] data-link=(index) d=(path(link, edge)) marker-end={ "url(#" (marker) ")" }
                         stroke-width=(format!("{:.1}", 1.0 + 3.0 * rate / highest)) {
                         title { (printable(&format!("{} → {}: {} per {period}", self.place(link.from).name, self.place(link.to).name, three_digits(rate * length)))) }
                     }
                 }
-                g.tokens {}
                 @for (_, _, rate, edge) in edges.filter(|edge| edge.2 > 0.0 && self.links.len() <= MOST_LABELLED) {
                     text.rate x=(edge.x.unwrap_or(0.0).round()) y=(edge.y.unwrap_or(0.0).round() + 4.0) { (three_digits(rate * length)) }
                 }
+                g.tokens {}
                 @for node in nodes { (node) }
             }
         };
@@ -237,32 +238,6 @@ fn nearest(sketch: &Sketch, bottleneck: Option<&str>) -> BTreeSet<ElementId> {
         }
     }
     found
-}
-
-/// Rounds the corners of a line of points, and stops short of the last by the length of an arrowhead.
-fn curve(points: &[Point]) -> String {
-    let [first, before, last] = match points {
-        [first, last] => [first, first, last],
-        [first, .., before, last] => [first, before, last],
-        _ => return String::new(),
-    };
-    let at = |x: f64, y: f64| format!("{x:.0} {y:.0}");
-    let mut path = format!("M{}", at(first.x, first.y));
-    for (index, pair) in points[1..].windows(2).enumerate() {
-        let (corner, next) = (&pair[0], &pair[1]);
-        let lead = if index == 0 {
-            format!("L{}", at((first.x + corner.x) / 2.0, (first.y + corner.y) / 2.0))
-        } else {
-            String::new()
-        };
-        path += &format!(
-            "{lead}Q{} {}",
-            at(corner.x, corner.y),
-            at((corner.x + next.x) / 2.0, (corner.y + next.y) / 2.0)
-        );
-    }
-    let back = (9.0 / libm::hypot(last.x - before.x, last.y - before.y)).min(0.45);
-    path + "L" + &at(last.x + back * (before.x - last.x), last.y + back * (before.y - last.y))
 }
 
 fn three_digits(rate: f64) -> String {

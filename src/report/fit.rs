@@ -13,7 +13,7 @@ use crate::text::{percent, printable, rounded};
 
 /// Beyond this many groups, the rest have only their best fit named.
 const MOST_DRAWN: usize = 24;
-/// How many of the best fits are drawn.
+/// How many of the best fits get a Q-Q plot.
 const CONTENDERS: usize = 2;
 const MOST_QUANTILES: usize = 150;
 /// A pasted value that lists the data is cut off here.
@@ -136,10 +136,7 @@ impl Fitted<'_> {
             },
             x_label: with_unit("value", self.unit),
             y_label: "share of values (%)".to_owned(),
-            series: [data]
-                .into_iter()
-                .chain(self.fit.candidates.iter().take(CONTENDERS).map(curve))
-                .collect(),
+            series: [data].into_iter().chain(self.fit.candidates.first().map(curve)).collect(),
             is_from_zero: true,
             ..Chart::default()
         }

@@ -2,6 +2,7 @@
 //!
 //! Users' text reaches a page only through `maud`, which escapes it. Charts hold only numbers.
 
+mod arrow;
 mod chart;
 mod diagram;
 pub mod fit;
@@ -9,6 +10,7 @@ mod page;
 mod replay;
 mod rows;
 mod run;
+mod scale;
 mod sweep;
 
 pub use page::Page;

@@ -33,9 +33,12 @@ impl Page {
         let (plan, protocol) = (study.plan, &study.plan.protocol);
         let mut origin = plan.origin.clone();
         if protocol.confidence != 0.95 {
-            origin.command.extend(["--confidence".to_owned(), exact(protocol.confidence)]);
+            origin.command.extend(Origin::flag("confidence", &exact(protocol.confidence)));
         }
-        origin.command.extend(protocol.compare.iter().map(|path| format!("--compare={path}")));
+        protocol
+            .compare
+            .iter()
+            .for_each(|path| origin.command.extend(Origin::flag("compare", path)));
         let failures = study.failures().into_iter().map(|failure| format!("failed: {failure}"));
         Self {
             title: plan.name.clone().unwrap_or("Simulation results".to_owned()),
@@ -116,8 +119,8 @@ impl Page {
 /// A message, with what it has in backticks set apart.
 pub fn prose(text: &str) -> Markup {
     html! {
-        @for (index, part) in printable(text).split('`').enumerate() {
-            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        @for (index, part) in printable(text).replace(" %", "\u{a0}%").split('`').enumerate() {
+            @if index % 2 == 1 { code.flag[part.starts_with('-') && part.len() < 30] { (part) } } @else { (part) }
         }
     }
 }

@@ -33,7 +33,7 @@
         .map((left) => {
           const { x, y } = link.getPointAtLength((link.getTotalLength() * (step - left)) / TRAVEL);
           const token = document.createElementNS(layer.namespaceURI, "circle");
-          Object.entries({ cx: x, cy: y, r: 5 }).forEach(([name, value]) => token.setAttribute(name, value));
+          Object.entries({ cx: x, cy: y, r: 4 }).forEach(([name, value]) => token.setAttribute(name, value));
           return token;
         }),
     );
@@ -75,5 +75,6 @@
     show(slider.valueAsNumber);
   });
   slider.parentNode.hidden = false;
+  document.querySelectorAll(".diagram .scroll").forEach((frame) => frame.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0));
   show(slider.valueAsNumber);
 })();

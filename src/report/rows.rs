@@ -18,7 +18,7 @@ pub fn axis(range: &Range<f64>, label: &str) -> Markup {
     html! {
         span {}
         div.ticks {
-            @for tick in ticks(range, 5) { span style={ "left:" (along(range, tick)) } { (tick_label(tick, range)) } }
+            @for tick in ticks(range, 6) { span style={ "left:" (along(range, tick)) } { (tick_label(tick, range)) } }
             div.axis-x { (printable(label)) }
         }
     }

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::chart::{Chart, Mark, Series};
 use super::page::{Page, prose, section, table, tile, with_unit};
-use super::{replay, rows};
-use crate::output::digest::{Digest, Reading};
+use super::{replay, rows, scale};
+use crate::output::digest::{Digest, Headline, Reading};
 use crate::output::plot::round_step;
 use crate::output::statistics::Study;
 use crate::output::table::{Cell, Table};
@@ -13,10 +13,11 @@ use crate::text::{percent, rounded};
 
 const MOST_TILES: usize = 20;
 const MOST_BARS: usize = 32;
-const MOST_QUEUES: usize = 5;
+const MOST_CHARTS: usize = 6;
 /// A longer series is averaged down to about this many points.
 const MOST_POINTS: usize = 300;
-const HISTOGRAM_BARS: f64 = 40.0;
+const FEWEST_POINTS: usize = 20;
+const HISTOGRAM_BARS: f64 = 60.0;
 /// The longest times beyond this share are left off the histogram, which they would squeeze.
 const HISTOGRAM_SHARE: f64 = 0.995;
 
@@ -27,17 +28,27 @@ pub fn page(study: Study) -> Page {
     let body = html! {
         section {
             div.tiles {
-                @for headline in digest.headlines().iter().take(MOST_TILES) { (tile(&headline.label, headline.reading, &headline.unit)) }
+                @for headline in headlines(&digest).iter().take(MOST_TILES) { (tile(&headline.label, headline.reading, &headline.unit)) }
             }
             @if let Some(note) = digest.on_intervals() { p.note { (prose(&note)) } }
         }
         @if let Some(sketch) = &study.plan.sketch { (replay::section_of(sketch, &digest, elapsed)) }
         (time_shares(&digest))
-        (over_time(&digest))
+        (over_time(&digest, warmup + elapsed))
         (times_in_system(&digest))
         (figures(&digest))
     };
     Page { verdict: digest.verdict(), body, ..Page::of_study(study, &digest) }
+}
+
+/// With the throughput in a unit that makes it a handy number.
+fn headlines(digest: &Digest) -> Vec<Headline> {
+    let mut headlines = digest.headlines();
+    for rate in headlines.iter_mut().filter(|headline| headline.unit == digest.rate_unit()) {
+        let (period, length) = scale::for_rate(digest.time_unit(), rate.reading.mean);
+        (rate.reading, rate.unit) = (rate.reading.times(length), format!("/{period}"));
+    }
+    headlines
 }
 
 fn time_shares(digest: &Digest) -> Markup {
@@ -45,8 +56,8 @@ fn time_shares(digest: &Digest) -> Markup {
     places.retain(|place| place.shares.is_some());
     let note = match places.len() {
         0 => return html! {},
-        1..=MOST_BARS => "The most strained come first.".to_owned(),
-        all => format!("The {MOST_BARS} most strained of {all}."),
+        1..=MOST_BARS => "The tightest limits come first.".to_owned(),
+        all => format!("The {MOST_BARS} tightest limits, of {all}."),
     };
     places.truncate(MOST_BARS);
     section("Where the time went", &note, rows::time_shares(&places))
@@ -62,50 +73,83 @@ fn basis(study: Study) -> String {
     }
 }
 
-fn over_time(digest: &Digest) -> Markup {
+/// The title, element and metric of each line to draw: the work in progress, the longest queues,
+/// and then whatever else holds the most.
+fn trends<'a>(digest: &Digest<'a>) -> Vec<(String, [&'a str; 2])> {
+    let lines = &digest.study.plan.layout(0).lines;
+    let by_size = |trend: &'static str, metric: &str, lead: &str| {
+        let of_trend = lines.iter().filter(|line| line[1] == trend);
+        let own = of_trend
+            .filter(|[name, _]| trend == "queue" || digest.mean(name, "queue_mean").is_none());
+        let mut sizes: Vec<_> =
+            own.filter_map(|[name, _]| Some((digest.mean(name, metric)?, &**name))).collect();
+        sizes.retain(|size| size.0 > 0.0);
+        sizes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sizes
+            .iter()
+            .take(MOST_CHARTS)
+            .map(|&(_, name)| (format!("{lead} {name}"), [name, trend]))
+            .collect()
+    };
+    let mut trends = [
+        vec![("Work in progress".to_owned(), ["system", "wip"])],
+        by_size("queue", "queue_mean", "Queue at"),
+        by_size("wip", "inside_mean", "Inside"),
+        vec![("Throughput".to_owned(), ["system", "throughput"])],
+    ]
+    .concat();
+    trends.truncate(MOST_CHARTS);
+    trends
+}
+
+fn over_time(digest: &Digest, end: f64) -> Markup {
     let (study, plan) = (digest.study, digest.study.plan);
-    let mut queues: Vec<_> =
-        digest.workplaces.iter().filter(|place| place.queue_mean() > 0.0).collect();
-    queues.sort_by(|a, b| b.queue_mean().total_cmp(&a.queue_mean()));
-    let queues = queues
-        .iter()
-        .take(MOST_QUEUES)
-        .map(|place| (format!("Queue at {}", place.name), [place.name, "queue"]));
-    let mut lines: Vec<_> = [("Work in progress".to_owned(), ["system", "wip"])]
-        .into_iter()
-        .chain(queues)
-        .map(|line| (line, Vec::new()))
-        .collect();
+    let (unit, length) = scale::for_span(digest.time_unit(), end);
+    let mut lines: Vec<_> = trends(digest).into_iter().map(|trend| (trend, Vec::new())).collect();
     for (time, names, spread) in study.series(0) {
         if let Some((_, points)) = lines.iter_mut().find(|line| *names == line.0.1) {
             points.extend(
-                Reading::of(&spread, plan.protocol.confidence).map(|reading| (time, reading)),
+                Reading::of(&spread, plan.protocol.confidence)
+                    .map(|reading| (time / length, reading)),
             );
         }
     }
-    let charts = lines.into_iter().map(|((title, _), points)| Chart {
+    // With only an entity or two in each period, a line is all spikes.
+    let entities = digest.mean("system", "arrived").unwrap_or(0.0)
+        * study.results[0].series_replications as f64;
+    let periods = lines[0].1.len();
+    let together =
+        periods.div_ceil(((entities / 2.0) as usize).clamp(FEWEST_POINTS, MOST_POINTS)).max(1);
+    let charts = lines.into_iter().map(|((title, [_, trend]), points)| Chart {
         title,
-        x_label: with_unit("time", digest.time_unit()),
-        y_label: "entities".to_owned(),
-        series: vec![Series { name: String::new(), mark: Mark::Line, points: thinned(&points) }],
-        warmup: Some(plan.scenarios[0].facts.warmup),
+        x_label: with_unit("time", unit),
+        y_label: if trend == "throughput" {
+            format!("entities {}", digest.rate_unit())
+        } else {
+            "entities".to_owned()
+        },
+        series: vec![Series {
+            name: String::new(),
+            mark: Mark::Line,
+            points: thinned(&points, together),
+        }],
+        warmup: Some(plan.scenarios[0].facts.warmup / length),
         is_from_zero: true,
         ..Chart::default()
     });
-    let period = digest.length(plan.protocol.method.every.unwrap_or(0.0));
-    let band = if study.results[0].series_replications > 1 {
-        format!(", with a {} band", percent(plan.protocol.confidence))
-    } else {
-        String::new()
+    let period = digest.length(together as f64 * plan.protocol.method.every.unwrap_or(0.0));
+    let band = match study.results[0].series_replications {
+        1 => String::new(),
+        _ => format!(", with a {} confidence band", percent(plan.protocol.confidence)),
     };
     let note = format!("The mean in each period of {period}, over {}{band}.", basis(study));
     section("Over time", &note, html! { div.charts { @for chart in charts { (chart.render()) } } })
 }
 
-/// Puts each mean in the middle of its period, and averages neighbours if there are too many.
-fn thinned(points: &[(f64, Reading)]) -> Vec<(f64, Reading)> {
+/// Averages so many periods `together`, and puts each mean in the middle of its time.
+fn thinned(points: &[(f64, Reading)], together: usize) -> Vec<(f64, Reading)> {
     let mut began = 0.0;
-    let chunks = points.chunks(points.len().div_ceil(MOST_POINTS).max(1)).map(|chunk| {
+    let chunks = points.chunks(together).map(|chunk| {
         let mean = |of: fn(&Reading) -> Option<f64>| {
             Some(chunk.iter().map(|point| of(&point.1)).sum::<Option<f64>>()? / chunk.len() as f64)
         };
@@ -135,6 +179,14 @@ fn times_in_system(digest: &Digest) -> Markup {
         return section(TITLE, "No entity reached a sink while the run was measured.", html! {});
     };
     let (least, most) = (f64::from_bits(first), f64::from_bits(last));
+    if digest.mean("system", "time_max").is_some_and(|longest| longest <= 1.01 * least) {
+        let time = digest.length(digest.mean("system", "time_mean").unwrap_or(least));
+        return section(
+            TITLE,
+            &format!("Every entity that reached a sink took {time}, to within 2 %."),
+            html! {},
+        );
+    }
     // The tally's bins are up to 1/64 of their value wide, and a bar should be no narrower.
     let width = round_step(((most - least) / HISTOGRAM_BARS).max(most / 64.0).max(1e-90));
     let start = ((least / width).floor() - 1.0).max(0.0) * width;
@@ -201,8 +253,13 @@ fn figures(digest: &Digest) -> Markup {
             [utilization, place.queue, place.wait, digest.reading(place.name, "entered")];
         places.push([Cell::from(place.name)].into_iter().chain(readings.map(Reading::cell)));
     }
+    let rest = Table {
+        columns: places.columns.clone(),
+        rows: places.rows.split_off(places.rows.len().min(MOST_BARS)),
+    };
     let content = html! {
         @if !places.rows.is_empty() { (table(&places)) }
+        @if !rest.rows.is_empty() { details { summary { "The other " (rest.rows.len()) " elements" } (table(&rest)) } }
         details { summary { "Every figure" } (table(&digest.study.table())) }
     };
     section("Figures", "", content)

@@ -10,6 +10,7 @@ use super::rows;
 use crate::output::digest::{Digest, Reading};
 use crate::output::statistics::Study;
 use crate::output::summary::{self, Response};
+use crate::stats::Interval;
 use crate::study::compare;
 use crate::text::percent;
 
@@ -88,7 +89,7 @@ impl<'a> Curves<'a> {
             Chart {
                 title: response.label.clone(),
                 x_label: with_unit(self.setting, self.unit),
-                y_label: response.unit.clone(),
+                y_label: with_unit("mean", &response.unit),
                 series: series.collect(),
                 ..Chart::default()
             }
@@ -129,7 +130,7 @@ fn side_by_side(study: Study, responses: &[Response], digest: &Digest) -> Markup
         div.charts.roomy {
             @for response in responses {
                 @let readings: Vec<_> = scenarios().filter_map(|(index, scenario)| Some((&*scenario.name, study.reading(index, &response.path)?, ""))).collect();
-                figure { figcaption { (crate::text::printable(&response.label)) } (rows::intervals(&readings, &response.unit, false)) }
+                figure { figcaption { (crate::text::printable(&response.label)) } (rows::intervals(&readings, &with_unit("mean", &response.unit), false)) }
             }
         }
     };
@@ -148,7 +149,9 @@ fn differences(study: Study, responses: &[Response]) -> (Option<String>, Markup)
     let readings: Vec<_> = (plan.scenarios.iter().zip(&all).skip(1))
         .filter_map(|(scenario, compared)| {
             let reading = Reading { mean: compared.difference?, interval: compared.interval };
-            Some((&*scenario.name, reading, compared.interval.map_or("", |_| compared.verdict())))
+            let is_same = |interval: Interval| (interval.low, interval.high) == (0.0, 0.0);
+            let verdict = |interval| if is_same(interval) { "same" } else { compared.verdict() };
+            Some((&*scenario.name, reading, compared.interval.map_or("", verdict)))
         })
         .collect();
     if readings.is_empty() {

@@ -1,5 +1,7 @@
 //! When a result should not be trusted.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::plan::Layout;
@@ -27,8 +29,9 @@ pub struct Facts {
     is_steady: bool,
     /// Another seed could give other figures.
     pub is_random: bool,
-    /// The stations that serve batches, whose utilization says little of what more they could take.
-    pub batching: Vec<String>,
+    /// The elements that can look busy long before they hold anything up: stations that serve
+    /// batches, and resources that are held.
+    pub seem_busy: Vec<String>,
     queues: Vec<Queue>,
     /// The elements that are offered more than they can do for good, each with its caution.
     overloads: Vec<(String, String)>,
@@ -99,6 +102,9 @@ impl Facts {
         };
         let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
         let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
+        let held = model.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held);
+        let held = held.flat_map(|need| &need.options).map(|claim| claim.resource);
+        let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
         Self {
             until: model.run.until,
             warmup: model.run.warmup,
@@ -111,7 +117,7 @@ impl Facts {
                 .until
                 .is_some_and(|until| until - model.run.warmup >= 4.0 * longest_cycle(model)),
             is_random: model.is_random(),
-            batching: batching.map(|(id, _)| name(id)).collect(),
+            seem_busy: seem_busy.into_iter().map(name).collect(),
             queues: queues(model).map(queue).collect(),
             overloads: overloads
                 .take(MOST_NAMED)

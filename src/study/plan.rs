@@ -44,6 +44,15 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// A flag and its value, as words of a command.
+    pub fn flag(long: &str, value: &str) -> Vec<String> {
+        if value.starts_with('-') {
+            vec![format!("--{long}={value}")]
+        } else {
+            vec![format!("--{long}"), value.to_owned()]
+        }
+    }
+
     pub fn new(command: Vec<String>, model: &str) -> Self {
         let start = &model[..model.floor_char_boundary(150_000)];
         let end = start

@@ -109,11 +109,18 @@ impl Sketch {
     }
 }
 
+/// The units of a task or a belt are only the engine's means of running it.
+fn has_units(kind: &Kind) -> bool {
+    matches!(kind.name(), "station" | "resource")
+}
+
 fn places(model: &Model) -> Vec<Place> {
     let place = |element: &crate::model::Element| {
-        let has_units = matches!(element.kind.name(), "station" | "resource");
-        let units =
-            element.kind.staffing().filter(|_| has_units).map_or(0, |staffing| staffing.size());
+        let units = element
+            .kind
+            .staffing()
+            .filter(|_| has_units(&element.kind))
+            .map_or(0, |staffing| staffing.size());
         Place {
             name: element.name.clone(),
             kind: element.kind.name().to_owned(),
@@ -173,8 +180,8 @@ impl Sketcher<'_> {
             State::Down => "down",
             State::Closed => "closed",
         };
-        let is_belt = matches!(self.model.element(span.element).kind, Kind::Conveyor(_));
-        if from < to && (1..=MOST_UNITS).contains(&span.server) && !is_belt {
+        let has_units = has_units(&self.model.element(span.element).kind);
+        if from < to && (1..=MOST_UNITS).contains(&span.server) && has_units {
             let (element, unit) = (span.element, span.server);
             self.stretch.spells.push(Spell { element, unit, state: state.to_owned(), from, to });
         }
