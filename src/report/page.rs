@@ -120,7 +120,9 @@ impl Page {
 pub fn prose(text: &str) -> Markup {
     html! {
         @for (index, part) in printable(text).replace(" %", "\u{a0}%").split('`').enumerate() {
-            @if index % 2 == 1 { code.flag[part.starts_with('-') && part.len() < 30] { (part) } } @else { (part) }
+            @if index % 2 == 0 { (part) }
+            @else if part.starts_with('-') && part.len() < 30 { code.flag { (part) } }
+            @else { code { (part) } }
         }
     }
 }
@@ -163,7 +165,7 @@ pub fn table(table: &Table) -> Markup {
                 thead { tr { @for &(column, is_figure) in &columns { th.n[is_figure] { (printable(&table.columns[column])) } } } }
                 tbody {
                     @for row in rows {
-                        tr { @for &(column, is_figure) in &columns { td.n[is_figure] { (row[column].for_people()) } } }
+                        tr { @for &(column, is_figure) in &columns { td class=[is_figure.then_some("n")] { (row[column].for_people()) } } }
                     }
                 }
             }

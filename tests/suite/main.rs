@@ -3,7 +3,11 @@
 mod support;
 
 mod arrivals;
+mod check;
 mod data;
 mod distributions;
 mod fit;
+mod names;
+mod report;
 mod sample;
+mod summary;
