@@ -148,7 +148,15 @@ impl<'a> Diagram<'a> {
         let size = graph
             .graph_label::<GraphLabel>()
             .map(|label| (label.width.ceil(), label.height.ceil()));
-        let (width, height) = size.unwrap_or_default();
+        // The layout's own size leaves out the arrows that pass outside all the boxes.
+        let points = graph
+            .edges()
+            .into_iter()
+            .filter_map(|edge| graph.edge_by_obj(&edge))
+            .flat_map(|edge| &edge.points);
+        let (width, height) = points.fold(size.unwrap_or_default(), |(width, height), point| {
+            (width.max(point.x.ceil() + 6.0), height.max(point.y.ceil() + 6.0))
+        });
         let highest = self.links.iter().map(|link| link.1).fold(f64::MIN_POSITIVE, f64::max);
         let (period, length) = self.period();
         let edges = self.links.iter().filter_map(|&(index, rate)| {

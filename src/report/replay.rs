@@ -36,7 +36,7 @@ pub fn section_of(sketch: &Sketch, digest: &Digest, elapsed: f64) -> Markup {
     );
     if diagram.hidden > 0 {
         note += &format!(
-            " Only the part around the bottleneck is drawn: {} more elements are not.",
+            " This is the part around the bottleneck; the model has {} more elements.",
             diagram.hidden
         );
     }

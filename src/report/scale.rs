@@ -23,6 +23,6 @@ pub fn for_span(own: &str, span: f64) -> (&'static str, f64) {
 
 pub fn for_rate(own: &str, rate: f64) -> (&'static str, f64) {
     let word = |unit: TimeUnit| ["second", "minute", "hour", "day"][unit as usize];
-    let unit = first(own, |length| rate * length >= 1.0 || rate == 0.0);
+    let unit = first(own, |length| rate * length >= 0.5 || rate == 0.0);
     unit.map_or(("unit of time", 1.0), |(unit, length)| (word(unit), length))
 }
