@@ -14,7 +14,9 @@ use crate::model::{ElementId, Kind, Model};
 /// askings is not waited for, and the stretch is taken from the start of the run.
 const MOST_POLLS: u32 = 16;
 /// Of an element's units, only the first are followed.
-pub const MOST_UNITS: u32 = 24;
+const MOST_UNITS: u32 = 24;
+/// A crowd that comes all at once is followed only in part.
+const MOST_FOLLOWED: usize = 500_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sketch {
@@ -71,6 +73,9 @@ struct Sketcher<'m> {
     links: BTreeMap<(ElementId, ElementId), (u32, u32)>,
     whereabouts: HashMap<u64, ElementId>,
     levels: Vec<(u32, u32)>,
+    /// What the present instant has touched. Only its final state is kept.
+    changed: BTreeSet<ElementId>,
+    taken: BTreeSet<u32>,
     stretch: Stretch,
     most_spells: usize,
     polls: u32,
@@ -87,6 +92,8 @@ impl Sketch {
             links: pairs.into_iter().zip((0..).map(|index| (index, 0))).collect(),
             whereabouts: HashMap::new(),
             levels: vec![(0, 0); model.elements.len()],
+            changed: BTreeSet::new(),
+            taken: BTreeSet::new(),
             stretch: Stretch::default(),
             most_spells: (50 * units as usize).clamp(150, 15_000),
             polls: 0,
@@ -96,6 +103,8 @@ impl Sketch {
         let method = Method { max_entities, ..Method::default() };
         // The real run meets the same fault, and reports it.
         let _ = replication::record(model, replication, method, &mut sketcher);
+
+        sketcher.end_instant();
 
         let mut entered = vec![0; places.len()];
         sketcher.links.iter().for_each(|(&(_, to), &(_, count))| entered[to as usize] += count);
@@ -153,19 +162,22 @@ impl Sketcher<'_> {
     fn change(&mut self, id: ElementId, count: i32, queue: i32) {
         let level = &mut self.levels[id as usize];
         *level = (level.0.saturating_add_signed(count), level.1.saturating_add_signed(queue));
-        if self.now <= self.stretch.end {
-            let levels = &mut self.stretch.levels;
-            levels.pop_if(|last| (last.0, last.1) == (self.now, id));
-            levels.push((self.now, id, level.0, level.1));
-        }
+        self.changed.extend((self.now <= self.stretch.end).then_some(id));
     }
 
     fn take_link(&mut self, from: ElementId, to: ElementId) {
         let Some((link, count)) = self.links.get_mut(&(from, to)) else { return };
         *count += 1;
-        let entry = (self.now, *link);
-        if self.now <= self.stretch.end && self.stretch.moves.last() != Some(&entry) {
-            self.stretch.moves.push(entry);
+        self.taken.extend((self.now <= self.stretch.end).then_some(*link));
+    }
+
+    fn end_instant(&mut self) {
+        while let Some(id) = self.changed.pop_first() {
+            let (count, queue) = self.levels[id as usize];
+            self.stretch.levels.push((self.now, id, count, queue));
+        }
+        while let Some(link) = self.taken.pop_first() {
+            self.stretch.moves.push((self.now, link));
         }
     }
 
@@ -191,6 +203,7 @@ impl Sketcher<'_> {
 impl Observer for Sketcher<'_> {
     fn observe(&mut self, now: f64, event: Event) {
         if now > self.now {
+            self.end_instant();
             let warmup = self.model.run.warmup;
             if self.stretch.start < warmup && warmup < now {
                 self.begin(warmup);
@@ -202,11 +215,14 @@ impl Observer for Sketcher<'_> {
         }
         match event {
             Event::Arrived { entity, source: element } | Event::Emerged { entity, element } => {
-                self.whereabouts.insert(entity.number, element);
+                if self.whereabouts.len() < MOST_FOLLOWED {
+                    self.whereabouts.insert(entity.number, element);
+                }
                 self.change(element, 1, 0);
             }
             Event::Entered { entity, element } => {
-                if let Some(from) = self.whereabouts.insert(entity.number, element) {
+                if let Some(place) = self.whereabouts.get_mut(&entity.number) {
+                    let from = std::mem::replace(place, element);
                     self.take_link(from, element);
                 }
                 self.change(element, 1, 0);
