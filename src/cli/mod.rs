@@ -7,6 +7,7 @@ mod fit;
 mod flags;
 mod input;
 mod merge;
+mod optimize;
 mod origin;
 mod publish;
 mod record;
@@ -46,6 +47,7 @@ enum Command {
     Sample(Box<sample::Args>),
     Check(Box<check::Args>),
     Sweep(Box<sweep::Args>),
+    Optimize(Box<optimize::Args>),
     Merge(Box<merge::Args>),
     Fit(Box<fit::Args>),
     Arrivals(Box<arrivals::Args>),
@@ -70,6 +72,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Sample(args) => args.execute(),
         Command::Check(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
+        Command::Optimize(args) => args.execute(),
         Command::Merge(args) => args.execute(),
         Command::Fit(args) => args.execute(),
         Command::Arrivals(args) => args.execute(),

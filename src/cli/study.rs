@@ -42,6 +42,8 @@ pub fn conduct(
         plan.sketch = (!plan.is_sweep)
             .then(|| Sketch::of(&models.get(0), first_replication, method.max_entities));
     }
+
+    file.notes().iter().try_for_each(|note| remark("note", note))?;
     let shard = flags.shards.shard.unwrap_or(Shard::WHOLE);
     let count = flags.shards.slurm.unwrap_or(shard.count);
     ensure!(
@@ -181,6 +183,7 @@ fn plan<'a>(
         confidence: how_many.confidence,
         compare,
         cautions,
+        search: None,
     };
     Plan::new(file, &design, protocol, Some(first))
 }

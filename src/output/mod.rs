@@ -7,6 +7,7 @@ mod line;
 pub mod log;
 pub mod plot;
 pub mod rows;
+pub mod search;
 pub mod statistics;
 pub mod summary;
 pub mod table;

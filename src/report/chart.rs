@@ -38,6 +38,8 @@ pub enum Mark {
     /// Joined markers, with their intervals as whiskers.
     Curve,
     Dots,
+    /// Around a dot, to single it out.
+    Ring,
     /// A thin line to judge others by.
     Guide,
     /// Of this width, each from its x on.
@@ -79,6 +81,12 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> Range<f64> {
 pub fn padded(range: Range<f64>, share: f64) -> Range<f64> {
     let margin = share * (range.end - range.start);
     range.start - margin..range.end + margin
+}
+
+/// At most `most` of the items, evenly spaced, with the first and the last.
+pub fn spread_out<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = items.len().min(most);
+    (0..count).map(move |index| &items[index * (items.len() - 1) / (count - 1).max(1)])
 }
 
 /// Round numbers within a range.
@@ -160,7 +168,8 @@ impl Chart {
             ])?;
         }
         let is_whole = self.series.iter().all(|series| {
-            series.mark == Mark::Curve && series.points.iter().all(|point| point.0.fract() == 0.0)
+            matches!(series.mark, Mark::Curve | Mark::Dots | Mark::Ring)
+                && series.points.iter().all(|point| point.0.fract() == 0.0)
         });
         chart
             .configure_mesh()
@@ -202,6 +211,10 @@ impl Chart {
                     (at + aside, interval.low.max(y.start), interval.high.min(y.end))
                 })
             });
+            let marker = |at, opacity| {
+                EmptyElement::at(at)
+                    + Polygon::new(MARKERS[index % MOST_SERIES], colour.mix(opacity))
+            };
             match series.mark {
                 Mark::Line => {
                     let outline = intervals
@@ -226,10 +239,9 @@ impl Chart {
                         means.clone().collect::<Vec<_>>(),
                         colour.stroke_width(3),
                     )])?;
-                    let marker = |at| {
-                        EmptyElement::at(at) + Polygon::new(MARKERS[index % MOST_SERIES], colour)
-                    };
-                    chart.draw_series(means.filter(|_| series.points.len() <= 40).map(marker))?;
+                    chart.draw_series(
+                        means.filter(|_| series.points.len() <= 40).map(|at| marker(at, 1.0)),
+                    )?;
                 }
                 Mark::Guide => {
                     _ = chart.draw_series([PathElement::new(
@@ -237,9 +249,10 @@ impl Chart {
                         INK.stroke_width(2),
                     )])?
                 }
-                Mark::Dots => {
+                Mark::Dots => _ = chart.draw_series(means.map(|at| marker(at, 0.7)))?,
+                Mark::Ring => {
                     _ = chart
-                        .draw_series(means.map(|at| Circle::new(at, 5, colour.mix(0.6).filled())))?
+                        .draw_series(means.map(|at| Circle::new(at, 15, BLACK.stroke_width(3))))?
                 }
                 Mark::Bars(width) => {
                     let bar = |(x, y)| {
@@ -273,7 +286,8 @@ fn swatch(index: usize, mark: Mark) -> Markup {
     html! {
         svg.swatch viewBox="-16 -10 32 20" {
             @if matches!(mark, Mark::Line | Mark::Curve) { path d="M-16 0H16" stroke=(colour) stroke-width="3" {} }
-            @if mark != Mark::Line { polygon points=(corners) fill=(colour) {} }
+            @if mark == Mark::Ring { circle r="8" fill="none" stroke="#000" stroke-width="2" {} }
+            @else if mark != Mark::Line { polygon points=(corners) fill=(colour) {} }
         }
     }
 }

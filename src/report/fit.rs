@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::chart::{Chart, Mark, Series};
+use super::chart::{Chart, Mark, Series, spread_out};
 use super::page::{Page, section, table, with_unit};
 use crate::fit::{Candidate, Fit};
 use crate::output::digest::Reading;
@@ -144,16 +144,15 @@ impl Fitted<'_> {
 
     fn quantiles(&self, candidate: &Candidate) -> Chart {
         let sorted = &self.fit.sorted;
-        let count = sorted.len().min(MOST_QUANTILES);
-        let ranks = (0..count).map(|index| index * (sorted.len() - 1) / (count - 1).max(1));
+        let ranks: Vec<usize> = (0..sorted.len()).collect();
         let point = |rank: usize| {
             (
                 candidate.quantile((rank as f64 + 0.5) / sorted.len() as f64),
                 Reading::exact(sorted[rank]),
             )
         };
-        let points: Vec<_> = ranks.map(point).collect();
-        let ends = [points[0].0, points[count - 1].0].map(|x| (x, Reading::exact(x)));
+        let points: Vec<_> = spread_out(&ranks, MOST_QUANTILES).copied().map(point).collect();
+        let ends = [points[0].0, points[points.len() - 1].0].map(|x| (x, Reading::exact(x)));
         Chart {
             title: format!("Q-Q plot: {}", candidate.form.name()),
             x_label: with_unit("fitted quantile", self.unit),

@@ -11,6 +11,7 @@ mod replay;
 mod rows;
 mod run;
 mod scale;
+pub mod search;
 mod sweep;
 
 pub use page::Page;

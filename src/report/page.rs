@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::output::digest::{Digest, Reading};
 use crate::output::statistics::Study;
 use crate::output::table::{Cell, Table};
-use crate::study::plan::Origin;
+use crate::study::plan::{Origin, Plan};
 use crate::text::{exact, printable};
 
 const POLICY: &str =
@@ -28,9 +28,9 @@ pub struct Page {
 }
 
 impl Page {
-    /// With all but its verdict and body.
-    pub fn of_study(study: Study, digest: &Digest) -> Self {
-        let (plan, protocol) = (study.plan, &study.plan.protocol);
+    /// With its title, and how to get it again.
+    pub fn of_plan(plan: &Plan) -> Self {
+        let protocol = &plan.protocol;
         let mut origin = plan.origin.clone();
         if protocol.confidence != 0.95 {
             origin.command.extend(Origin::flag("confidence", &exact(protocol.confidence)));
@@ -39,16 +39,22 @@ impl Page {
             .compare
             .iter()
             .for_each(|path| origin.command.extend(Origin::flag("compare", path)));
-        let failures = study.failures().into_iter().map(|failure| format!("failed: {failure}"));
         Self {
             title: plan.name.clone().unwrap_or("Simulation results".to_owned()),
-            subtitle: digest.setting(),
+            subtitle: String::new(),
             verdict: None,
-            cautions: failures.chain(study.cautions()).collect(),
+            cautions: Vec::new(),
             body: html! {},
             origin,
             particulars: vec![("Seed", plan.seed.clone()), ("Model hash", plan.model_hash.clone())],
         }
+    }
+
+    /// With all but its verdict and body.
+    pub fn of_study(study: Study, digest: &Digest) -> Self {
+        let failures = study.failures().into_iter().map(|failure| format!("failed: {failure}"));
+        let cautions = failures.chain(study.cautions()).collect();
+        Self { subtitle: digest.setting(), cautions, ..Self::of_plan(study.plan) }
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use maud::{Markup, html};
 
-use super::chart::{Chart, MOST_SERIES, Mark, Series};
+use super::chart::{Chart, MOST_SERIES, Mark, Series, spread_out};
 use super::page::{Page, section, table, with_unit};
 use super::rows;
 use crate::output::digest::{Digest, Reading};
@@ -12,6 +12,7 @@ use crate::output::statistics::Study;
 use crate::output::summary::{self, Response};
 use crate::stats::Interval;
 use crate::study::compare;
+use crate::study::design::number_and_unit;
 use crate::text::percent;
 
 const MOST_ROWS: usize = 60;
@@ -56,9 +57,8 @@ impl<'a> Curves<'a> {
             (Vec::<(String, Vec<_>)>::new(), HashMap::new(), BTreeSet::new());
         for (index, scenario) in study.plan.scenarios.iter().enumerate() {
             let value = &scenario.values[axis];
-            let digits = value.trim_end_matches(char::is_alphabetic);
-            let number = digits.trim().parse::<f64>().ok()?;
-            units.extend((number != 0.0).then(|| &value[digits.len()..]));
+            let (number, unit) = number_and_unit(value)?;
+            units.extend((number != 0.0).then_some(unit));
             let rest = format!(" {} ", scenario.name)
                 .replacen(&format!(" {setting}={value} "), " ", 1)
                 .trim()
@@ -102,12 +102,6 @@ impl<'a> Curves<'a> {
             html! { div.charts { @for response in responses { (chart(response).render()) } } };
         section(&format!("Response to {}", crate::text::printable(self.setting)), &note, charts)
     }
-}
-
-/// At most `most` of the items, evenly spaced, with the first and the last.
-fn spread_out<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
-    let count = items.len().min(most);
-    (0..count).map(move |index| &items[index * (items.len() - 1) / (count - 1).max(1)])
 }
 
 fn on_intervals(digest: &Digest, marks: &str) -> String {

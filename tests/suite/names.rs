@@ -76,6 +76,12 @@ fn a_page_has_no_markup_of_the_users() {
     for (page, scripts) in [
         (output("run - --report -"), 2),
         (output("sweep - --report -"), 0),
+        (
+            output(
+                r#"optimize - --vary '"</script>".servers=1,2' --minimize system.time_mean --report -"#,
+            ),
+            0,
+        ),
         (fit.output().to_owned(), 0),
     ] {
         assert_eq!(page.matches("</script>").count(), scripts);

@@ -193,6 +193,22 @@ fn a_sweep_has_curves_and_the_differences_that_compare_prints() {
 }
 
 #[test]
+fn a_search_names_its_winner_whatever_the_threads() {
+    let search = "optimize models/erlang-c.toml --until 30h --vary agents=11..16 --minimize agents --require 'answered.mean >= 0.84' --report -";
+    let page = flowsim(&format!("{search} --jobs 1"));
+    assert_holds(
+        page.output(),
+        &[
+            "The best is <code>agents=14</code>",
+            "answered.mean against agents",
+            "falls short",
+            "[station.desk]",
+        ],
+    );
+    assert!(flowsim(&format!("{search} --jobs 2")).output() == page.output());
+}
+
+#[test]
 fn a_fit_has_a_histogram_and_quantile_plots() {
     let values = flowsim("sample exp --mean 5 -n 200");
     let page = flowsim_reading("fit - --unit min --resamples 99 --report -", values.output());

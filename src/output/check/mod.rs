@@ -176,8 +176,9 @@ impl<'m> Check<'m> {
 
     /// What the user must know, though the model is valid.
     pub fn cautions(&self) -> Vec<String> {
-        let lasting = Estimate::lasting(self.model);
-        let overloads = lasting.overloads(self.model);
+        let some_end = self.model.sources().any(|(_, source)| !source.is_endless());
+        let lasting = some_end.then(|| Estimate::lasting(self.model));
+        let overloads = lasting.as_ref().unwrap_or(&self.estimate).overloads(self.model);
         let mut cautions = caution::misleading_means(self.model);
         cautions.extend(overloads.iter().map(|load| caution::no_steady_state(self.model, load)));
         let told: BTreeSet<_> = overloads.iter().map(|load| load.element).collect();
