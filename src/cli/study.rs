@@ -279,9 +279,11 @@ fn series_period(
     let periods = (SERIES_VALUES / design.size() / series::lines(model).len() as f64)
         .floor()
         .clamp(1.0, 100.0);
-    Ok(Some(
-        length
-            .filter(|&length| length > 0.0)
-            .map_or(1.0, |length| crate::grid::tidy(length / periods)),
-    ))
+    let Some(period) = length.map(|length| length / periods).filter(|&period| period > 0.0) else {
+        return Ok(Some(1.0));
+    };
+    // A length that came from a pilot is rounded up, so that no period ends a hair before the last event.
+    let digit = libm::pow(10.0, libm::log10(period).floor() - 2.0);
+    let rounded = (period / digit - 1e-9).ceil() * digit;
+    Ok(Some(crate::grid::tidy(if model.run.until.is_some() { period } else { rounded })))
 }

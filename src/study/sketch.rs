@@ -220,7 +220,7 @@ impl Observer for Sketcher<'_> {
                 }
                 self.change(element, 1, 0);
             }
-            Event::Entered { entity, element } => {
+            Event::Entered { entity, element } | Event::Sunk { entity, element } => {
                 if let Some(place) = self.whereabouts.get_mut(&entity.number) {
                     let from = std::mem::replace(place, element);
                     self.take_link(from, element);

@@ -88,11 +88,11 @@ fn the_command_in_a_page_gives_that_page() {
 
 #[test]
 fn a_merge_writes_the_same_page_without_the_model() {
-    for study in ["run", "sweep --vary g7.servers=3,4"] {
+    for study in ["run", "sweep --vary operators=2,3"] {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| folder.path().join(name).display().to_string();
         let (model, whole, parts) = (path("model.toml"), path("whole"), path("parts"));
-        fs::copy("models/wafer-fab.toml", &model).unwrap();
+        fs::copy("models/machining-cell.toml", &model).unwrap();
         let study = format!("{study} '{model}' -n 3 --until 30d --warmup 10d");
         flowsim(&format!("{study} --jobs 1 --out '{whole}'")).output();
         flowsim(&format!("{study} --out '{parts}' --shard 2/2 --quiet")).output();
