@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::publish::remark_cautions;
-use super::terminal::FormatFlag;
+use super::terminal::{FormatFlag, remark};
 use crate::load::{Changes, ModelFile, Override};
 use crate::output::check::Check;
 use crate::output::file::Output;
@@ -39,6 +39,7 @@ impl Args {
             .scenario
             .filter(|name| name != "base" || file.scenarios().any(|other| other == name));
         let model = file.load(&Changes { scenario, overrides: self.set })?;
+        file.notes().iter().try_for_each(|note| remark("note", note))?;
         let (check, mut out) = (Check::of(&model), Output::stdout());
         match self.format.get() {
             _ if self.dot => check.write_dot(&mut out)?,
