@@ -35,9 +35,7 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.model)?;
-        let scenario = self
-            .scenario
-            .filter(|name| name != "base" || file.scenarios().any(|other| other == name));
+        let scenario = self.scenario.and_then(|name| file.scenario(name));
         let model = file.load(&Changes { scenario, overrides: self.set })?;
         file.notes().iter().try_for_each(|note| remark("note", note))?;
         let (check, mut out) = (Check::of(&model), Output::stdout());

@@ -25,9 +25,7 @@ impl Args {
         file.check_scenarios(&self.flags.model.overrides()).or_else(|mistakes| {
             if file.load(&Changes::default()).is_ok() { Err(mistakes) } else { Ok(()) }
         })?;
-        let scenario = self
-            .scenario
-            .filter(|name| name != "base" || file.scenarios().any(|other| other == name));
+        let scenario = self.scenario.and_then(|name| file.scenario(name));
         super::study::conduct(&file, Design::single(scenario), None, &[], &self.flags)
     }
 }

@@ -40,9 +40,8 @@ impl Args {
             .design
             .as_ref()
             .map_or(Ok(Rows::default()), |path| Rows::of(&self.reading.read(path)?, &file))?;
-        let is_own = |name: &String| name != "base" || file.scenarios().any(|other| other == name);
         let mut scenarios: Vec<_> =
-            self.scenario.into_iter().map(|name| Some(name).filter(is_own)).collect();
+            self.scenario.into_iter().map(|name| file.scenario(name)).collect();
         if scenarios.is_empty() {
             let is_varied = !self.vary.is_empty() || self.design.is_some();
             scenarios =

@@ -3,11 +3,24 @@
 mod support;
 
 mod arrivals;
+mod by_hand;
 mod check;
 mod data;
 mod distributions;
+#[cfg(unix)]
+mod faults;
 mod fit;
+mod generated;
+#[cfg(target_os = "linux")]
+mod limits;
+mod mistakes;
+mod model_files;
 mod names;
+mod published;
 mod report;
 mod sample;
+mod studies;
 mod summary;
+mod theory;
+mod timeline;
+mod traps;
