@@ -270,9 +270,9 @@ impl Judge<'_> {
                 self.facts.is_endless && self.facts.is_steady && rise.count() >= 5
             })?;
         let (bias, wip) = (rise.mean()?, self.system("wip_mean")?);
-        (bias > 0.02 * wip && rise.interval(0.995)?.low > 0.0).then(|| {
-            let percent = (100.0 * bias / wip).round();
-            format!("the warm-up is too short for long-run figures: the second half of the run holds {percent} % more entities than the whole; use `--warmup auto`, or run for longer")
+        (bias.abs() > 0.02 * wip && rise.interval(0.995)?.half_width() < bias.abs()).then(|| {
+            let (percent, way) = ((100.0 * bias.abs() / wip).round(), if bias > 0.0 { "more" } else { "fewer" });
+            format!("the warm-up is too short for long-run figures: the second half of the run holds {percent} % {way} entities than the whole; use `--warmup auto`, or run for longer")
         })
     }
 
