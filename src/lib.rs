@@ -17,11 +17,14 @@ pub mod model;
 
 pub mod engine;
 pub mod load;
+pub mod traffic;
 
 pub mod metrics;
 
 pub mod study;
 
 pub mod output;
+
+pub mod report;
 
 pub mod cli;

@@ -1,13 +1,16 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::input::{Group, Input, time_unit};
 use super::terminal::{FormatFlag, Progress};
 use crate::fit::{Bootstrap, Fit, Measurements};
-use crate::output::file::Output;
+use crate::output::file::{Output, Outputs};
 use crate::output::plot::Bars;
 use crate::output::table::{Cell, Format, Table};
+use crate::report::fit::Fitted;
+use crate::study::plan::Origin;
 use crate::text::{printable, rounded};
 use crate::units::TimeUnit;
 
@@ -41,6 +44,9 @@ pub struct Args {
     /// Draw the best fit on standard error, where the results are CSV or JSON
     #[arg(long)]
     plot: bool,
+    /// Write a report with histograms and Q-Q plots as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     format: FormatFlag,
     #[command(flatten)]
@@ -52,7 +58,13 @@ impl Args {
         let groups = self.input.groups()?;
         let data =
             groups.iter().map(|group| self.measurements(group)).collect::<Result<Vec<_>>>()?;
+        let mut outputs = Outputs::protecting([&self.input.file]);
+        let report = self.report.as_ref().map(|path| outputs.open(path)).transpose()?;
         let fits = self.fit(&data);
+        report.map(|out| self.write_report(&groups, &data, &fits, out)).transpose()?;
+        if outputs.stdout_is_taken() {
+            return Ok(());
+        }
         let (format, mut out) = (self.format.get(), Output::stdout());
         if format != Format::Table {
             ranking(groups.iter().zip(&fits)).write(format, &mut out)?;
@@ -69,6 +81,33 @@ impl Args {
             group.remarks(&data.notes, &fit.cautions)?;
         }
         Ok(out.finish()?)
+    }
+
+    fn write_report(
+        &self,
+        groups: &[Group],
+        data: &[Measurements],
+        fits: &[Fit],
+        mut out: Output,
+    ) -> io::Result<()> {
+        let all = || groups.iter().zip(data).zip(fits);
+        let fitted = all().map(|((group, data), fit)| Fitted {
+            group: group.name.as_deref(),
+            unit: data.suffix.or(self.unit).map_or("", TimeUnit::name),
+            fit,
+            ranking: for_people(fit, "the measurements"),
+        });
+        let cautions = all()
+            .flat_map(|((group, _), fit)| fit.cautions.iter().map(|caution| group.about(caution)));
+        let origin = Origin::new(super::origin::command(), "");
+        crate::report::fit::page(
+            &fitted.collect::<Vec<_>>(),
+            cautions.collect(),
+            origin,
+            &self.seed,
+        )
+        .write(&mut out)?;
+        out.finish()
     }
 
     fn measurements(&self, Group { table, .. }: &Group) -> Result<Measurements> {
@@ -122,18 +161,23 @@ fn ranking<'a>(fits: impl Iterator<Item = (&'a Group, &'a Fit)>) -> Table {
     table
 }
 
+/// `list` stands for a value that lists the data.
+fn for_people(fit: &Fit, list: &str) -> Table {
+    let mut table = Table::new(["rank", "distribution", "aic", "ks", "p_value", "toml"]);
+    for (cells, toml) in rows(fit) {
+        let is_list = cells[2] == Cell::Empty;
+        table.push(cells.into_iter().chain([if is_list { list } else { toml }.into()]));
+    }
+    table
+}
+
 fn describe(group: &Group, data: &Measurements, fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
     let [mean, min, max] = [fit.mean, fit.sorted[0], fit.sorted[fit.sorted.len() - 1]].map(rounded);
     let unit = data.suffix.map_or(String::new(), |unit| format!(" {}", unit.name()));
     let summary = format!("n {}, mean {mean}{unit}, from {min} to {max}", fit.sorted.len());
     writeln!(out, "{}\n", printable(&group.about(summary)))?;
     if !fit.candidates.is_empty() {
-        let mut table = Table::new(["rank", "distribution", "aic", "ks", "p_value", "toml"]);
-        for (cells, toml) in rows(fit) {
-            let is_list = cells[2] == Cell::Empty;
-            table.push(cells.into_iter().chain([if is_list { "(below)" } else { toml }.into()]));
-        }
-        table.write(Format::Table, out)?;
+        for_people(fit, "(below)").write(Format::Table, out)?;
         writeln!(out)?;
         plot(group, fit, out)?;
         writeln!(out)?;

@@ -121,12 +121,21 @@ pub struct ReplicationFlags {
 pub struct ResultFlags {
     #[command(flatten)]
     pub format: FormatFlag,
+    /// On a terminal, list every figure in place of the summary
+    #[arg(long)]
+    pub full: bool,
+    /// Print the summary, even into a pipe or a file
+    #[arg(long, conflicts_with_all = ["full", "format"])]
+    pub summary: bool,
     /// Write each replication's figures as CSV
     #[arg(long, value_name = "FILE")]
     pub per_replication: Option<PathBuf>,
     /// Write queues, work in progress, utilization, waits and throughput by period as CSV
     #[arg(long, value_name = "FILE")]
     pub series: Option<PathBuf>,
+    /// Write a report as one HTML page
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// Keep all results in a folder; an interrupted study goes on from there
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -171,8 +180,8 @@ pub struct ShardFlags {
     pub sbatch: Vec<String>,
 }
 
-const SHARDS_CANNOT_WRITE: [&str; 6] =
-    ["log", "trace", "entities", "levels", "per_replication", "series"];
+const SHARDS_CANNOT_WRITE: [&str; 7] =
+    ["log", "trace", "entities", "levels", "per_replication", "series", "report"];
 
 /// All that `run` and `sweep` share.
 #[derive(clap::Args)]

@@ -59,7 +59,7 @@ impl ReadingFlags {
 #[derive(clap::Args)]
 pub struct Input {
     /// A CSV, TSV, plain list or xlsx file; `-` is standard input
-    file: PathBuf,
+    pub file: PathBuf,
     /// Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE; repeatable
     #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<Condition>,

@@ -1,6 +1,7 @@
 //! The command line: a short file for each command.
 
 mod arrivals;
+mod check;
 mod completions;
 mod fit;
 mod flags;
@@ -9,6 +10,7 @@ mod man;
 mod merge;
 mod new;
 mod optimize;
+mod origin;
 mod publish;
 mod record;
 mod run;
@@ -54,6 +56,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Sample(Box<sample::Args>),
+    Check(Box<check::Args>),
     Sweep(Box<sweep::Args>),
     Optimize(Box<optimize::Args>),
     Merge(Box<merge::Args>),
@@ -81,6 +84,7 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => args.execute(),
         Command::Sample(args) => args.execute(),
+        Command::Check(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
         Command::Optimize(args) => args.execute(),
         Command::Merge(args) => args.execute(),

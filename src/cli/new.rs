@@ -10,7 +10,7 @@ macro_rules! examples {
 
 #[rustfmt::skip]
 const EXAMPLES: &[(&str, &str)] = &examples![
-    "starter", "half-hour-schedule", "drilling-cell", "six-machine-line", "packing-line", "machining-cell",
+    "starter", "two-clerks", "half-hour-schedule", "drilling-cell", "six-machine-line", "packing-line", "machining-cell",
     "job-shop", "stool-line", "two-machines", "machine-shop", "tie-dye", "ring-makers", "penny-fab",
     "dispatching", "setup-sequencing", "wafer-fab", "trauma-centre", "urgent-care", "erlang-c",
 ];

@@ -13,7 +13,7 @@ use crate::output::search;
 use crate::output::table::{Format, write_json};
 use crate::study::design::{Axis, Design};
 use crate::study::folder::{self, Shard};
-use crate::study::plan::{Plan, Protocol};
+use crate::study::plan::{Origin, Plan, Protocol};
 use crate::study::precision::{FEWEST, Target};
 use crate::study::replication::Method;
 use crate::study::search::{Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize};
@@ -61,6 +61,9 @@ pub struct Args {
     machine: MachineFlags,
     #[command(flatten)]
     format: FormatFlag,
+    /// Write a report as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Keep the runs and the result in a folder; an interrupted search goes on from there
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -124,7 +127,8 @@ impl Args {
             cautions,
             search: Some(search),
         };
-        let (plan, models) = Plan::new(&file, &sample, protocol, None)?;
+        let (mut plan, models) = Plan::new(&file, &sample, protocol, None)?;
+        plan.origin = Origin::new(super::origin::command(), file.text());
         let goal = Goal::new(&file, &wish, &design.axes, &models.get(0))?;
         file.notes().iter().try_for_each(|note| remark("note", note))?;
 
@@ -138,6 +142,10 @@ impl Args {
         let mut files: Vec<_> = in_folder
             .map(|(path, format)| Ok((outputs.open(&path)?, format)))
             .collect::<Result<_>>()?;
+
+        let pages =
+            self.report.iter().cloned().chain(self.out.iter().map(|out| out.join("report.html")));
+        let mut pages: Vec<_> = pages.map(|path| outputs.open(&path)).collect::<Result<_>>()?;
 
         let (space, progress) = (
             Space { file: &file, design: &design, goal: &goal },
@@ -161,11 +169,14 @@ impl Args {
             },
         )?;
 
-        files.push((Output::stdout(), self.format.get()));
+        for out in &mut pages {
+            crate::report::search::page(&plan, &space, &findings, in_words(&wish)).write(out)?;
+        }
+        files.extend((!outputs.stdout_is_taken()).then(|| (Output::stdout(), self.format.get())));
         files
             .iter_mut()
             .try_for_each(|(out, format)| write(&plan, &space, &findings, *format, out))?;
-        Output::finish_all(files.into_iter().map(|(out, _)| out))?;
+        Output::finish_all(files.into_iter().map(|(out, _)| out).chain(pages))?;
         self.out.as_deref().map(folder::drop_replaced).transpose()?;
         if !self.machine.quiet {
             let how = if findings.was_listed { "tried all" } else { "searched among" };
@@ -181,6 +192,12 @@ impl Args {
         let unmet = findings.is_unmet.then(|| "no candidate meets the requirements, and the row shown is the nearest; widen `--vary`, or loosen `--require`".to_owned());
         RunFailed::if_any(unmet.into_iter().collect())
     }
+}
+
+fn in_words(wish: &Wish) -> String {
+    let aim = if wish.is_maximized { "Maximize" } else { "Minimize" };
+    let subject_to = if wish.requirements.is_empty() { "" } else { ", subject to " };
+    format!("{aim} {}{subject_to}{}", wish.objective, wish.requirements.join(" and "))
 }
 
 fn write(

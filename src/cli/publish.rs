@@ -9,7 +9,9 @@ use super::flags::ResultFlags;
 use super::terminal::remark;
 use crate::output::file::{self, Output, Outputs};
 use crate::output::statistics::{Replications, Study};
-use crate::output::table::write_json;
+use crate::output::summary;
+use crate::output::table::{Format, write_json};
+use crate::report;
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
@@ -42,6 +44,10 @@ fn abridged(remarks: &[String]) -> Vec<String> {
     remarks.iter().take(MOST_REMARKS).cloned().chain(more).collect()
 }
 
+pub fn remark_cautions(cautions: &[String]) -> io::Result<()> {
+    abridged(cautions).iter().try_for_each(|caution| remark("caution", caution))
+}
+
 type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
 
 /// Every file is opened before the long work, and none takes its name until all are whole.
@@ -64,9 +70,10 @@ impl<'a> Publisher<'a> {
         for out in publisher.open(flags.per_replication.as_ref(), Some("replications.csv"))? {
             publisher.replications.push(Replications::new(plan, out)?);
         }
-        let summaries: [(_, _, Render); 3] = [
+        let summaries: [(_, _, Render); 4] = [
             (None, "stats.csv", |study, out| study.write_statistics(out)),
             (flags.series.as_ref(), "series.csv", |study, out| study.write_series(out)),
+            (flags.report.as_ref(), "report.html", report::write_study),
             (None, "run.json", |study, out| write_json(&study.description(), out)),
         ];
         for (path, name, render) in summaries {
@@ -104,10 +111,18 @@ impl<'a> Publisher<'a> {
         }
         if !self.outputs.stdout_is_taken() {
             let mut out = Output::stdout();
-            study.write(self.flags.format.get(), &mut out)?;
+            let ResultFlags { format, full, summary, .. } = self.flags;
+            let is_watched = format.get() == Format::Table && !format.is_chosen();
+            match *summary || is_watched && !full {
+                true if self.plan.protocol.compare.is_some() => {
+                    study.write(Format::Table, &mut out)?
+                }
+                true => summary::write(study, &mut out)?,
+                false => study.write(format.get(), &mut out)?,
+            }
             out.finish()?;
         }
-        abridged(&study.cautions()).iter().try_for_each(|caution| remark("caution", caution))?;
+        remark_cautions(&study.cautions())?;
         RunFailed::if_any(study.failures())
     }
 }

@@ -15,10 +15,12 @@ use crate::output::file::Outputs;
 use crate::output::statistics::Study;
 use crate::study::design::Design;
 use crate::study::folder::{self, Shard};
-use crate::study::plan::{Models, Plan, Protocol};
+use crate::study::plan::{Models, Origin, Plan, Protocol};
 use crate::study::precision::{FEWEST, Precision};
 use crate::study::replication::{Method, replicate};
+use crate::study::sketch::Sketch;
 use crate::study::{Listener, Runner, Unit, series, warmup};
+use crate::traffic::Estimate;
 use crate::{expr, text};
 
 /// A series that nobody asked for by name is worth this many replications, and this many values in each.
@@ -33,7 +35,14 @@ pub fn conduct(
     inputs: &[PathBuf],
     flags: &StudyFlags,
 ) -> Result<()> {
-    let (plan, models) = plan(file, design, compare, flags)?;
+    let (mut plan, models) = plan(file, design, compare, flags)?;
+    if flags.results.report.is_some() || flags.results.out.is_some() {
+        let Protocol { first_replication, method, .. } = plan.protocol;
+        plan.origin = Origin::new(super::origin::command(), file.text());
+        plan.sketch = (!plan.is_sweep)
+            .then(|| Sketch::of(&models.get(0), first_replication, method.max_entities));
+    }
+
     file.notes().iter().try_for_each(|note| remark("note", note))?;
     let shard = flags.shards.shard.unwrap_or(Shard::WHOLE);
     let count = flags.shards.slurm.unwrap_or(shard.count);
@@ -164,10 +173,11 @@ fn plan<'a>(
     let method = Method {
         max_entities: flags.machine.max_entities,
         batches: how_many.batches.unwrap_or(1),
+        keeps_times: !design.is_sweep,
         ..Method::default()
     };
     let protocol = Protocol {
-        method: Method { every: series_period(&first, design.size(), method, flags)?, ..method },
+        method: Method { every: series_period(&first, &design, method, flags)?, ..method },
         first_replication: how_many.replication.unwrap_or(1),
         series_replications: if flags.results.series.is_some() {
             u32::MAX
@@ -238,13 +248,18 @@ pub fn settle_warmup(
 /// The length of the series' periods, if anything needs a series.
 fn series_period(
     model: &Model,
-    scenarios: f64,
+    design: &Design,
     method: Method,
     flags: &StudyFlags,
 ) -> Result<Option<f64>> {
-    let is_wanted = flags.results.series.is_some() || flags.results.out.is_some();
+    let is_wanted = flags.results.series.is_some()
+        || flags.results.out.is_some()
+        || flags.results.report.is_some() && !design.is_sweep;
     if let Some(every) = &flags.events.every {
-        ensure!(is_wanted, "`--every` has no effect without `--series` or `--out`");
+        ensure!(
+            is_wanted,
+            "`--every` has no effect without `--series`, `--out` or a run's `--report`"
+        );
         let length = expr::length_of_time(every, model.time_unit)
             .filter(|&length| length > 0.0 && length.is_finite());
         return length.map(Some).context(
@@ -255,14 +270,25 @@ fn series_period(
         return Ok(None);
     }
     let length = model.run.until.or_else(|| {
-        let record = replicate(model, 1, method, &mut |_| true).ok()?;
-        Some(record.figures[model.find_figure("system.end_time").ok()?])
+        // A long run is not worth making twice, if its sources tell about when it will end.
+        let (likely_end, mut polls, mut reached) =
+            (Estimate::of(model).last_arrival(model), 0, 0.0);
+        let mut watch = |now| {
+            (polls, reached) = (polls + 1, now);
+            polls < 16 || likely_end.is_none()
+        };
+        let record = replicate(model, 1, method, &mut watch).ok()?;
+        let end = record.figures.get(model.find_figure("system.end_time").ok()?);
+        end.copied().or(likely_end.map(|end| end.max(reached)))
     });
-    let periods =
-        (SERIES_VALUES / scenarios / series::lines(model).len() as f64).floor().clamp(1.0, 100.0);
-    Ok(Some(
-        length
-            .filter(|&length| length > 0.0)
-            .map_or(1.0, |length| crate::grid::tidy(length / periods)),
-    ))
+    let periods = (SERIES_VALUES / design.size() / series::lines(model).len() as f64)
+        .floor()
+        .clamp(1.0, 100.0);
+    let Some(period) = length.map(|length| length / periods).filter(|&period| period > 0.0) else {
+        return Ok(Some(1.0));
+    };
+    // A length that came from a pilot is rounded up, so that no period ends a hair before the last event.
+    let digit = libm::pow(10.0, libm::log10(period).floor() - 2.0);
+    let rounded = (period / digit - 1e-9).ceil() * digit;
+    Ok(Some(crate::grid::tidy(if model.run.until.is_some() { period } else { rounded })))
 }

@@ -7,6 +7,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Runs every instant up to and including `time`. False if the run is over before then.
     pub fn advance(&mut self, time: f64) -> Outcome<bool> {
         let (last, ends_when_empty) = (time.min(f64::MAX), self.model.run.until.is_none());
+        // A pause is no instant, so it must not draw in an event that is due just after it.
+        self.now = self.paused_after.take().unwrap_or(self.now);
         self.settle()?;
         loop {
             let next = self.calendar.next();
@@ -35,7 +37,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
         }
         if time.is_finite() {
-            self.now = time;
+            self.paused_after = Some(std::mem::replace(&mut self.now, time));
         }
         Ok(time.is_finite())
     }

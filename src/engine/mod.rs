@@ -69,6 +69,8 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     grid: Grid,
     replication: u32,
     now: f64,
+    /// The last instant, while the run is paused at a later time.
+    paused_after: Option<f64>,
     /// Numbers whatever is scheduled, blocked or left idle, so that ties go to the earlier.
     tickets: u64,
     calendar: Calendar,
@@ -147,7 +149,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             model,
             grid: model.grid,
             replication,
-            now: 0.0,
+            now: 0.0, paused_after: None,
             tickets: 0,
             calendar: Calendar::new(first_unit_slot + units),
             delay_slot: if has_delays { sources } else { NONE },

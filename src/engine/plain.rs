@@ -239,11 +239,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         station: ElementId,
         now: f64,
     ) -> Outcome {
-        let node = self.node(station);
+        let node = &mut self.nodes[station as usize];
         let is_awaited = node.may_be_awaited;
         node.inside -= 1;
         if let Some(entry) = node.queue.pop_plain() {
-            self.start_plainly(entry.stamp.entity, station, unit, Some(entry.joined()), now)?;
+            let time = node.time.take(&mut self.draws);
+self.start_for(time, entry.stamp.entity, station, unit, Some(entry.joined()), now)?;
         } else {
             if IS_FIRST {
                 self.calendar.clear(self.first_unit_slot + unit);
@@ -315,6 +316,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         now: f64,
     ) -> Outcome {
         let time = self.nodes[element as usize].time.take(&mut self.draws);
+        self.start_for(time, id, element, server, joined, now)
+    }
+
+    /// `time` is the length of the work, if that was at hand.
+    #[inline(always)]
+    fn start_for(&mut self, time: Option<f64>, id: EntityId, element: ElementId, server: UnitId, joined: Option<f64>, now: f64) -> Outcome {
         let (length, end) = match time {
             Some(length) => (length, now + length),
             None => {

@@ -178,6 +178,11 @@ impl ModelFile {
             .map(|entry| entry.key.as_str())
     }
 
+    /// The scenario that a flag names. `base` is the model itself, unless it has a scenario of that name.
+    pub fn scenario(&self, name: String) -> Option<String> {
+        (name != "base" || self.scenarios().any(|other| other == name)).then_some(name)
+    }
+
     pub fn load(&self, changes: &Changes) -> Result<Model, Mistakes> {
         let Compiled { model, mut problems, mut unused } = self.compile(changes);
         // What is idle here may serve the base model or another scenario.

@@ -186,15 +186,10 @@ impl Observer for Local<'_> {
                 #[inline(always)]
                 |account| account.entered += 1,
             ),
-            Event::Entered { entity, .. } => accounts.update(
-                entity,
-                *by_type,
-                #[inline(always)]
-                |account| {
+            Event::Entered { entity, .. } => accounts.update(entity, *by_type, #[inline(always)] |account| {
                     account.entered += 1;
                     account.inside.add(now, 1);
-                },
-            ),
+                }),
             Event::Sunk { entity, .. } => accounts.update(
                 entity,
                 *by_type,

@@ -16,7 +16,7 @@ pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
 pub use staffing::{Breakdown, Clock, Interrupted, Staffing};
 pub use timetable::{Cursor, Timetable};
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::expr::{Expr, symbol_index};
@@ -347,6 +347,15 @@ impl Model {
             .map(|visit| self.visit(visit))
     }
 
+    /// The resources that an element needs for its work, its set-ups or its repairs.
+    pub fn resources_of(&self, id: ElementId) -> BTreeSet<ElementId> {
+        let modes =
+            self.element(id).kind.staffing().into_iter().flat_map(|staffing| &staffing.breakdowns);
+        let of_visits = self.visits_to(id).flat_map(|visit| visit.requests().flatten());
+        let needs = of_visits.chain(modes.flat_map(|mode| &mode.needs));
+        needs.flat_map(|need| &need.options).map(|claim| claim.resource).collect()
+    }
+
     /// Where on its route an entity stands after being carried from `step` to `element` as parts or in a load.
     pub fn step_on_reaching(&self, entity_type: TypeId, step: u32, element: ElementId) -> u32 {
         let mut ahead = self.types[entity_type as usize]
@@ -361,6 +370,21 @@ impl Model {
         self.flows[self.flows.partition_point(|flow| flow.from < id)..]
             .iter()
             .take_while(move |flow| flow.from == id)
+    }
+
+    /// Whether another seed could give another run.
+    pub fn is_random(&self) -> bool {
+        let mut is_fixed = vec![false; self.streams.len()];
+        for draw in &self.draws {
+            let is_in_turn = matches!(draw.distribution.law, crate::random::Law::Sequence(_));
+            is_fixed[draw.stream as usize] = is_in_turn || draw.distribution.sd() == 0.0;
+        }
+        for (_, source) in self.sources() {
+            if let Arrivals::Counts(schedule, Spread::Even) = &source.arrivals {
+                is_fixed[self.draws[schedule.draw as usize].stream as usize] = true;
+            }
+        }
+        is_fixed.contains(&false)
     }
 
     pub fn exit(&self) -> ElementId {

@@ -1,5 +1,7 @@
 //! Results as text, and the files that they go to.
 
+pub mod check;
+pub mod digest;
 pub mod file;
 mod line;
 pub mod log;
@@ -7,5 +9,6 @@ pub mod plot;
 pub mod rows;
 pub mod search;
 pub mod statistics;
+pub mod summary;
 pub mod table;
 pub mod trace;

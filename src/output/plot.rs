@@ -7,6 +7,16 @@ use crate::text::rounded;
 const MOST_BARS: f64 = 24.0;
 const BAR_WIDTH: f64 = 50.0;
 
+/// The smallest of 1, 2 or 5 times a power of ten that is at least `least`.
+pub fn round_step(least: f64) -> f64 {
+    let power = libm::pow(10.0, libm::log10(least).floor());
+    [1.0, 2.0, 5.0]
+        .map(|n| n * power)
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * power)
+}
+
 /// Counts in equal ranges with round edges.
 pub struct Bars {
     start: f64,
@@ -31,9 +41,7 @@ impl Bars {
             };
         }
         let least = ((max - min) / MOST_BARS).max(if whole_numbers { 1.0 } else { 1e-300 });
-        let power = libm::pow(10.0, libm::log10(least).floor());
-        let step = [1.0, 2.0, 5.0].map(|n| n * power).into_iter().find(|&step| step >= least);
-        let step = step.unwrap_or(10.0 * power);
+        let step = round_step(least);
         let start = (min / step).floor() * step;
         let counts = vec![0; ((max - start) / step) as usize + 1];
         Self { start, step, single_values: whole_numbers && step == 1.0, open_ended: false, counts }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
+use super::digest::Reading;
 use super::line::Lines;
 use super::rows::{Rows, row_start};
 use super::table::{Cell, Format, Table, write_csv, write_json};
@@ -77,17 +78,28 @@ impl Study<'_> {
         if format == Format::Csv && !is_comparison {
             return self.write_statistics(out);
         }
-        let table = if is_comparison {
-            self.comparison()
-        } else {
-            Table { columns: columns(self.plan, &STATISTICS), rows: self.statistics().collect() }
-        };
+        let table = if is_comparison { self.comparison() } else { self.table() };
         if format != Format::Json {
             return table.write(format, out);
         }
         let mut document = self.description();
         document[if is_comparison { "comparison" } else { "statistics" }] = json!(table);
         write_json(&document, out)
+    }
+
+    pub fn table(self) -> Table {
+        Table { columns: columns(self.plan, &STATISTICS), rows: self.statistics().collect() }
+    }
+
+    /// The first scenario that did not fail.
+    pub fn first_finished(self) -> usize {
+        self.results.iter().position(|results| results.failure.is_none()).unwrap_or(0)
+    }
+
+    /// The figure with this path, if the scenario has one.
+    pub fn reading(self, scenario: usize, path: &str) -> Option<Reading> {
+        let figure = self.results[scenario].figures.get(self.plan.layout(scenario).find(path)?)?;
+        Reading::of(figure, self.plan.protocol.confidence)
     }
 
     pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {

@@ -32,7 +32,12 @@ impl Magnitudes {
     fn extend(&mut self, values: &[f64], least_positive: f64, most: f64) {
         self.cover(bin(least_positive), bin(most));
         let (floor, counts) = (self.floor, &mut self.counts[..]);
-        values.iter().for_each(|&x| counts[bin(x).saturating_sub(floor)] += 1);
+        // Finding the places in a loop of its own lets that vectorise.
+        for chunk in values.chunks(64) {
+            let mut places = [0u32; 64];
+            places.iter_mut().zip(chunk).for_each(|(place, &x)| *place = (bin(x) as i32 - floor as i32).max(0) as u32);
+            places[..chunk.len()].iter().for_each(|&place| counts[place as usize] += 1);
+        }
     }
 
     fn merge(&mut self, other: &Self) {
@@ -82,6 +87,12 @@ impl Histogram {
     pub fn zeros(&self) -> u64 {
         self.others.counts.first().copied().unwrap_or(0)
     }
+}
+
+/// Of the bin that holds a number.
+pub fn bin_width(x: f64) -> f64 {
+    let edge = |bin: usize| f64::from_bits((bin as u64) << SHIFT);
+    edge(bin(x) + 1) - edge(bin(x))
 }
 
 /// By magnitude.

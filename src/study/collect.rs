@@ -149,7 +149,7 @@ impl<'a> Collector<'a> {
         self.next = Unit { scenario, index: 0 };
         if self.next().is_some() {
             let (protocol, layout) = (&self.plan.protocol, self.plan.layout(scenario as usize));
-            self.compared = protocol.compare.as_ref().and_then(|path| layout.find(path));
+            self.compared = self.plan.compared().and_then(|path| layout.find(path));
             self.precise = protocol
                 .precision
                 .iter()

@@ -35,12 +35,18 @@ impl Axis {
     }
 }
 
+/// A setting's value as a number and the letters after it, such as 30 and `min`.
+pub fn number_and_unit(value: &str) -> Option<(f64, &str)> {
+    let value = value.trim();
+    let digits = value.trim_end_matches(char::is_alphabetic);
+    let number = digits.trim().parse::<f64>().ok().filter(|number| number.is_finite())?;
+    Some((number, &value[digits.len()..]))
+}
+
 fn range(from: &str, rest: &str) -> Result<impl Iterator<Item = String>, String> {
     let read = |text: &str| {
-        let digits = text.trim().trim_end_matches(char::is_alphabetic);
-        let number = digits.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-        number
-            .map(|number| (number, text.trim()[digits.len()..].to_owned()))
+        number_and_unit(text)
+            .map(|(number, unit)| (number, unit.to_owned()))
             .ok_or(format!("`{text}` is not a number; a range is a..b or a..b:step"))
     };
     let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));

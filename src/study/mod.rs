@@ -12,6 +12,7 @@ pub mod replication;
 pub mod results;
 pub mod search;
 pub mod series;
+pub mod sketch;
 pub mod warmup;
 
 mod collect;

@@ -11,6 +11,7 @@ use super::design::{Design, Variant};
 use super::precision::Precision;
 use super::replication::Method;
 use super::series;
+use super::sketch::Sketch;
 use crate::load::{Changes, ModelFile};
 use crate::model::Model;
 
@@ -28,6 +29,42 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
     pub layouts: Vec<Layout>,
     pub protocol: Protocol,
+    /// These two are filled in only for a report.
+    pub origin: Origin,
+    pub sketch: Option<Sketch>,
+}
+
+/// What a report shows of how it came about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Origin {
+    pub command: Vec<String>,
+    /// The model file's text, or the start of a very long one.
+    pub model: String,
+    pub lines_left_out: usize,
+}
+
+impl Origin {
+    /// A flag and its value, as words of a command.
+    pub fn flag(long: &str, value: &str) -> Vec<String> {
+        if value.starts_with('-') {
+            vec![format!("--{long}={value}")]
+        } else {
+            vec![format!("--{long}"), value.to_owned()]
+        }
+    }
+
+    pub fn new(command: Vec<String>, model: &str) -> Self {
+        let start = &model[..model.floor_char_boundary(150_000)];
+        let end = start
+            .rfind('\n')
+            .filter(|_| start.len() < model.len())
+            .map_or(start.len(), |end| end + 1);
+        Self {
+            command,
+            model: model[..end].to_owned(),
+            lines_left_out: model[end..].lines().count(),
+        }
+    }
 }
 
 /// How the scenarios are run and judged.
@@ -175,12 +212,19 @@ impl Plan {
             scenarios,
             layouts,
             protocol,
+            origin: Origin::default(),
+            sketch: None,
         };
         Ok((plan, models))
     }
 
     pub fn is_single_run(&self) -> bool {
         !self.is_sweep && self.scenarios[0].replications == 1
+    }
+
+    /// The figure that is kept for each replication, to pair the scenarios of a sweep.
+    pub fn compared(&self) -> Option<&str> {
+        self.protocol.compare.as_deref().or(self.is_sweep.then_some("system.time_mean"))
     }
 
     pub fn layout(&self, scenario: usize) -> &Layout {

@@ -1,5 +1,7 @@
 //! What a scenario's replications add up to.
 
+use std::collections::BTreeMap;
+
 use super::replication::Record;
 use crate::stats::Spread;
 
@@ -12,6 +14,8 @@ pub struct Results {
     pub series: Vec<Spread>,
     /// How many replications had a series.
     pub series_replications: u64,
+    /// How many entities of those replications had each time in system, by the time's bits.
+    pub times: BTreeMap<u64, f64>,
     /// The compared figure in each replication or batch, NaN where it is missing.
     pub compared: Vec<f64>,
     /// Cautions that arose while it ran.
@@ -30,6 +34,9 @@ impl Results {
         }
         add_each(&mut self.signs, &record.signs);
         add_each(&mut self.series, &record.series);
+        for [time, count] in record.times.as_chunks().0 {
+            *self.times.entry(time.abs().to_bits()).or_default() += count;
+        }
         self.series_replications += u64::from(!record.series.is_empty());
     }
 }

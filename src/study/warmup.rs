@@ -20,8 +20,13 @@ pub fn choose(
     max_entities: u32,
     jobs: usize,
 ) -> Result<Option<f64>, Box<Fault>> {
-    let method =
-        Method { max_entities, batches: 1, every: Some(until / PERIODS as f64), is_pilot: true };
+    let method = Method {
+        max_entities,
+        batches: 1,
+        every: Some(until / PERIODS as f64),
+        is_pilot: true,
+        keeps_times: false,
+    };
     let mut wip = [0.0; PERIODS];
     let pilot = |(): &mut (), index: u64, _: &_| {
         replicate(model, u32::MAX - index as u32, method, &mut |_| true)

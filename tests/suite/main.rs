@@ -4,6 +4,7 @@ mod support;
 
 mod arrivals;
 mod by_hand;
+mod check;
 mod data;
 mod distributions;
 #[cfg(unix)]
@@ -14,9 +15,12 @@ mod generated;
 mod limits;
 mod mistakes;
 mod model_files;
+mod names;
 mod published;
+mod report;
 mod sample;
 mod studies;
+mod summary;
 mod theory;
 mod timeline;
 mod traps;

@@ -14,6 +14,7 @@ fn assert_all_agree(statistics: &Statistics, figures: &[(&str, f64, f64)]) {
 }
 
 #[test]
+#[expect(clippy::approx_constant, reason = "3.14 is a wait")]
 fn the_job_shop() {
     let base = results("run models/job-shop.toml -n 500");
     let stations = [

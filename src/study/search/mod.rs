@@ -52,6 +52,8 @@ pub struct Findings {
     /// How many were run, and how often in all.
     pub candidates: usize,
     pub replications: u64,
+    /// Each candidate as the search saw it, and whether it met the requirements on average.
+    pub tried: Vec<(Finalist, bool)>,
     pub cautions: Vec<String>,
 }
 
@@ -117,7 +119,13 @@ pub fn optimize(space: &Space, trials: &mut Trials, effort: Effort) -> Result<Fi
                 point: entry.point,
             }
         });
+        let tried = trials.tried().map(|point| {
+            let samples = trials.searched(point);
+            let (estimates, replications) = (samples.estimates(), samples.len());
+            (Finalist { point: point.clone(), estimates, replications }, samples.shortfall() == 0.0)
+        });
         return Ok(Findings {
+            tried: tried.collect(),
             finalists: finalists.collect(),
             is_unmet,
             was_listed,
