@@ -28,6 +28,7 @@ pub struct Next {
 pub struct Calendar {
     /// The children of node n are 2n and 2n + 1, and the second half holds the slots.
     tree: Box<[Entry]>,
+    leaves: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
     top: [Entry; 2],
     root: Entry,
@@ -50,22 +51,32 @@ impl Calendar {
     pub fn new(slots: u32) -> Self {
         let leaves = u64::from(slots).next_power_of_two().max(2);
         let never = Entry { time: NEVER, slot: 0 };
-        Self { tree: vec![never; 2 * leaves as usize].into(), top: [never; 2], root: never }
+        Self {
+            tree: vec![never; 2 * leaves as usize].into(),
+            leaves: leaves as usize,
+            top: [never; 2],
+            root: never,
+        }
     }
 
     /// Makes sure that there is such a slot.
     pub fn extend_to(&mut self, slot: u32) {
-        let leaves = self.tree.len() / 2;
+        let leaves = self.leaves;
         if slot as usize >= leaves {
             let old = std::mem::replace(self, Self::new(slot + 1));
-            (0..leaves as u32).for_each(|slot| self.set(slot, old.time_of(slot)));
+            (0..leaves as u32).for_each(|slot| self.put(slot, old.leaf(slot)));
         }
     }
 
     #[inline(always)]
     pub fn time_of(&self, slot: u32) -> f64 {
-        let node = self.tree.len() / 2 + slot as usize;
-        f64::from_bits(if node < 4 { self.top[node % 2].time } else { self.tree[node].time })
+        f64::from_bits(self.leaf(slot).time)
+    }
+
+    #[inline(always)]
+    fn leaf(&self, slot: u32) -> Entry {
+        let node = self.leaves + slot as usize;
+        if node < 4 { self.top[node % 2] } else { self.tree[node] }
     }
 
     #[inline(always)]
@@ -81,9 +92,17 @@ impl Calendar {
 
     #[inline(always)]
     pub fn set(&mut self, slot: u32, time: f64) {
-        let tree = &mut *self.tree;
-        let mut node = tree.len() / 2 + slot as usize;
-        let mut winner = Entry { time: time.to_bits(), slot: 2 * u64::from(slot) };
+        self.put(slot, Entry { time: time.to_bits(), slot: 2 * u64::from(slot) });
+    }
+
+    /// As [`set`](Self::set), for a slot that never counts as alone.
+    pub fn set_among_others(&mut self, slot: u32, time: f64) {
+        self.put(slot, Entry { time: time.to_bits(), slot: 2 * u64::from(slot) + 1 });
+    }
+
+    #[inline(always)]
+    fn put(&mut self, slot: u32, mut winner: Entry) {
+        let (tree, mut node) = (&mut *self.tree, self.leaves + slot as usize);
         while node >= 4 {
             tree[node] = winner;
             winner = winner.against(tree[node ^ 1]);

@@ -41,6 +41,10 @@ impl<'m> Draws<'m> {
         }
     }
 
+    pub fn is_continuous(&self, draw: u32) -> bool {
+        self.model.draws[draw as usize].distribution.is_continuous()
+    }
+
     pub fn next_from(&mut self, distribution: &Distribution, stream: u32) -> f64 {
         distribution.draw(&mut self.streams[stream as usize])
     }
@@ -59,9 +63,7 @@ impl Upcoming {
         let model = draws.model;
         match time {
             Some(&Expr::Draw(draw))
-                if model.is_plain
-                    && (model.grid.is_whole()
-                        || model.draws[draw as usize].distribution.is_continuous()) =>
+                if model.is_plain && (model.grid.is_whole() || draws.is_continuous(draw)) =>
             {
                 let (least, most) = model.draws[draw as usize].distribution.practical_bounds();
                 if least >= 0.0 && most <= LONGEST {

@@ -163,6 +163,7 @@ pub struct Span {
     pub server: u32,
     pub state: State,
     pub is_on_shift: bool,
+    pub is_occupied: bool,
     pub since: f64,
 }
 

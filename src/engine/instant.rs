@@ -6,35 +6,38 @@ use super::{Engine, NONE, Observer, Outcome};
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Runs every instant up to and including `time`. False if the run is over before then.
     pub fn advance(&mut self, time: f64) -> Outcome<bool> {
-        let (last, ends_when_empty) = (time.min(f64::MAX), self.model.run.until.is_none());
+        let last = time.min(f64::MAX);
         // A pause is no instant, so it must not draw in an event that is due just after it.
         self.now = self.paused_after.take().unwrap_or(self.now);
         self.settle()?;
         loop {
             let next = self.calendar.next();
-            if ends_when_empty && self.is_empty() {
-                return Ok(false);
-            }
-            if next.time > last {
-                break;
-            }
-            if self.watchdog.is_due() && !self.look_around()? {
-                return Ok(false);
-            }
             let is_new = next.time.to_bits() > self.horizon().to_bits();
-            if PLAIN && next.is_alone && is_new {
+            let is_due = next.time.to_bits() <= last.to_bits();
+            // Nothing that is taken alone can be due in an empty model.
+            if PLAIN && next.is_alone && is_new && is_due && self.watchdog.is_at_ease() {
                 self.now = next.time;
                 self.lone_event(next.slot, next.time)?;
+                if self.agenda.steps == 0 {
+                    continue;
+                }
+            } else if self.is_over() {
+                return Ok(false);
+            } else if !is_due {
+                break;
+            } else if !self.watchdog.is_at_ease() {
+                if !self.look_around()? {
+                    return Ok(false);
+                }
+                continue;
             } else {
                 self.now = if is_new { next.time } else { self.now };
                 self.collect(next.slot);
             }
-            if self.agenda.steps != 0 {
-                if PLAIN {
-                    std::hint::cold_path();
-                }
-                self.settle()?;
+            if PLAIN {
+                std::hint::cold_path();
             }
+            self.settle()?;
         }
         if time.is_finite() {
             self.paused_after = Some(std::mem::replace(&mut self.now, time));
@@ -48,9 +51,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         crate::grid::end_of_instant(self.now)
     }
 
-    #[cold]
-    fn is_empty(&self) -> bool {
-        self.open_sources == 0 && self.entities.alive() == 0
+    #[inline(always)]
+    fn is_over(&self) -> bool {
+        self.open_sources == 0 && self.entities.alive() == 0 && self.model.run.until.is_none()
     }
 
     /// With nothing else due, no step of the round can be overtaken, so each is taken as it arises.
@@ -66,9 +69,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(never)]
     fn end_lone_delay(&mut self, slot: u32) -> Outcome {
-        if slot == self.delay_slot
-            && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
-        {
+        if let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity)) {
             let next = self.delays.next_time();
             if next > self.horizon() {
                 self.calendar.set(slot, next);
@@ -113,7 +114,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             while let Some((ticket, alarm)) = self.alarms.pop_due(self.horizon()) {
                 self.agenda.ring(ticket, alarm);
             }
-            next = self.alarms.next_time();
+            return self.calendar.set_among_others(slot, self.alarms.next_time());
         } else {
             self.prompt_source(slot);
         }
@@ -202,7 +203,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let ticket = self.ticket();
             self.alarms.push(time, ticket, alarm);
             self.alarms.sweep(|alarm| still_stands(alarm, &self.units, &self.entities));
-            self.calendar.set(self.alarm_slot, self.alarms.next_time());
+            self.calendar.set_among_others(self.alarm_slot, self.alarms.next_time());
         }
     }
 }

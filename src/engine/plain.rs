@@ -12,7 +12,6 @@ use super::entity::{Entity, EntityId};
 use super::queue::Entry;
 use super::unit::{Activity, UnitId};
 use super::{Engine, Event, Fate, Happening, Leaving, NONE, Node, Observer, Outcome, Role};
-use crate::grid::SAME_INSTANT;
 use crate::model::ElementId;
 
 /// What is left to do for an entity that has come into an element.
@@ -65,31 +64,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn make_lone_arrival(&mut self, source: ElementId, now: f64) -> Outcome {
         let supply = &mut self.sources[source as usize];
-        let (target, stop) = (supply.only_target, supply.stop);
+        let target = supply.only_target;
         if supply.allowance <= supply.in_reserve {
             cold_path();
             self.collect(source);
             return Ok(());
         }
         supply.allowance -= 1;
-        let next = match supply.gap.take(&mut self.draws) {
-            Some(gap) => now + gap,
-            None => {
-                cold_path();
-                self.next_arrival(source, now)?
-            }
-        };
-        if next.to_bits() <= now.to_bits() + SAME_INSTANT {
-            cold_path();
-            self.supply(source).allowance += 1;
-            return self.make_all_arrivals(source, Some(next));
+        if let Some(gap) = supply.gap.take(&mut self.draws) {
+            self.calendar.set(source, now + gap);
+        } else if !self.expect_next_arrival(source)? {
+            return Ok(());
         }
-        if next <= stop {
-            self.calendar.set(source, next)
-        } else {
-            self.end_source(source)
-        }
-
         let Some((id, entity)) = self.entities.add_arrival(source, now) else {
             return Err(self.too_many());
         };
@@ -100,6 +86,19 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         };
         let reception = node.receive(target, id, entity, now, &mut self.observer);
         self.follow_up(reception, id, target, now)
+    }
+
+    /// Says whether the present arrival is the only one due. If not, it has been made with the others.
+    #[cold]
+    #[inline(never)]
+    fn expect_next_arrival(&mut self, source: ElementId) -> Outcome<bool> {
+        let next = self.next_arrival(source, self.now)?;
+        if next <= self.horizon() {
+            self.supply(source).allowance += 1;
+            return self.make_all_arrivals(source, Some(next)).map(|()| false);
+        }
+        self.expect_arrival(source, next);
+        Ok(true)
     }
 
     #[cold]
@@ -244,7 +243,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         node.inside -= 1;
         if let Some(entry) = node.queue.pop_plain() {
             let time = node.time.take(&mut self.draws);
-self.start_for(time, entry.stamp.entity, station, unit, Some(entry.joined()), now)?;
+            self.start_for(time, entry.stamp.entity, station, unit, Some(entry.joined()), now)?;
         } else {
             if IS_FIRST {
                 self.calendar.clear(self.first_unit_slot + unit);
@@ -321,7 +320,15 @@ self.start_for(time, entry.stamp.entity, station, unit, Some(entry.joined()), no
 
     /// `time` is the length of the work, if that was at hand.
     #[inline(always)]
-    fn start_for(&mut self, time: Option<f64>, id: EntityId, element: ElementId, server: UnitId, joined: Option<f64>, now: f64) -> Outcome {
+    fn start_for(
+        &mut self,
+        time: Option<f64>,
+        id: EntityId,
+        element: ElementId,
+        server: UnitId,
+        joined: Option<f64>,
+        now: f64,
+    ) -> Outcome {
         let (length, end) = match time {
             Some(length) => (length, now + length),
             None => {

@@ -6,6 +6,7 @@ use super::entity::{EntityId, Origin, Stamp};
 use super::fault::Purpose;
 use super::schedule::Blocks;
 use super::{Engine, Event, Fate, Fault, Leaving, NONE, Observer, Outcome};
+use crate::expr::Expr;
 use crate::grid::{Grid, end_of_instant};
 use crate::model::{Arrivals, Cursor, ElementId, Source, Target, TypeId, VisitId};
 
@@ -44,7 +45,14 @@ impl<'m> Supply<'m> {
             only_target,
             gap: Upcoming::new(
                 match &source.arrivals {
-                    Arrivals::Every(gap) if source.calendar.is_none() => Some(gap),
+                    // A gap that can be 0 brings several at one instant.
+                    Arrivals::Every(gap @ Expr::Draw(draw))
+                        if source.calendar.is_none()
+                            && source.stop.is_none()
+                            && draws.is_continuous(*draw) =>
+                    {
+                        Some(gap)
+                    }
                     _ => None,
                 },
                 draws,

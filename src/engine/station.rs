@@ -108,7 +108,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         // One who has come in for the empty server keeps that place.
         let node = &self.nodes[id as usize];
-        let has_place = node.queue.waiting == 0 || node.has_room() && !station.is_task || node.queue.waiting < node.places || station.batch.is_some();
+        let has_place = node.queue.waiting == 0
+            || node.has_room() && !station.is_task
+            || node.queue.waiting < node.places
+            || station.batch.is_some();
         for &source in element.feeders.iter().filter(|_| idle.is_some() && has_place) {
             if let Some((entity, visit)) = self.offered_by(source, id) {
                 starts.push(Start {

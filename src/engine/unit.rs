@@ -191,6 +191,7 @@ impl<'m> Unit<'m> {
             server: self.number,
             state: self.state(),
             is_on_shift: self.is_on_shift,
+            is_occupied: self.activity != Activity::Empty,
             since: self.since,
         }
     }

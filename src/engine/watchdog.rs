@@ -7,7 +7,7 @@ const EVENTS_BETWEEN_LOOKS: u32 = 1 << 16;
 const MOST_FRUITLESS_EVENTS: u64 = 50_000_000;
 
 pub struct Watchdog {
-    countdown: u32,
+    countdown: i32,
     events: u64,
     /// Steps within instants.
     steps: u64,
@@ -21,7 +21,7 @@ pub struct Watchdog {
 impl Default for Watchdog {
     fn default() -> Self {
         Self {
-            countdown: EVENTS_BETWEEN_LOOKS,
+            countdown: EVENTS_BETWEEN_LOOKS as i32,
             events: 0,
             steps: 0,
             clock: (0.0, 0),
@@ -33,11 +33,11 @@ impl Default for Watchdog {
 }
 
 impl Watchdog {
-    /// Counts an event, and says whether it is time to look around.
+    /// Counts an event, and says whether it is still too soon to look around.
     #[inline(always)]
-    pub fn is_due(&mut self) -> bool {
+    pub fn is_at_ease(&mut self) -> bool {
         self.countdown -= 1;
-        self.countdown == 0
+        self.countdown >= 0
     }
 
     fn events_since_change<T: PartialEq>(events: u64, seen: &mut (T, u64), now: T) -> u64 {
@@ -80,7 +80,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Between instants. False if the observer wants no more.
     #[cold]
     pub(super) fn look_around(&mut self) -> Outcome<bool> {
-        self.watchdog.countdown = EVENTS_BETWEEN_LOOKS;
+        self.watchdog.countdown = EVENTS_BETWEEN_LOOKS as i32;
         self.watchdog.events += u64::from(EVENTS_BETWEEN_LOOKS);
         self.check_clock()?;
         let Watchdog { events, last_search, .. } = self.watchdog;

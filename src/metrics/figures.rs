@@ -14,6 +14,10 @@ impl Usage {
         self.time(State::Busy)
     }
 
+    pub(super) fn occupied(&self) -> f64 {
+        self.busy() + self.time(State::Blocked) + self.down_and_occupied
+    }
+
     fn overtime(&self) -> f64 {
         self.spent[0][State::Busy as usize] + self.spent[0][State::Setup as usize]
     }
@@ -93,12 +97,16 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
     fn of_units(&self, figure: Figure, now: f64) -> Option<f64> {
         use Metric::*;
         let Subject::Element(id) = figure.subject else { return None };
-        let usage = &self.elements[id as usize].usage;
+        let meter = &self.elements[id as usize];
+        let usage = &meter.usage;
         let is_resource = matches!(self.model.element(id).kind, Kind::Resource(_));
         let share = |time: f64| time / usage.spent.as_flattened().iter().sum::<f64>();
         let starved =
             || if is_resource { 0.0 } else { usage.short.area(now).min(usage.time(State::Idle)) };
         Some(match figure.metric {
+            InsideMean if !meter.counts_inside => {
+                (meter.accounts.all.queue.area(now) + usage.occupied()) / (now - self.since)
+            }
             Utilization => usage.busy() / usage.staffed(),
             Breakdowns => usage.failures as f64,
             Overtime => self.model.grid.snap(usage.overtime()),

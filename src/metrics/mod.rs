@@ -8,7 +8,7 @@ pub use figures::work_out_finals;
 pub use occupancy::Occupancy;
 pub use totals::Totals;
 
-use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span};
+use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span, State};
 use crate::model::{ElementId, Kind, Model, TypeId};
 use crate::stats::{Level, Tally};
 
@@ -40,6 +40,8 @@ struct Accounts {
 struct Usage {
     /// The time off shift and on, in each state.
     spent: [[f64; 8]; 2],
+    /// The part of the down time with an entity on the unit.
+    down_and_occupied: f64,
     failures: u64,
     /// A resource's waiting requests, or a station's empty servers that wait for a resource.
     short: Level,
@@ -52,6 +54,8 @@ struct Meter {
     accounts: Accounts,
     usage: Usage,
     is_sink: bool,
+    /// At a plain station, those inside are those who queue and one on each occupied server, so they need no count of their own.
+    counts_inside: bool,
 }
 
 /// With `PLAIN`, the model is [plain](Model::is_plain).
@@ -104,6 +108,9 @@ impl Usage {
     #[inline(always)]
     fn add(&mut self, span: Span, now: f64) {
         self.spent[usize::from(span.is_on_shift)][span.state as usize] += now - span.since;
+        if span.state == State::Down && span.is_occupied {
+            self.down_and_occupied += now - span.since;
+        }
     }
 }
 
@@ -125,7 +132,11 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
             elements: model
                 .elements
                 .iter()
-                .map(|element| Meter { is_sink: is_sink(&element.kind), ..Meter::default() })
+                .map(|element| Meter {
+                    is_sink: is_sink(&element.kind),
+                    counts_inside: !PLAIN || element.kind.station().is_none(),
+                    ..Meter::default()
+                })
                 .collect(),
             measures: vec![Accounts::default(); model.measures.len()],
             has_types: model.types.len() > 1,
@@ -178,7 +189,7 @@ struct Local<'a>(&'a mut Meter, bool);
 impl Observer for Local<'_> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
-        let Self(Meter { accounts, usage, .. }, by_type) = self;
+        let Self(Meter { accounts, usage, counts_inside, .. }, by_type) = self;
         match event {
             Event::Arrived { entity, .. } => accounts.update(
                 entity,
@@ -186,10 +197,17 @@ impl Observer for Local<'_> {
                 #[inline(always)]
                 |account| account.entered += 1,
             ),
-            Event::Entered { entity, .. } => accounts.update(entity, *by_type, #[inline(always)] |account| {
+            Event::Entered { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| {
                     account.entered += 1;
-                    account.inside.add(now, 1);
-                }),
+                    if *counts_inside {
+                        account.inside.add(now, 1);
+                    }
+                },
+            ),
             Event::Sunk { entity, .. } => accounts.update(
                 entity,
                 *by_type,
@@ -219,7 +237,9 @@ impl Observer for Local<'_> {
                 *by_type,
                 #[inline(always)]
                 |account| {
-                    account.inside.add(now, -1);
+                    if *counts_inside {
+                        account.inside.add(now, -1);
+                    }
                     account.completed += u64::from(how == Leaving::Passed);
                     account.lost += u64::from(how == Leaving::Reneged);
                 },

@@ -60,6 +60,9 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
                 _ if meter.is_sink && self.has_one_way_out && !element.types.is_empty() => {
                     Totals { completed: system.completed, ..totals }
                 }
+                _ if !meter.counts_inside => {
+                    Totals { inside: totals.queue + usage.occupied(), ..totals }
+                }
                 _ => totals,
             }
         };
@@ -73,6 +76,9 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         for span in open {
             let mut usage = Usage::default();
             usage.add(span, now);
+            if !self.elements[span.element as usize].counts_inside {
+                totals[span.element as usize].inside += usage.occupied();
+            }
             totals[span.element as usize].busy += usage.busy();
             totals[span.element as usize].staffed += usage.staffed();
         }

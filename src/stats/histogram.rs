@@ -35,7 +35,10 @@ impl Magnitudes {
         // Finding the places in a loop of its own lets that vectorise.
         for chunk in values.chunks(64) {
             let mut places = [0u32; 64];
-            places.iter_mut().zip(chunk).for_each(|(place, &x)| *place = (bin(x) as i32 - floor as i32).max(0) as u32);
+            places
+                .iter_mut()
+                .zip(chunk)
+                .for_each(|(place, &x)| *place = (bin(x) as i32 - floor as i32).max(0) as u32);
             places[..chunk.len()].iter().for_each(|&place| counts[place as usize] += 1);
         }
     }
