@@ -57,9 +57,7 @@ OVERLAPS = """() => [...document.querySelectorAll("svg.flow, .chart, .ticks")].f
 
 def write_report(flowsim: str, arguments: str, report: Path, stdin: str = "") -> None:
     command = [flowsim, *arguments.split(), "--report", str(report)]
-    done = subprocess.run(
-        command, input=stdin, encoding="utf-8", capture_output=True, check=False
-    )
+    done = subprocess.run(command, input=stdin, encoding="utf-8", capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
 
 

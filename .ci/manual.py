@@ -32,16 +32,24 @@ def check_schema(flowsim: Path) -> None:
 
 def check_pipelines(flowsim: Path) -> None:
     """Runs each `sh` block, but for those that build flowsim or install something."""
-    path = os.pathsep.join([str(flowsim.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [str(flowsim.parent), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
     pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    blocks = [block for page in pages for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)]
+    blocks = [
+        block
+        for page in pages
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
     pipelines = [block for block in blocks if not re.search(r"\b(cargo|pip) ", block)]
     for pipeline in pipelines:
         with tempfile.TemporaryDirectory() as folder:
             shutil.copytree(ROOT / "models", Path(folder) / "models")
             command = ["bash", "-eo", "pipefail", "-c", pipeline]
             environment = {**os.environ, "PATH": path}
-            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                command, cwd=folder, env=environment, capture_output=True, text=True, check=False
+            )
             if done.returncode:
                 sys.exit(f"this failed:\n{pipeline}\n{done.stderr}")
     print(f"manual: {len(pipelines)} pipelines ran")

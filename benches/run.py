@@ -54,7 +54,7 @@ def timed(command: Command) -> Run:
     return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, output)
 
 
-def run(model: Path, *flags: str | Path | int | float) -> Command:
+def run(model: Path, *flags: str | Path | float) -> Command:
     return [FLOWSIM, "run", model, "--quiet", "--jobs", 1, *flags]
 
 
@@ -83,7 +83,10 @@ def peak_bytes(command: Command) -> int:
 
 def network(stations: int, until: float) -> Path:
     """A chain in which a tenth of each station's output skips ahead."""
-    lines = [f"run.until = {until}", "source.in = { every = { kind = 'exp', mean = 1 }, to = 's0' }"]
+    lines = [
+        f"run.until = {until}",
+        "source.in = { every = { kind = 'exp', mean = 1 }, to = 's0' }",
+    ]
     for index in range(stations):
         onward, skip = (f"s{index + k}" if index + k < stations else "exit" for k in (1, 7))
         to = f"{{ chance = {{ {onward} = 0.9, {skip} = 0.1 }} }}" if onward != skip else "'exit'"
@@ -117,7 +120,10 @@ def peers() -> None:
 def models() -> None:
     for model in [*sorted(MODELS.glob("*.toml")), network(1000, 5000)]:
         count = int(1e6 // timed(run(model, "-n", 1)).total("entered")) + 1
-        cost = ratio(for_each("entered", run(model, "-n", count)), for_each("entered", run(MM1, "--until", 2e6)))
+        cost = ratio(
+            for_each("entered", run(model, "-n", count)),
+            for_each("entered", run(MM1, "--until", 2e6)),
+        )
         print(f"{model.stem}: a visit costs {cost:.1f} x one in mm1 ({count} replications)")
 
 
@@ -195,6 +201,8 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (headline, peers, models, studies, outputs, draws, scale)}
+    parts = {
+        part.__name__: part for part in (headline, peers, models, studies, outputs, draws, scale)
+    }
     for part_name in sys.argv[1:] or parts:
         parts[part_name]()

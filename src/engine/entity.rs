@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::headroom::Headroom;
 use super::unit::UnitId;
 use super::{Fate, NONE};
 use crate::model::{ElementId, Model, Target, TypeId, VisitId};
@@ -142,6 +143,9 @@ pub struct Entities {
     /// A row for each entity, in which NaN is not set.
     attributes: Vec<f64>,
     blank_attributes: Vec<f64>,
+    /// The most that an entity takes, here and in queues, apart from its attributes.
+    bytes_each: usize,
+    headroom: Headroom,
 }
 
 impl Entities {
@@ -164,6 +168,8 @@ impl Entities {
                 fate: Fate::Completed,
             }),
             attributes: Vec::new(),
+            bytes_each: if model.is_plain { 100 } else { 400 },
+            headroom: Headroom::default(),
             blank_attributes: model
                 .attributes
                 .iter()
@@ -205,12 +211,9 @@ impl Entities {
     #[cold]
     fn grow(&mut self) -> Option<()> {
         let id = Some(self.records.len() as EntityId).filter(|&id| id < self.most)?;
-        // Memory can run out before the limit does. Asking for more than is needed leaves room for
-        // the queues that these entities will stand in, whose growth cannot be refused.
         if self.records.len() == self.records.capacity() && self.records.len() >= 1 << 16 {
-            let mut room = Vec::<[u8; 400]>::new();
-            std::hint::black_box(&mut room).try_reserve_exact(self.records.len()).ok()?;
-            self.records.try_reserve(1).ok()?;
+            let bytes_each = self.bytes_each + size_of_val(&self.blank_attributes[..]);
+            self.headroom.ask_for(self.records.len() * bytes_each)?;
         }
         self.attributes.try_reserve(self.blank_attributes.len()).ok()?;
         self.records.push(Entity { step: NONE, ..Entity::BLANK });

@@ -19,6 +19,7 @@ mod event;
 mod fault;
 mod gate;
 mod group;
+mod headroom;
 mod instant;
 mod lending;
 mod movement;

@@ -27,6 +27,8 @@ pub struct Facts {
     is_timed: bool,
     /// Nothing in it changes with the time, or the run spans several of its cycles.
     is_steady: bool,
+    /// The two halves of the run hold the same share of a cycle's busy times.
+    halves_are_alike: bool,
     /// Another seed could give other figures.
     pub is_random: bool,
     /// The elements that can look busy long before they hold anything up: stations that serve
@@ -105,6 +107,8 @@ impl Facts {
         let held = model.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held);
         let held = held.flat_map(|need| &need.options).map(|claim| claim.resource);
         let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
+        let cycles =
+            model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));
         Self {
             until: model.run.until,
             warmup: model.run.warmup,
@@ -112,10 +116,9 @@ impl Facts {
             is_timed: model
                 .sources()
                 .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
-            is_steady: model
-                .run
-                .until
-                .is_some_and(|until| until - model.run.warmup >= 4.0 * longest_cycle(model)),
+            is_steady: cycles >= 4.0,
+            halves_are_alike: cycles >= 100.0
+                || cycles >= 4.0 && (cycles / 2.0 - (cycles / 2.0).round()).abs() < 1e-6,
             is_random: model.is_random(),
             seem_busy: seem_busy.into_iter().map(name).collect(),
             queues: queues(model).map(queue).collect(),
@@ -265,10 +268,9 @@ impl Judge<'_> {
     }
 
     fn short_warmup(&self) -> Option<String> {
-        let rise =
-            self.results.signs.get(1).filter(|rise| {
-                self.facts.is_endless && self.facts.is_steady && rise.count() >= 5
-            })?;
+        let rise = self.results.signs.get(1).filter(|rise| {
+            self.facts.is_endless && self.facts.halves_are_alike && rise.count() >= 5
+        })?;
         let (bias, wip) = (rise.mean()?, self.system("wip_mean")?);
         (bias.abs() > 0.02 * wip && rise.interval(0.995)?.half_width() < bias.abs()).then(|| {
             let (percent, way) = ((100.0 * bias.abs() / wip).round(), if bias > 0.0 { "more" } else { "fewer" });

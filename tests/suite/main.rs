@@ -13,6 +13,7 @@ mod fit;
 mod generated;
 #[cfg(target_os = "linux")]
 mod limits;
+mod manual;
 mod mistakes;
 mod model_files;
 mod names;

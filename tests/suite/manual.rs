@@ -35,8 +35,17 @@ fn the_reference_has_every_key() {
     }
     fn check_section(section: &Section, page: &str) {
         for key in section.keys() {
-            let mut code = page.split('`').skip(1).step_by(2).flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_'));
-            assert!(code.any(|word| word == key.name), "docs/model.md lacks `{}` of {}", key.name, section.name);
+            let mut code = page
+                .split('`')
+                .skip(1)
+                .step_by(2)
+                .flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            assert!(
+                code.any(|word| word == key.name),
+                "docs/model.md lacks `{}` of {}",
+                key.name,
+                section.name
+            );
             check(&key.shape, page);
         }
     }
@@ -45,8 +54,14 @@ fn the_reference_has_every_key() {
 
 #[test]
 fn the_completions_are_current() {
-    for (shell, file) in [("bash", "flowsim.bash"), ("zsh", "_flowsim"), ("fish", "flowsim.fish"), ("powershell", "_flowsim.ps1")] {
-        let is_current = flowsim(&format!("completions {shell}")).output() == read(&format!("completions/{file}"));
+    for (shell, file) in [
+        ("bash", "flowsim.bash"),
+        ("zsh", "_flowsim"),
+        ("fish", "flowsim.fish"),
+        ("powershell", "_flowsim.ps1"),
+    ] {
+        let is_current = flowsim(&format!("completions {shell}")).output()
+            == read(&format!("completions/{file}"));
         assert!(is_current, "run: flowsim completions {shell} > completions/{file}");
     }
 }
@@ -54,8 +69,15 @@ fn the_completions_are_current() {
 #[test]
 fn every_command_has_an_example_and_a_place_in_the_manual_page() {
     let (help, man) = (flowsim("--help").stdout, flowsim("man").stdout);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|&name| !["", "help"].contains(&name)).collect();
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|&name| !["", "help"].contains(&name))
+        .collect();
     assert_eq!(commands.len(), 12);
     for command in commands {
         assert!(flowsim(&format!("{command} --help")).output().contains("Example"), "{command}");
@@ -66,10 +88,16 @@ fn every_command_has_an_example_and_a_place_in_the_manual_page() {
 #[test]
 fn new_prints_every_model_and_each_runs_on_its_own() {
     let listed = flowsim("new --list").stdout;
-    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     for name in files.filter_map(|file| file.strip_suffix(".toml").map(String::from)) {
         assert!(listed.lines().any(|line| line.starts_with(&format!("{name} "))), "{name}");
-        let printed = flowsim_reading("run - -n 1 --quiet", flowsim(&format!("new {name}")).output());
-        assert_eq!(printed.output(), flowsim(&format!("run models/{name}.toml -n 1 --quiet")).output());
+        let printed =
+            flowsim_reading("run - -n 1 --quiet", flowsim(&format!("new {name}")).output());
+        assert_eq!(
+            printed.output(),
+            flowsim(&format!("run models/{name}.toml -n 1 --quiet")).output()
+        );
     }
 }

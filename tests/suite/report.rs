@@ -1,4 +1,4 @@
-//! What a report holds. How it looks and behaves is checked in a browser, by `.ci/browser`.
+//! What a report holds. How it looks and behaves is checked in a browser, by `.ci/browser_check.py`.
 
 use std::fs;
 

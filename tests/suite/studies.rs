@@ -283,3 +283,12 @@ fn optimize_walks_to_a_known_optimum_in_a_space_too_large_to_list() {
     let found = rows(flowsim_reading(&format!("optimize - {flags}"), model).output());
     assert_eq!(["a", "b", "c"].map(|name| found[0][name].as_str()), ["10", "20", "30"]);
 }
+
+#[test]
+fn an_odd_number_of_days_is_not_taken_for_a_short_warmup() {
+    // All the work is in the mornings, so the first half of five days holds three and the second two.
+    let mornings = "
+        source.s = { schedule = { block = 12, rates = [5, 0], per = 1, repeat = true }, to = 'a' }
+        delay.a = { time = 0.5, to = 'exit' }";
+    assert!(!statistics(mornings, "--until 120 -n 50").stderr.contains("warm-up"));
+}

@@ -190,3 +190,19 @@ fn a_last_short_load_that_holds_every_card_is_no_deadlock() {
     )
     .exits("inside inside");
 }
+
+#[test]
+fn a_set_up_can_wait_for_an_operator_who_is_blocked_behind_it() {
+    // The first job keeps the press busy from 2 to 12. The third is blocked until then, and the
+    // fourth takes the operator next and is blocked from 13, before the second can be set up.
+    let model = |types: &str| {
+        format!(
+            "resource.op = {{}}
+             source.s = {{ times = [0, 3, 3, 3], type = {{ in_turn = {types} }}, to = 'load' }}
+             task.load = {{ time = 1, needs = 'op', to = 'press' }}
+             station.press = {{ queue = 1, time = 10, setup = {{ time = 1, needs = 'op' }}, to = 'exit' }}"
+        )
+    };
+    assert_deadlock(&model("['a', 'b']"), 13, &["op", "press"]);
+    timeline(&model("['a', 'a']")).exits("12 22 32 42");
+}

@@ -41,6 +41,9 @@ pub struct Run {
     spans: Vec<(Span, f64)>,
 }
 
+/// So many spans mean that the run is waiting for the limit on fruitless events.
+const ENDLESS: usize = 20_000;
+
 struct Spans(Vec<(Span, f64)>);
 
 impl Observer for Spans {
@@ -48,6 +51,10 @@ impl Observer for Spans {
         if let Event::Spent(span) = event {
             self.0.push((span, now));
         }
+    }
+
+    fn goes_on(&mut self, _: f64) -> bool {
+        self.0.len() < ENDLESS
     }
 }
 
@@ -85,19 +92,30 @@ fn assert_true_deadlock(mut model: Model, fault: &Fault) {
     assert!(last_moves.values().any(|&time| time < fault.time + 150.0), "a false alarm: {fault}");
 }
 
-/// Says whether the model ran to its end.
-fn check(choices: &[u8], flavour: Flavour) -> bool {
+#[derive(Clone, Copy)]
+enum Ending {
+    Refused,
+    Finished,
+    Deadlock,
+    /// The search for deadlocks is cautious, and leaves some to the limit on fruitless events.
+    Stalled,
+}
+
+fn check(choices: &[u8], flavour: Flavour) -> Ending {
     let built = build(choices, flavour, 1);
-    let Some(mut model) = load(&built.text) else { return false };
+    let Some(mut model) = load(&built.text) else { return Ending::Refused };
     let _shown_on_failure = Shown(&built.text);
     let ours = match run(&model) {
+        Ok(ours) if ours.spans.len() >= ENDLESS && model.run.until.is_none() => {
+            return Ending::Stalled;
+        }
         Ok(ours) => ours,
         Err(fault)
             if fault.message.starts_with("deadlock")
                 || fault.message.contains("can never move") =>
         {
             assert_true_deadlock(model, &fault);
-            return false;
+            return Ending::Deadlock;
         }
         Err(fault) => panic!("{fault}"),
     };
@@ -139,7 +157,7 @@ fn check(choices: &[u8], flavour: Flavour) -> bool {
             );
         }
     }
-    true
+    Ending::Finished
 }
 
 struct Shown<'a>(&'a str);
@@ -162,16 +180,18 @@ fn check_many(flavour: Flavour, share: u32) {
         max_shrink_time: 10_000,
         ..Config::default()
     };
-    let finished = AtomicU32::new(0);
+    let endings: [AtomicU32; 4] = Default::default();
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let result = runner.run(&proptest::collection::vec(any::<u8>(), 400), |choices| {
-        finished.fetch_add(check(&choices, flavour).into(), Relaxed);
+        endings[check(&choices, flavour) as usize].fetch_add(1, Relaxed);
         Ok(())
     });
     assert!(result.is_ok(), "the last model above is the simplest that fails");
-    println!("{} of {cases} models ran to their end", finished.load(Relaxed));
-    assert!(finished.into_inner() > cases / 2, "most models should be valid and free of deadlock");
+    let [refused, finished, deadlocked, stalled] = endings.map(AtomicU32::into_inner);
+    println!("{refused} refused, {finished} finished, {deadlocked} deadlocked, {stalled} stalled");
+    assert!(finished > cases / 2, "most models should be valid and free of deadlock");
+    assert!(stalled <= deadlocked / 4, "the search should find most deadlocks");
 }
 
 #[test]
