@@ -5,7 +5,7 @@ use crate::engine::effort::EffortId;
 use crate::engine::unit::{Activity, User};
 use crate::engine::wait_graph::{Condition, HOLDS};
 use crate::engine::{NONE, Observer};
-use crate::model::{Arrivals, ElementId, Kind, Station, TypeId};
+use crate::model::{Arrivals, ElementId, Kind, Routing, Station, TypeId};
 
 impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     pub(super) fn define(&mut self, hope: Hope, condition: Condition) {
@@ -151,10 +151,12 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             }
             Kind::Station(_) => {
                 self.require(newcomer, Hope::Receives(id, entity_type));
-                if model
+                let is_sink =
+                    |to| matches!(model.element(model.visit(to).element).kind, Kind::Sink);
+                let mut ways_round = model
                     .visits_to(id)
-                    .all(|visit| visit.overflow.is_none() && visit.renege_to.is_none())
-                {
+                    .flat_map(|visit| visit.overflow.iter().chain(&visit.renege_to));
+                if ways_round.all(|way| matches!(*way, Routing::To(to) if is_sink(to))) {
                     self.require_some(
                         newcomer,
                         1,

@@ -1,6 +1,6 @@
 //! Who waits in the model, and for what.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Hope, Search};
@@ -12,9 +12,9 @@ use crate::engine::station::Waiter;
 use crate::engine::wait_graph::{Condition, HOLDS};
 use crate::engine::{Engine, NONE, Observer};
 use crate::expr::{Expr, Variable, symbol};
-use crate::model::{ElementId, Kind, Setup, Station, Visit, VisitId};
+use crate::model::{ElementId, Kind, Order, Setup, Station, VisitId};
 
-impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
+impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     /// The condition for an entity that has waited where it is since `since`. Any other entity will move.
     fn waiter(&mut self, entity: EntityId, since: f64) -> Condition {
         let condition = self
@@ -80,7 +80,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     fn note_waiters_at(&mut self, id: ElementId) {
         let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
         // In a long queue, those who hold nothing and belong to nobody are alike: one stands for the rest.
-        let mut kinds = BTreeMap::new();
+        let (mut kinds, head) = (BTreeSet::new(), self.head_of_line(id));
         for &entry in node.queue.iter(&engine.entities) {
             let entity = entry.stamp.entity;
             let (record, waiting) = (engine.entities[entity], engine.entities.waiting.get(entity));
@@ -98,9 +98,14 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 is_short,
                 waiting.is_impatient,
                 entry.rank == DISPLACED,
+                self.certain_setup(entity).is_some(),
             );
-            if kinds.insert(kind, ()).is_none() || matters || self.holds_back(entity) {
-                self.note_queued(id, entry, is_short, matters);
+            if kinds.insert(kind) || matters || head == Some(entity) || self.holds_back(entity) {
+                let condition = self.waiter(entity, if matters { entry.joined() } else { 0.0 });
+                self.note_queued(condition, id, entry, is_short);
+                if let Some(head) = head.filter(|&head| head != entity && !waiting.is_impatient) {
+                    self.require(condition, Hope::Moves(head));
+                }
             }
         }
         if let (Some(bins), Kind::Assemble(_)) = (&node.bins, &engine.model.element(id).kind) {
@@ -119,9 +124,18 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         }
     }
 
-    fn note_queued(&mut self, id: ElementId, entry: Entry, is_short: bool, matters: bool) {
+    /// The first in a queue, if none of those now behind it can start before it has gone.
+    fn head_of_line(&self, id: ElementId) -> Option<EntityId> {
+        let station = self.engine.model.element(id).kind.station()?;
+        let can_overtake = station.lanes.len() > 1
+            || station.batch.is_some()
+            || matches!(station.order, Order::By { at_each_choice: true, .. });
+        let entries = self.engine.nodes[id as usize].queue.iter(&self.engine.entities);
+        entries.min().filter(|_| !can_overtake).map(|entry| entry.stamp.entity)
+    }
+
+    fn note_queued(&mut self, condition: Condition, id: ElementId, entry: Entry, is_short: bool) {
         let (engine, entity) = (self.engine, entry.stamp.entity);
-        let condition = self.waiter(entity, if matters { entry.joined() } else { 0.0 });
         let visit = engine.model.visit(engine.entities[entity].visit);
         if entry.rank == DISPLACED {
             self.require(condition, Hope::Serves(id));
@@ -147,9 +161,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         if engine.model.element(id).kind.station().is_some() {
             self.require(condition, Hope::Starts(engine.entities[entity].visit));
         }
-        if let Some(setup) = &visit.setup
-            && self.must_set_up(entity, visit, setup)
-        {
+        if let Some(setup) = self.certain_setup(entity) {
             self.require_needs(condition, setup.needs.iter());
         }
         let standing =
@@ -166,9 +178,11 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         }
     }
 
-    /// Whether a waiting entity cannot start until some server has been through this set-up.
-    fn must_set_up(&self, entity: EntityId, visit: &Visit, setup: &Arc<Setup>) -> bool {
-        let Engine { model, entities, nodes, units, .. } = self.engine;
+    /// A set-up with needs, if some server must go through it before a waiting entity can start.
+    fn certain_setup(&self, entity: EntityId) -> Option<&'m Setup> {
+        let (model, Engine { entities, nodes, units, .. }) = (self.engine.model, self.engine);
+        let visit = model.visit(entities[entity].visit);
+        let setup = visit.setup.as_ref().filter(|setup| !setup.needs.is_empty())?;
         let when = visit.family.as_ref().unwrap_or(&setup.when);
         let batch = model.element(visit.element).kind.station().and_then(|at| at.batch.as_ref());
         // Any server that is set up may suit an entity whose family can change, or is its batch's.
@@ -194,7 +208,8 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             .units
             .iter()
             .filter_map(|&unit| units[unit as usize].family);
-        is_only_setup && set_up_for.all(|theirs| family.is_some_and(|family| family != theirs))
+        let suits_none = set_up_for.all(|theirs| family.is_some_and(|family| family != theirs));
+        (is_only_setup && suits_none).then_some(setup)
     }
 
     /// The entity behind a request that will stand until it is met.

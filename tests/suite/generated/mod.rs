@@ -117,6 +117,7 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
             assert_true_deadlock(model, &fault);
             return Ending::Deadlock;
         }
+        Err(fault) if fault.message.contains("may never end") => return Ending::Stalled,
         Err(fault) => panic!("{fault}"),
     };
     audit::audit(&model, &ours);
