@@ -3,6 +3,7 @@
 //! The modules are listed from the bottom up; each imports only from the groups before its own.
 
 pub mod grid;
+pub mod simd;
 pub mod text;
 pub mod units;
 

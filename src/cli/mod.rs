@@ -29,7 +29,7 @@ use clap::{Parser, Subcommand};
 
 use crate::load::Mistakes;
 use crate::output::file;
-use crate::random::InstructionSet;
+use crate::simd::InstructionSet;
 use crate::text;
 
 const RUN_FAILED: u8 = 1;

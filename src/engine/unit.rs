@@ -13,7 +13,7 @@ use super::effort::{Effort, EffortId};
 use super::entity::EntityId;
 use super::gate::Move;
 use super::{Event, NONE, Observer, Span};
-use crate::grid::Grid;
+use crate::grid::{Grid, SAME_INSTANT};
 use crate::model::{Breakdown, Clock, ElementId};
 
 pub type UnitId = u32;
@@ -244,7 +244,12 @@ impl<'m> Unit<'m> {
         if self.activity == Activity::Work {
             wear.worked = grid.add(wear.worked, worked);
         }
-        wear.worked >= wear.busy_limit && wear.expire(Clock::Busy, wear.worked, now)
+        // Interrupted stints are differences of times, and so carry the rounding of `now`.
+        if wear.worked + now * (SAME_INSTANT as f64 * f64::EPSILON) < wear.busy_limit {
+            return false;
+        }
+        wear.worked = wear.worked.max(wear.busy_limit);
+        wear.expire(Clock::Busy, wear.worked, now)
     }
 
     /// Counts finished parts, and says whether it has a failure to be dealt with.

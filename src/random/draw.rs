@@ -8,7 +8,6 @@ use std::f64::consts::TAU;
 use super::{
     Distribution, Law, Stream, counts,
     exact::{cos, ln},
-    simd,
 };
 
 pub(super) const NORMAL_TRIES: u32 = 64;
@@ -22,7 +21,10 @@ impl Distribution {
     }
 
     pub fn fill(&self, stream: &mut Stream, out: &mut [f64]) {
-        simd::fill(self, stream, out);
+        crate::simd::vectorised(
+            #[inline(always)]
+            || self.fill_with_any_instructions(stream, out),
+        );
     }
 
     #[inline(always)]

@@ -10,11 +10,9 @@ pub(crate) mod exact;
 mod family;
 mod moments;
 mod sampler;
-mod simd;
 mod stream;
 
 pub use distribution::{Arguments, Distribution, Invalid, Law, Weights};
 pub use family::{Family, Parameter};
 pub use sampler::Sampler;
-pub use simd::InstructionSet;
 pub use stream::{Stream, StreamId, distinct_ids};

@@ -29,6 +29,7 @@ impl Magnitudes {
     }
 
     /// Zeros come and go at random among waits, so they take no branch of their own.
+    #[inline(always)]
     fn extend(&mut self, values: &[f64], least_positive: f64, most: f64) {
         self.cover(bin(least_positive), bin(most));
         let (floor, counts) = (self.floor, &mut self.counts[..]);
@@ -67,6 +68,7 @@ pub struct Histogram {
 
 impl Histogram {
     /// `extremes` are those of the values.
+    #[inline(always)]
     pub fn extend(&mut self, values: &[f64], extremes: Extremes) {
         if extremes.min >= 0.0 {
             return self.others.extend(values, extremes.least_positive, extremes.max);

@@ -28,13 +28,17 @@ impl Tally {
     #[inline(never)]
     fn make_room_and_add(&mut self, x: f64) {
         if self.recent.len() >= BATCH {
-            self.absorb_recent();
+            crate::simd::vectorised(
+                #[inline(always)]
+                || self.absorb_recent(),
+            );
         } else {
             self.recent.reserve_exact((3 * self.recent.len()).clamp(16, BATCH));
         }
         self.recent.push(x);
     }
 
+    #[inline(always)]
     fn absorb_recent(&mut self) {
         let extremes = extremes(&self.recent);
         self.count += self.recent.len() as u64;
@@ -122,10 +126,12 @@ fn fold(
     rest.iter().fold(join(join(a, b), join(c, d)), |all, &x| join(all, of(x)))
 }
 
+#[inline(always)]
 fn sum(values: &[f64]) -> f64 {
     fold(values, 0.0, |x| x, |a, b| a + b)
 }
 
+#[inline(always)]
 fn extremes(values: &[f64]) -> Extremes {
     // Plain comparisons vectorise, where `f64::min` does not.
     let (least, most) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });

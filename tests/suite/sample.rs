@@ -1,7 +1,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use flowsim::random::InstructionSet;
+use flowsim::simd::InstructionSet;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 

@@ -2,13 +2,11 @@
 
 use std::sync::OnceLock;
 
-use pulp::{Arch, Simd, WithSimd};
-
-use super::{Distribution, Stream};
+use pulp::Arch;
 
 static CHOSEN: OnceLock<Arch> = OnceLock::new();
 
-/// Instructions that draws can use. All give the same bits.
+/// Instructions that draws and tallies can use. All give the same bits.
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
     pub name: &'static str,
@@ -34,17 +32,8 @@ impl InstructionSet {
     }
 }
 
-pub(super) fn fill(distribution: &Distribution, stream: &mut Stream, out: &mut [f64]) {
-    struct Fill<'a>(&'a Distribution, &'a mut Stream, &'a mut [f64]);
-
-    impl WithSimd for Fill<'_> {
-        type Output = ();
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, _: S) {
-            self.0.fill_with_any_instructions(self.1, self.2);
-        }
-    }
-
-    CHOSEN.get_or_init(Arch::new).dispatch(Fill(distribution, stream, out));
+/// Compiles `work` for each set, and runs it with the chosen one. Only what is inlined into it gains.
+#[inline(always)]
+pub fn vectorised(work: impl FnOnce()) {
+    CHOSEN.get_or_init(Arch::new).dispatch(work);
 }
