@@ -171,16 +171,13 @@ def draws() -> None:
         "geometric --p 0.1": lambda: rng.geometric(0.1, count),
     }
 
-    def summarised(kind: str) -> float:
-        return timed([FLOWSIM, "sample", *kind.split(), "-n", count, "--summary"]).seconds
-
     for kind, draw in kinds.items():
+        draw()  # The first call pays for fresh memory.
         began = time.process_time()
         draw()
         theirs = time.process_time() - began
-        # Summarising constants costs all that summarising anything does, but for the draws.
-        ours = summarised(kind) - summarised("sequence --values 1.5,2.5")
-        print(f"{kind}: {ours / count * 1e9:.1f} ns, NumPy {theirs / count * 1e9:.1f} ns")
+        ours = timed([FLOWSIM, "sample", *kind.split(), "-n", count, "--summary"]).seconds
+        print(f"{kind}: {ours / count * 1e9:.1f} ns with a summary, NumPy {theirs / count * 1e9:.1f} ns")
 
 
 def scale() -> None:

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod fit;
 mod flags;
+mod habits;
 mod input;
 mod man;
 mod merge;
@@ -69,7 +70,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match execute(Cli::parse().command) {
+    let cli = Cli::try_parse().unwrap_or_else(|error| habits::with_tip(error).exit());
+    match execute(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => report(&error),
     }

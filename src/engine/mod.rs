@@ -47,7 +47,7 @@ pub use unit::State;
 use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{Element, ElementId, Kind, Model, Routing, UNLIMITED, Visit};
+use crate::model::{Element, ElementId, Kind, Model, Routing, UNLIMITED};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
 use draws::{Draws, Upcoming};
@@ -186,7 +186,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         for (id, source) in model.sources() {
             self.sources.push(source::Supply::new(
                 source,
-                only_target(model.visit(id)),
+                only_target(model, id),
                 model.grid,
                 &mut self.draws,
             ));
@@ -288,10 +288,11 @@ impl Node<'_> {
     }
 }
 
-/// The other element that all who make a visit go on to, or `NONE` if it is not that simple.
-fn only_target(visit: &Visit) -> ElementId {
-    match visit.to {
-        Routing::To(target) if target != visit.element => target,
+/// The other element that all who visit one go on to, or `NONE` if it is not that simple.
+fn only_target(model: &Model, element: ElementId) -> ElementId {
+    let is_measured = |to| !model.element(model.visit(to).element).measures.is_empty();
+    match model.visit(element).to {
+        Routing::To(target) if target != element && !is_measured(target) => target,
         _ => NONE,
     }
 }

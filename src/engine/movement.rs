@@ -272,13 +272,22 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             if !matches!(self.model.element(element).kind, Kind::Join) {
                 self.assign(&visit.set, entity, element)?;
             }
-            self.measure(entity, element)?;
         }
+        self.measure(entity, element)?;
         Ok(element)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn measure(&mut self, entity: EntityId, element: ElementId) -> Outcome {
+        if self.model.element(element).measures.is_empty() {
+            Ok(())
+        } else {
+            self.take_measures(entity, element)
+        }
+    }
+
+    #[inline(never)]
+    fn take_measures(&mut self, entity: EntityId, element: ElementId) -> Outcome {
         let model = self.model;
         for &measure in &model.element(element).measures {
             let definition = &model.measures[measure as usize];

@@ -200,6 +200,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     fn enter_at_once(&mut self, id: EntityId, element: ElementId) -> Outcome {
+        self.measure(id, element)?;
         let reception = self.nodes[element as usize].receive(
             element,
             id,

@@ -410,7 +410,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             modes,
             self.now,
         ));
-        self.units[id as usize].only_target = super::only_target(self.model.visit(element));
+        self.units[id as usize].only_target = super::only_target(self.model, element);
         self.calendar.extend_to(self.first_unit_slot + id);
         if self.model.element(element).kind.station().is_some_and(|station| station.is_task) {
             let unit = &mut self.units[id as usize];

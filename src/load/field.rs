@@ -136,10 +136,12 @@ impl<'a> Field<'a> {
         let names = || section.keys().map(|key| key.name);
         if !self.node.is_table() {
             let complaint = format!("must be a table, but is {}", self.node.kind_name());
-            return vec![self.problem(
-                complaint,
-                format!("{} has the keys {}", section.name, text::list(names(), "and")),
-            )];
+            let example = names().next().unwrap_or_default();
+            let (key, owner, keys) = (self.key, section.name, text::list(names(), "and"));
+            let help = format!(
+                "write `{key} = {{ {example} = … }}`, or a heading in single brackets; {owner} has the keys {keys}"
+            );
+            return vec![self.problem(complaint, help)];
         }
         let check = |field: Self| match section
             .keys()
@@ -181,7 +183,9 @@ impl<'a> Field<'a> {
             .iter()
             .find(|(written, ours)| *written == self.key && known.clone().any(|key| key == *ours));
         let help = habit
-            .map(|(_, ours)| format!("did you mean `{ours}`?"))
+            .map(|&habit| match habit {
+("capacity", "servers") => "did you mean `servers`? `queue` is the places to wait, and `batch` how many are served together".to_owned(),
+(_, ours) => format!("did you mean `{ours}`?") })
             .or_else(|| text::did_you_mean(self.key, known.clone()));
         let help =
             help.unwrap_or_else(|| format!("{owner} has the keys {}", text::list(known, "and")));

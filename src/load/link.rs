@@ -143,7 +143,7 @@ fn is_plain(model: &Model) -> bool {
             kind => matches!(kind, Kind::Delay | Kind::Sink),
         };
         kind_is_plain
-            && element.measures.is_empty()
+            && (element.measures.is_empty() || element.kind.source().is_none())
             && visit.set.is_empty()
             && visit.patience.is_none()
             && visit.setup.is_none()

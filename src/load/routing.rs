@@ -168,9 +168,12 @@ impl<'a> Compiler<'a> {
                         "has shares that sum to {}, not 1",
                         text::exact(crate::grid::tidy(shares.iter().sum()))
                     );
-                    self.problems.push(
-                        table.problem(complaint, "give every option its share; a third is \"1/3\""),
-                    );
+                    let help = if shares.iter().any(|&share| share > 1.0) {
+                        "a share is from 0 to 1: write 10 % as 0.1"
+                    } else {
+                        "give every option its share; a third is \"1/3\""
+                    };
+                    self.problems.push(table.problem(complaint, help));
                 }
                 Shares::Fixed(Weights::new(&shares))
             }

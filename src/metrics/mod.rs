@@ -83,8 +83,17 @@ impl Accounts {
         }
     }
 
-    #[inline]
+    /// Where every earlier type comes too, a type's account is at its own index.
+    #[inline(always)]
     fn of_type(&mut self, entity_type: TypeId) -> &mut Account {
+        match self.by_type.get(entity_type as usize) {
+            Some(entry) if entry.0 == entity_type => &mut self.by_type[entity_type as usize].1,
+            _ => self.find_or_open(entity_type),
+        }
+    }
+
+    #[inline(never)]
+    fn find_or_open(&mut self, entity_type: TypeId) -> &mut Account {
         let index = self.by_type.partition_point(|entry| entry.0 < entity_type);
         if self.by_type.get(index).is_none_or(|entry| entry.0 != entity_type) {
             self.by_type.reserve_exact(1);

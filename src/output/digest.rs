@@ -86,6 +86,12 @@ impl Workplace<'_> {
         Some(((busy + setup + down) / (1.0 - closed)).max(0.0))
     }
 
+    /// As [`strain`](Self::strain), with the time that it waits for resources too.
+    fn strain_with_waiting(&self) -> Option<f64> {
+        let [.., waiting, _, closed] = self.shares?;
+        Some(self.strain()? + waiting / (1.0 - closed))
+    }
+
     pub fn queue_mean(&self) -> f64 {
         self.queue.map_or(0.0, |queue| queue.mean)
     }
@@ -200,16 +206,33 @@ impl<'a> Digest<'a> {
         queues.max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
     }
 
+    /// A station that hardly ever idles though nothing is strained, as when its operators keep shorter hours.
+    fn held_up(&self) -> Option<&Workplace<'a>> {
+        let is_strained = |place: &Workplace| place.strain().is_some_and(|strain| strain >= 0.75);
+        let is_held_up =
+            |place: &&Workplace| place.strain_with_waiting().is_some_and(|share| share >= 0.85);
+        let places = self.workplaces.iter().filter(is_held_up);
+        places
+            .max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
+            .filter(|_| !self.workplaces.iter().any(is_strained))
+    }
+
     /// The most strained first. What only [seems busy](crate::study::caution::Facts::seem_busy) comes
     /// after the others, unless its queue is about the longest.
     pub fn ranked(&self) -> Vec<&Workplace<'a>> {
         let facts = &self.study.plan.scenarios[self.scenario].facts;
         let seem_busy: HashSet<&str> = facts.seem_busy.iter().map(String::as_str).collect();
         let longest = self.longest_queue().map_or(0.0, Workplace::queue_mean);
+        let held_up = self.held_up().map(|place| place.name);
         let key = |place: &Workplace| {
             let has_slack = seem_busy.contains(place.name) && place.queue_mean() <= 0.9 * longest;
             let strain = place.strain().map_or(-1, |strain| (strain * 1e6).round() as i64);
-            std::cmp::Reverse((!has_slack && strain >= 0, strain, place.queue_mean().to_bits()))
+            std::cmp::Reverse((
+                held_up == Some(place.name),
+                !has_slack && strain >= 0,
+                strain,
+                place.queue_mean().to_bits(),
+            ))
         };
         let mut ranked: Vec<_> = self.workplaces.iter().collect();
         ranked.sort_by_cached_key(|place| key(place));
@@ -226,7 +249,7 @@ impl<'a> Digest<'a> {
     /// Names the bottleneck, and the longest queue if that is elsewhere.
     pub fn verdict(&self) -> Option<String> {
         let place = self.bottleneck()?;
-        let [_, setup, down, .., closed] = place.shares?;
+        let [_, setup, down, _, waiting, _, closed] = place.shares?;
         let doing = match (setup > 0.0, down > 0.0) {
             (false, false) => "busy",
             (true, false) => "busy or setting up",
@@ -240,6 +263,10 @@ impl<'a> Digest<'a> {
             if closed > 0.0 { "its open" } else { "the" }
         );
         let verdict = match strain {
+            _ if self.held_up().is_some() => format!(
+                "The bottleneck is `{name}`, {share} and waiting for a resource for another {}.",
+                percent(waiting / (1.0 - closed))
+            ),
             ..0.5 => format!("Nothing is near its limit: the busiest is `{name}`, {share}."),
             _ => format!("The bottleneck is `{name}`, {share}."),
         };

@@ -8,7 +8,7 @@ use super::plan::Layout;
 use super::results::Results;
 use crate::expr::{Expr, Variable};
 use crate::metrics::Metrics;
-use crate::model::{Arrivals, ElementId, Kind, Model, Timetable, UNLIMITED};
+use crate::model::{Arrivals, ElementId, Kind, Model, Schedule, Timetable, UNLIMITED};
 use crate::stats::Spread;
 use crate::text::{percent, rounded};
 use crate::traffic::{Estimate, Load};
@@ -25,6 +25,8 @@ pub struct Facts {
     is_endless: bool,
     /// Some source brings entities over time, not all at once or on demand.
     is_timed: bool,
+    /// Some schedule has not ended when the run does.
+    outlasts_run: bool,
     /// Nothing in it changes with the time, or the run spans several of its cycles.
     is_steady: bool,
     /// The two halves of the run hold the same share of a cycle's busy times.
@@ -75,6 +77,23 @@ pub fn misleading_means(model: &Model) -> Vec<String> {
     notes
 }
 
+fn schedules(model: &Model) -> impl Iterator<Item = (ElementId, &Schedule)> {
+    model.sources().filter_map(|(id, source)| match &source.arrivals {
+        Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => Some((id, schedule)),
+        _ => None,
+    })
+}
+
+fn ends_in_first_block(model: &Model) -> Option<String> {
+    let until = model.run.until?;
+    let (id, _) = schedules(model)
+        .find(|(_, schedule)| schedule.amounts.len() > 1 && until < schedule.block)?;
+    let (until, source) = (rounded(until), model.describe(id));
+    Some(format!(
+        "the run ends at time {until}, within the first block of the schedule of {source}; does `until` lack a unit?"
+    ))
+}
+
 fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
     let is_unlimited = |kind: &Kind| match kind {
         Kind::Station(station) => station.queue == UNLIMITED,
@@ -116,6 +135,12 @@ impl Facts {
             is_timed: model
                 .sources()
                 .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
+            outlasts_run: schedules(model).any(|(_, schedule)| {
+                model
+                    .run
+                    .until
+                    .is_some_and(|until| schedule.block * schedule.amounts.len() as f64 >= until)
+            }),
             is_steady: cycles >= 4.0,
             halves_are_alike: cycles >= 100.0
                 || cycles >= 4.0 && (cycles / 2.0 - (cycles / 2.0).round()).abs() < 1e-6,
@@ -126,7 +151,10 @@ impl Facts {
                 .take(MOST_NAMED)
                 .map(|load| (name(load.element), no_steady_state(model, load)))
                 .collect(),
-            standing: misleading_means(model),
+            standing: misleading_means(model)
+                .into_iter()
+                .chain(ends_in_first_block(model))
+                .collect(),
         }
     }
 }
@@ -293,7 +321,8 @@ impl Judge<'_> {
 
     fn early_end(&self) -> Option<String> {
         let (until, last_arrival) = (self.facts.until?, self.results.signs.first()?.mean()?);
-        let [.., last_quarter] = self.quarters(0).filter(|_| !self.facts.is_endless)?;
+        let [.., last_quarter] =
+            self.quarters(0).filter(|_| !self.facts.is_endless && !self.facts.outlasts_run)?;
         let measured_share = (last_arrival - self.facts.warmup) / (until - self.facts.warmup);
         (measured_share < 0.5 && (self.facts.is_timed || last_quarter < 1e-9)).then(|| {
             let (last_arrival, until) = (rounded(last_arrival), rounded(until));

@@ -28,6 +28,12 @@ impl Axis {
             match item.split_once("..").filter(|_| !item.contains(['"', '\'', '{'])) {
                 _ if item.is_empty() => return Err("one of the values is empty".to_owned()),
                 Some((from, rest)) => values.extend(range(from, rest)?),
+                None if is_dashed_range(item) => {
+                    return Err(format!(
+                        "write a range with dots, as `{}`",
+                        item.replacen('-', "..", 1)
+                    ));
+                }
                 None => values.push(item.to_owned()),
             }
         }
@@ -41,6 +47,13 @@ pub fn number_and_unit(value: &str) -> Option<(f64, &str)> {
     let digits = value.trim_end_matches(char::is_alphabetic);
     let number = digits.trim().parse::<f64>().ok().filter(|number| number.is_finite())?;
     Some((number, &value[digits.len()..]))
+}
+
+/// Such as `1-3`, which would otherwise be a subtraction.
+fn is_dashed_range(item: &str) -> bool {
+    let is_number = |text| number_and_unit(text).is_some();
+    !is_number(item)
+        && item.split_once('-').is_some_and(|(from, to)| is_number(from) && is_number(to))
 }
 
 fn range(from: &str, rest: &str) -> Result<impl Iterator<Item = String>, String> {

@@ -219,8 +219,17 @@ impl Ledger<'_> {
         // Work or a repair that runs on past the end of a shift takes none of the next.
         let overtime = closings(staffing) * overrun;
         reasons.extend((overtime > 0.0).then_some("may work, or be repaired, after its shift"));
-        let present =
-            Lanes::between(units + overtime, units, units).peaking_at(staffing.size().into());
+        let (mut most, mut likely) = (units + overtime, units);
+        if let Some(resource) = shortest_hours(model, id)
+            && open_share(resource) < open_share(staffing)
+        {
+            likely = units * open_share(resource) / open_share(staffing);
+            let job = (work.likely() / demand.jobs.likely()).max(overrun);
+            most = most
+                .min(f64::from(staffing.size()) * open_share(resource) + closings(resource) * job);
+            reasons.push("needs a resource that keeps shorter hours");
+        }
+        let present = Lanes::between(most, likely, likely).peaking_at(staffing.size().into());
         let share = work * present.zip(lost, |present, lost| 1.0 / (present - lost).max(0.0));
         self.doubt(id, reasons.into_iter().map(|reason| Doubt { element: id, reason }));
 
@@ -248,11 +257,28 @@ impl Ledger<'_> {
     }
 }
 
+fn open_share(staffing: &Staffing) -> f64 {
+    staffing.calendar.as_ref().map_or(1.0, Timetable::mean)
+}
+
+/// The least open of the resources without which no visit to a station can be served.
+fn shortest_hours(model: &Model, id: ElementId) -> Option<&Staffing> {
+    let is_sole = |need: &&Need| !need.is_held && need.options.len() == 1;
+    let wanted = model.visit(id).needs.iter().filter(is_sole).map(|need| need.options[0].resource);
+    let by_all = wanted.filter(|&resource| {
+        model
+            .visits_to(id)
+            .all(|visit| visit.needs.iter().filter(is_sole).any(|need| need.names(resource)))
+    });
+    by_all
+        .filter_map(|resource| model.element(resource).kind.staffing())
+        .min_by(|a, b| open_share(a).total_cmp(&open_share(b)))
+}
+
 /// The units on shift, in the long run.
 fn mean_units(staffing: &Staffing) -> f64 {
     let Staffing { roster, calendar, .. } = staffing;
-    let apart =
-        roster.mean().min(UNLIMITED.into()) * calendar.as_ref().map_or(1.0, Timetable::mean);
+    let apart = roster.mean().min(UNLIMITED.into()) * open_share(staffing);
     let together = || {
         let (calendar, cycle) = (calendar.as_ref()?, roster.period()?);
         let week = calendar.period()?;

@@ -21,6 +21,7 @@ mod published;
 mod report;
 mod sample;
 mod studies;
+mod stumbles;
 mod summary;
 mod theory;
 mod timeline;

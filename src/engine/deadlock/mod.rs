@@ -71,8 +71,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             elements.iter().take(20).map(|&id| self.model.describe(id)).collect();
         names.extend((elements.len() > 20).then(|| format!("{} more", elements.len() - 20)));
         names.extend(names.first().cloned());
+        let mut needs = self.model.visits.iter().flat_map(|visit| &visit.needs);
+        let release =
+            if needs.any(|need| need.is_held) { "`release` what is held sooner, " } else { "" };
         let message = format!(
-            "deadlock: each waits for the next in {}; add waiting places or units, or limit how many can be inside",
+            "deadlock: each waits for the next in {}; {release}add waiting places or units, or limit how many can be inside",
             names.join(" → ")
         );
         Err(Box::new(Fault {

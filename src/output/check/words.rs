@@ -240,7 +240,9 @@ impl<'a> Writer<'a> {
             }
         }
         if let Some(batch) = &station.batch {
-            self.batch(format!("serves batches of {} to {}", batch.min, batch.max), batch);
+            let up_to =
+                if batch.max > batch.min { format!(" to {}", batch.max) } else { String::new() };
+            self.batch(format!("serves batches of {}{up_to}", batch.min), batch);
         }
         self.default(station.queue == UNLIMITED, "an unlimited queue");
         self.default(matches!(station.order, Order::Fifo), "order = \"fifo\"");

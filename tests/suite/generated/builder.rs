@@ -104,6 +104,8 @@ impl Builder<'_> {
             ));
             self.line(format!("[station.last]\ntime = {}\nservers = 2", self.tenths(1)));
             self.line("[measure.big]\nat = 'exit'\nvalue = 'size > 1'");
+        } else if self.one_in(2) {
+            self.line("[measure.prompt]\nat = 'exit'\nvalue = 'total_wait <= 0'");
         }
         for resource in self.resources.clone() {
             self.line(format!("[resource.{resource}]"));
