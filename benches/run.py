@@ -177,7 +177,9 @@ def draws() -> None:
         draw()
         theirs = time.process_time() - began
         ours = timed([FLOWSIM, "sample", *kind.split(), "-n", count, "--summary"]).seconds
-        print(f"{kind}: {ours / count * 1e9:.1f} ns with a summary, NumPy {theirs / count * 1e9:.1f} ns")
+        print(
+            f"{kind}: {ours / count * 1e9:.1f} ns with a summary, NumPy {theirs / count * 1e9:.1f} ns"
+        )
 
 
 def scale() -> None:
