@@ -1,11 +1,12 @@
 //! Settling who gets the free units of shared resources.
 
 use super::agenda::Step;
+use super::asking::{Asking, Want};
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::ranked::ordered;
 use super::station::{Start, Waiter};
-use super::unit::{UnitId, User};
+use super::unit::{Activity, UnitId, User};
 use super::{Engine, Event, NONE, Observer, Outcome};
 use crate::model::{Claim, ElementId, Interrupted, Need, assign};
 
@@ -13,8 +14,7 @@ use crate::model::{Claim, ElementId, Interrupted, Need, assign};
 #[derive(Default)]
 pub struct Standing {
     is_called: bool,
-    /// The stalled efforts that want resources.
-    pub asking: Vec<EffortId>,
+    pub asking: Asking,
     /// The resources that the best requests are short of, each with who is short.
     pub held_back: Vec<(ElementId, Request)>,
 }
@@ -70,11 +70,28 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.model.element(self.units[unit as usize].element).contest
     }
 
+    fn want_of(&self, effort: EffortId) -> Want {
+        let (EffortId::Job(id) | EffortId::Repair(id)) = effort;
+        let unit = &self.units[id as usize];
+        match effort {
+            EffortId::Repair(_) => {
+                Want::Repair { element: unit.element, mode: self.wear(id).failed[0].0 }
+            }
+            _ if unit.activity == Activity::Setup => {
+                Want::Setup(self.entities[unit.job.entity].visit)
+            }
+            _ => Want::Work(self.entities[unit.job.entity].visit),
+        }
+    }
+
     pub(super) fn ask(&mut self, effort: EffortId) {
         let (now, Some(contest)) = (self.now, self.contest_of(effort)) else { return };
         if self.effort(effort).asked_at.is_none() {
             self.effort_mut(effort).asked_at = Some(now);
-            self.contests[contest as usize].asking.push(effort);
+            let (priority, since) =
+                (ordered(self.effort(effort).priority), self.effort(effort).since);
+            let want = self.want_of(effort);
+            self.contests[contest as usize].asking.add(effort, want, priority, since);
             self.call_contest(contest);
         }
     }
@@ -86,7 +103,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         else {
             return;
         };
-        self.contests[contest as usize].asking.retain(|&other| other != effort);
+        self.contests[contest as usize].asking.remove(effort);
         self.call_contest(contest);
         if let EffortId::Job(unit) = effort {
             self.units[unit as usize]
@@ -137,16 +154,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     fn list_requests(&mut self, contest: u32, requests: &mut Vec<Request>) -> Outcome {
         requests.clear();
-        for &id in &self.contests[contest as usize].asking {
-            let effort = self.effort(id);
-            // Ranked ahead of any start that has waited as long.
+        for (head, _) in self.contests[contest as usize].asking.heads() {
+            let asker = Asker::Effort(head.effort);
             requests.push(Request {
-                priority: ordered(effort.priority),
-                since: effort.since.to_bits(),
-                ticket: 0,
-                asker: Asker::Effort(id),
+                priority: head.priority,
+                since: head.since,
+                ticket: head.turn,
+                asker,
             });
         }
+        // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
+        requests.sort_unstable_by_key(|request| request.ticket);
+        requests.iter_mut().for_each(|request| request.ticket = 0);
         let mut starts = std::mem::take(&mut self.agenda.starts);
         for &station in &self.model.contests[contest as usize].stations {
             self.possible_starts(station, &mut starts)?;

@@ -38,10 +38,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The requests that name a resource and are not waiting for a server.
     pub(super) fn requests_for(&self, resource: ElementId) -> u32 {
         let Some(contest) = self.model.element(resource).contest else { return 0 };
-        let asking = self.contests[contest as usize].asking.iter();
-        let stalled = asking
-            .filter(|&&effort| self.needs_of(effort).any(|need| need.names(resource)))
-            .count() as u32;
+        let asking = self.contests[contest as usize].asking.heads();
+        let stalled: u32 = asking
+            .filter(|(head, _)| self.needs_of(head.effort).any(|need| need.names(resource)))
+            .map(|(_, count)| count)
+            .sum();
         let lanes =
             self.rivals(resource).flat_map(|(id, station)| self.jobs_with_servers(id, station));
         let naming = lanes.filter(|&(_, visit)| {
@@ -82,8 +83,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.agenda.resumptions.iter().filter(|&&effort| {
                 self.could_resume(effort) && self.effort(effort).asked_at.is_none()
             });
-        for &effort in self.contests[contest as usize].asking.iter().chain(resuming) {
-            self.speak_for(1, self.needs_of(effort), spoken);
+        let asking = self.contests[contest as usize]
+            .asking
+            .heads()
+            .map(|(head, count)| (head.effort, count));
+        for (effort, count) in asking.chain(resuming.map(|&effort| (effort, 1))) {
+            self.speak_for(count, self.needs_of(effort), spoken);
         }
         let mut starts = 0;
         for (id, rival) in self.rivals(station) {

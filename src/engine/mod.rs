@@ -4,6 +4,7 @@
 //! `instant` is the loop, and the files named for an element or a feature say what it does.
 
 mod agenda;
+mod asking;
 mod assembly;
 mod breakdown;
 mod calendar;
