@@ -4,6 +4,7 @@
 //! `instant` is the loop, and the files named for an element or a feature say what it does.
 
 mod agenda;
+mod arrival;
 mod asking;
 mod assembly;
 mod breakdown;
@@ -24,6 +25,7 @@ mod headroom;
 mod instant;
 mod lending;
 mod movement;
+mod on_demand;
 mod parts;
 mod plain;
 mod queue;

@@ -49,6 +49,11 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The time that one pass through its blocks takes.
+    pub fn length(&self) -> f64 {
+        self.block * self.amounts.len() as f64
+    }
+
     /// The count or rate of a block, counted from 0, unless the schedule has ended.
     pub fn amount(&self, block: u64) -> Option<&Expr> {
         let length = self.amounts.len() as u64;

@@ -136,10 +136,7 @@ impl Facts {
                 .sources()
                 .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
             outlasts_run: schedules(model).any(|(_, schedule)| {
-                model
-                    .run
-                    .until
-                    .is_some_and(|until| schedule.block * schedule.amounts.len() as f64 >= until)
+                model.run.until.is_some_and(|until| schedule.length() >= until)
             }),
             is_steady: cycles >= 4.0,
             halves_are_alike: cycles >= 100.0
@@ -169,9 +166,7 @@ fn longest_cycle(model: &Model) -> f64 {
     };
     let of_sources = model.sources().flat_map(|(_, source)| {
         let own = match &source.arrivals {
-            Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => {
-                schedule.block * schedule.amounts.len() as f64
-            }
+            Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => schedule.length(),
             Arrivals::Every(gap) => of_value(gap),
             _ => 0.0,
         };

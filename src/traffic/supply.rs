@@ -53,7 +53,7 @@ pub fn end(source: &Source, rate: f64, means: &Means) -> f64 {
     let own = match &source.arrivals {
         Arrivals::Listed(table) => table.times.last().copied().filter(|&last| last > 0.0),
         Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } if !schedule.repeat => {
-            Some(schedule.block * schedule.amounts.len() as f64)
+            Some(schedule.length())
         }
         _ => None,
     };
