@@ -140,7 +140,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.stop_asking(EffortId::Job(id));
         let unit = self.unit(id);
         let (element, entities): (_, Vec<_>) = (unit.element, unit.job.entities().collect());
-        unit.family = unit.family.filter(|_| unit.activity != Activity::Setup);
+        unit.family = unit.set_up_for();
         self.vacate(id);
         entities.into_iter().try_for_each(|entity| {
             self.leave(entity, element, Leaving::Scrapped);

@@ -38,7 +38,6 @@ mod source;
 mod station;
 mod timers;
 mod unit;
-mod wait_graph;
 mod waiting;
 mod watchdog;
 

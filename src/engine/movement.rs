@@ -103,12 +103,31 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn open_gate(&mut self, gate: usize, ticket: u64) -> Outcome {
         let Some(first) = self.first_at_gate(gate) else { return Ok(()) };
         if first.ticket == ticket {
-            let Some(target) = self.place_for(first) else { return Ok(()) };
-            self.entities.move_on(first.stamp.entity);
-            self.pass(first, target)?;
+            let place = self.place_for(first).map(|target| (first, target));
+            let Some((mover, target)) = place.or_else(|| self.overtaker(gate)) else {
+                return Ok(());
+            };
+            self.entities.move_on(mover.stamp.entity);
+            self.pass(mover, target)?;
         }
         self.wake_gate(gate);
         Ok(())
+    }
+
+    /// One further back at a gate who fits where the first does not: a full belt's own head, or one
+    /// who asks a task for other resources.
+    fn overtaker(&self, gate: usize) -> Option<(Move<'m>, VisitId)> {
+        let id = gate as ElementId;
+        let is_choosy = match &self.model.elements.get(gate).filter(|_| !PLAIN)?.kind {
+            Kind::Conveyor(_) => self.model.flows_from(id).any(|flow| flow.to == id),
+            Kind::Station(station) => station.is_task && station.lanes.len() > 1,
+            _ => false,
+        };
+        let is_free =
+            |mover: &&Move| self.units.get(mover.unit as usize).is_none_or(|unit| !unit.is_down);
+        let mut blocked =
+            is_choosy.then(|| self.gates[gate].iter(&self.entities).filter(is_free))?;
+        blocked.find_map(|&mover| Some((mover, self.place_for(mover)?)))
     }
 
     /// The longest blocked that is free to move.

@@ -89,6 +89,10 @@ impl<'m> Supply<'m> {
         if self.stop < f64::MAX { end_of_instant(end_of_instant(self.stop)) } else { f64::INFINITY }
     }
 
+    pub fn stays_open(&self) -> bool {
+        self.calendar.is_none() && self.stop == f64::MAX
+    }
+
     pub fn is_open(&self) -> bool {
         self.calendar.as_ref().is_none_or(|calendar| calendar.count() > 0)
     }

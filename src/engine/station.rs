@@ -266,8 +266,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let purpose = Purpose(visit.element, "setup");
         let family =
             self.evaluate(visit.family.as_ref().unwrap_or(&setup.when), entity, purpose)? + 0.0;
-        let unit = &self.units[server as usize];
-        let last = unit.family.filter(|_| unit.activity != Activity::Setup);
+        let last = self.units[server as usize].set_up_for();
         match &setup.time {
             SetupTime::Any(time) => Ok((last != Some(family)).then_some((family, time))),
             SetupTime::Matrix(times) => {

@@ -166,6 +166,11 @@ impl<'m> Unit<'m> {
         matches!(self.activity, Activity::Setup | Activity::Work)
     }
 
+    /// Its family, unless the set-up for that is unfinished.
+    pub fn set_up_for(&self) -> Option<f64> {
+        self.family.filter(|_| self.activity != Activity::Setup)
+    }
+
     pub fn is_stalled(&self) -> bool {
         self.has_unfinished_work() && !self.job.effort.is_running
     }

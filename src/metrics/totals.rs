@@ -100,6 +100,12 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
             .collect()
     }
 
+    /// How many entities have completed since time 0.
+    pub fn completed(&self) -> f64 {
+        self.system.all.completed as f64
+            + self.earlier.last().map_or(0.0, |earlier| earlier.completed)
+    }
+
     /// The integral from time 0 of those queueing at an element.
     pub fn queue_area(&self, element: usize, now: f64) -> f64 {
         self.elements[element].accounts.all.queue.area(now)

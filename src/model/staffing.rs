@@ -29,6 +29,17 @@ impl Staffing {
         self.roster.most()
     }
 
+    /// How many units are up and on shift at every moment, so long as they do no work.
+    pub fn always_ready(&self) -> u32 {
+        let least = self.roster.least() * self.calendar.as_ref().map_or(1, Timetable::least);
+        if self.breakdowns.iter().any(Breakdown::comes_at_rest) { 0 } else { least }
+    }
+
+    /// A failure can scrap a job that is only waiting on its server.
+    pub fn scraps_at_rest(&self) -> bool {
+        self.breakdowns.iter().any(|mode| mode.comes_at_rest() && mode.part == Interrupted::Scrap)
+    }
+
     pub fn has_shifts(&self) -> bool {
         self.calendar.is_some() || self.roster.varies()
     }
@@ -42,6 +53,12 @@ pub struct Breakdown {
     pub part: Interrupted,
     pub needs: Vec<Need>,
     pub priority: f64,
+}
+
+impl Breakdown {
+    fn comes_at_rest(&self) -> bool {
+        matches!(self.clock, Clock::Open | Clock::Calendar)
+    }
 }
 
 /// What uses up an uptime.

@@ -23,6 +23,10 @@ impl Timetable {
         self.steps.iter().map(|step| step.1).max().unwrap_or(0)
     }
 
+    pub fn least(&self) -> u32 {
+        self.steps.iter().map(|step| step.1).min().unwrap_or(0)
+    }
+
     pub fn varies(&self) -> bool {
         self.steps.len() > 1
     }

@@ -183,14 +183,15 @@ fn longest_cycle(model: &Model) -> f64 {
     of_sources.chain(of_shifts).fold(0.0, f64::max)
 }
 
-/// Notes the integrals of the system's population and of each queue, at the edge of a quarter of the run.
+/// Notes how many have left, and the integrals of the system's population and of each queue, at
+/// the edge of a quarter of the run.
 pub fn note_areas<const PLAIN: bool>(
     model: &Model,
     metrics: &Metrics<PLAIN>,
     now: f64,
     signs: &mut Vec<f64>,
 ) {
-    signs.push(metrics.inside_area(model.elements.len(), now));
+    signs.extend([metrics.completed(), metrics.inside_area(model.elements.len(), now)]);
     signs.extend(queues(model).map(|id| match model.element(id).kind {
         Kind::Station(_) => metrics.queue_area(id as usize, now),
         _ => metrics.inside_area(id as usize, now),
@@ -198,7 +199,7 @@ pub fn note_areas<const PLAIN: bool>(
 }
 
 /// Turns the integrals into signs: the last arrival, how much fuller the second half is than the whole,
-/// then the mean in each quarter for the system and for each queue.
+/// whether that half was a standstill, then the mean in each quarter for the system and for each queue.
 pub fn note_end<const PLAIN: bool>(
     model: &Model,
     metrics: &Metrics<PLAIN>,
@@ -211,12 +212,17 @@ pub fn note_end<const PLAIN: bool>(
     note_areas(model, metrics, now, signs);
     let (areas, quarter) = (std::mem::take(signs), (now - model.run.warmup) / 4.0);
     let width = areas.len() / 5;
-    let mean = |place: usize, nth: usize| {
-        (areas[(nth + 1) * width + place] - areas[nth * width + place]) / quarter
-    };
-    signs.reserve(2 + 4 * width);
-    signs.extend([metrics.last_arrival, (mean(0, 2) + mean(0, 3) - mean(0, 0) - mean(0, 1)) / 4.0]);
-    signs.extend((0..width).flat_map(|place| (0..4).map(move |nth| mean(place, nth))));
+    let change =
+        |column: usize, nth: usize| areas[(nth + 1) * width + column] - areas[nth * width + column];
+    let mean = |place: usize, nth: usize| change(1 + place, nth) / quarter;
+    let is_standstill = change(0, 2) + change(0, 3) == 0.0 && mean(0, 1) > 0.0 && mean(0, 3) > 0.0;
+    signs.reserve(4 * width);
+    signs.extend([
+        metrics.last_arrival,
+        (mean(0, 2) + mean(0, 3) - mean(0, 0) - mean(0, 1)) / 4.0,
+        f64::from(is_standstill),
+    ]);
+    signs.extend((0..width - 1).flat_map(|place| (0..4).map(move |nth| mean(place, nth))));
 }
 
 struct Judge<'a> {
@@ -236,6 +242,7 @@ pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f
     let short_warmup = judge.short_warmup().filter(|_| growth.is_empty());
     let others = [
         short_warmup,
+        judge.standstill(),
         judge.unfinished(),
         judge.early_end(),
         judge.nothing_measured(),
@@ -263,7 +270,7 @@ impl Judge<'_> {
     }
 
     fn quarters(&self, place: usize) -> Option<[f64; 4]> {
-        let quarters = self.results.signs.get(2 + 4 * place..)?.first_chunk::<4>()?;
+        let quarters = self.results.signs.get(3 + 4 * place..)?.first_chunk::<4>()?;
         Some(quarters.map(|quarter| quarter.mean().unwrap_or(0.0)))
     }
 
@@ -299,6 +306,21 @@ impl Judge<'_> {
             let (percent, way) = ((100.0 * bias.abs() / wip).round(), if bias > 0.0 { "more" } else { "fewer" });
             format!("the warm-up is too short for long-run figures: the second half of the run holds {percent} % {way} entities than the whole; use `--warmup auto`, or run for longer")
         })
+    }
+
+    /// Starvation, or a deadlock that the engine's search could not be sure of.
+    fn standstill(&self) -> Option<String> {
+        let sign =
+            self.results.signs.get(2).filter(|_| self.facts.is_endless && self.facts.is_steady)?;
+        let share = sign.mean().filter(|&share| share > 0.0)?;
+        let when = if share < 1.0 {
+            format!(" of {} of the replications", percent(share))
+        } else {
+            " of the run".to_owned()
+        };
+        Some(format!(
+            "entities were inside but none completed in the second half{when}; unless the run is too short for them, they are stuck: look for resources that are never free together, or work that always restarts"
+        ))
     }
 
     fn unfinished(&self) -> Option<String> {

@@ -1,11 +1,12 @@
 //! What each hope depends on.
 
+use super::graph::{Condition, HOLDS};
 use super::{Hope, Search};
 use crate::engine::effort::EffortId;
-use crate::engine::unit::{Activity, User};
-use crate::engine::wait_graph::{Condition, HOLDS};
+use crate::engine::entity::EntityId;
+use crate::engine::unit::{Activity, UnitId, User};
 use crate::engine::{NONE, Observer};
-use crate::model::{Arrivals, ElementId, Kind, Routing, Station, TypeId};
+use crate::model::{Arrivals, ElementId, Kind, Routing, Station, TypeId, VisitId};
 
 impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     pub(super) fn define(&mut self, hope: Hope, condition: Condition) {
@@ -108,24 +109,50 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         }
     }
 
-    /// A full station gains a place when a server empties or comes back, or when one who waits moves on.
+    /// A full station gains a place when one who waits moves on, or when enough servers empty or come back.
     fn define_room(&mut self, id: ElementId, station: &Station, condition: Condition) {
         let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
-        let servers = node
+        let servers: Vec<_> = node
             .units
             .iter()
             .filter(|&&unit| !station.is_task && !engine.units[unit as usize].is_idle)
-            .map(|&unit| Hope::Empties(unit));
-        let waiting = node
-            .queue
-            .iter(&engine.entities)
-            .map(|entry| Hope::Moves(entry.stamp.entity))
-            .filter(|hope| self.hopes.contains_key(hope));
-        let hopes: Vec<_> = servers.chain(waiting).collect();
-        if hopes.is_empty() && station.is_task {
-            // Only one who could start at once gets in.
-            self.graph.wait(condition, 1, []);
-        } else if !hopes.is_empty() || self.counts_endings {
+            .map(|&unit| Hope::Empties(unit))
+            .collect();
+        let waiting = node.queue.iter(&engine.entities);
+        let mut ways: Vec<_> = waiting
+            .filter_map(|entry| self.hopes.get(&Hope::Moves(entry.stamp.entity)).copied())
+            .collect();
+        // At a task, only one who could start at once gets in then.
+        if servers.is_empty() && ways.is_empty() && !station.is_task && !self.counts_endings {
+            return;
+        }
+        // Those who came in for servers that have since gone are over the limit.
+        let excess = node.queue.waiting.saturating_sub(node.places + node.idle.len() as u32);
+        let enough_servers = self.graph.add(None);
+        self.require_some(enough_servers, 1 + excess, servers);
+        ways.push(enough_servers);
+        if station.staffing.preempt.is_some() {
+            // A job whose server comes back may be one to pre-empt.
+            let is_away = |&&unit: &&UnitId| {
+                let unit = &engine.units[unit as usize];
+                unit.has_unfinished_work() && !unit.is_available()
+            };
+            ways.extend(node.units.iter().filter(is_away).map(|&unit| self.hope(Hope::IsUp(unit))));
+        }
+        self.graph.wait(condition, 1, ways);
+    }
+
+    /// A saturated source makes nothing else until the entity that it has ready gets in somewhere.
+    fn require_way_in(&mut self, condition: Condition, entity: EntityId, targets: &[VisitId]) {
+        let engine = self.engine;
+        let way_in = |&visit: &VisitId| {
+            let element = engine.element_of(visit);
+            match engine.model.element(element).kind {
+                Kind::Station(_) => Some(Hope::Starts(visit)),
+                _ => (!engine.has_room(visit, entity, NONE)).then_some(Hope::Admits(element)),
+            }
+        };
+        if let Some(hopes) = targets.iter().map(way_in).collect::<Option<Vec<_>>>() {
             self.require_some(condition, 1, hopes);
         }
     }
@@ -138,6 +165,8 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 let supply = &self.engine.sources[id as usize];
                 if supply.has_ended && self.counts_endings {
                     self.graph.wait(newcomer, 1, []);
+                } else if let Some((entity, targets)) = supply.next {
+                    self.require_way_in(newcomer, entity, targets);
                 } else if matches!(source.arrivals, Arrivals::Population(_))
                     && supply.count == 0
                     && !supply.has_ended

@@ -4,16 +4,18 @@
 //! have room". Wherever the future is open, a condition is taken to hold, so there are no false alarms.
 //! A deadlock lasts, so looking now and then is enough, and it dates from its last wait's beginning.
 
+mod graph;
 mod hopes;
+mod queues;
 mod waiters;
 
 use std::collections::BTreeMap;
 
 use super::entity::EntityId;
 use super::unit::UnitId;
-use super::wait_graph::{Condition, WaitGraph};
 use super::{Engine, Fault, Observer, Outcome};
 use crate::model::{Claim, ElementId, Need, TypeId, VisitId};
+use graph::{Condition, WaitGraph};
 
 /// Where something waits, and since when.
 type Label = (ElementId, f64);

@@ -93,3 +93,18 @@ fn a_belt_s_busy_clock_runs_only_while_it_carries_and_its_repair_waits_for_a_cre
     )
     .exits("5 43");
 }
+
+#[test]
+fn the_head_of_a_full_belt_goes_round_again_past_those_who_wait_to_get_on() {
+    // The first two get on at 0 and 1.5, and the third waits from then. At 2 the head must wait for
+    // the entrance to clear at 2.5. The second, held up behind it, goes round at 3.5.
+    timeline(
+        "source.s = { times = [0, 1.5, 1.5], when_full = 'wait', to = 'belt' }
+         [conveyor.belt]
+         length = 2
+         speed = 1
+         spacing = 1
+         to = [{ if = 'now < 4', to = 'belt' }, { to = 'exit' }]",
+    )
+    .exits("4.5 5.5 6.5");
+}

@@ -1,5 +1,5 @@
 use crate::support::run_text;
-use crate::timeline::timeline;
+use crate::timeline::{timeline, timeline_with};
 
 /// An unrelated line keeps running, so that the deadlock is of a part of the model.
 #[track_caller]
@@ -205,4 +205,76 @@ fn a_set_up_can_wait_for_an_operator_who_is_blocked_behind_it() {
     };
     assert_deadlock(&model("['a', 'b']"), 13, &["op", "press"]);
     timeline(&model("['a', 'a']")).exits("12 22 32 42");
+}
+
+#[test]
+fn a_saturated_source_whose_next_part_has_no_room_deadlocks_an_assembly() {
+    assert_deadlock(
+        "source.s = { saturated = true, type = { in_turn = ['top', 'top', 'leg'] }, to = 'join' }
+         assemble.join = { parts = { top = 1, leg = 1 }, queue = 1, to = 'exit' }",
+        0,
+        &["join"],
+    );
+}
+
+#[test]
+fn a_holder_deadlocks_behind_a_saturated_source_that_saves_up_what_it_needs() {
+    // The first keeps one of two cards. The next job, which outranks it, wants both.
+    assert_deadlock(
+        "resource.card.count = 2
+         source.s = { saturated = true, to = 'first' }
+         station.first = { time = 3, hold = { card = 2 }, release = 'card', to = 'second' }
+         station.second = { time = 1, hold = 'card', set.priority = 1, to = 'exit' }",
+        3,
+        &["card", "second"],
+    );
+}
+
+#[test]
+fn a_server_that_comes_back_makes_no_room_in_a_queue_that_came_in_for_it() {
+    // At 2 the holder of the card returns to find two waiting for it, one for each server.
+    let rostered = "servers = { block = 5, counts = [2, 1], repeat = true }";
+    let model = format!(
+        "resource.card = {{}}
+         source.s = {{ times = [0, 0, 1.5], to = 'press' }}
+         station.press = {{ time = 1, queue = 0, hold = 'card', {rostered}, to = 'cool' }}
+         delay.cool = {{ time = 1, to = 'press' }}"
+    );
+    for until in [102, 107] {
+        run_text(&model, &format!("--until {until}")).assert_fails(1, &["deadlock", "time 2 "]);
+    }
+}
+
+#[test]
+fn a_standstill_that_is_no_sure_deadlock_is_cautioned() {
+    let model = "run.until = 1000
+         resource.fitter.count = { block = 5, counts = [1, 0], repeat = true }
+         resource.crane.count = { block = 5, counts = [0, 1], repeat = true }
+         source.s = { population = 2, to = 'lift' }
+         task.lift = { time = 1, needs = ['fitter', 'crane'], to = 'exit' }";
+    run_text(model, "").assert_fails(0, &["none completed in the second half"]);
+    let working = run_text(&model.replace("[0, 1]", "[1, 0]"), "");
+    assert!(working.code == Some(0) && !working.stderr.contains("none completed"));
+}
+
+#[test]
+fn a_failure_that_will_scrap_a_stalled_job_is_a_way_out() {
+    // The first is set up at 2 and wants the hoist, which the second keeps while it is blocked.
+    let model = |part: &str| {
+        format!(
+            "resource.hoist = {{}}
+             source.s = {{ times = [0, 0], to = 'lift' }}
+             task.lift = {{ time = 1, needs = 'hoist', to = 'mill' }}
+             [station.mill]
+             queue = 0
+             setup.time = 1
+             needs = 'hoist'
+             time = 1
+             breakdown = {{ clock = 'calendar', uptime = 50, repair = 1, part = '{part}' }}
+             to = 'exit'"
+        )
+    };
+    timeline_with(&model("scrap"), "--until 40").exits("inside inside");
+    timeline(&model("scrap")).exits("scrapped@50 52");
+    assert_deadlock(&model("resume"), 2, &["hoist", "mill"]);
 }

@@ -195,3 +195,16 @@ fn two_tasks_with_no_queue_do_not_both_count_on_one_unit() {
     )
     .exits("5 lost@0");
 }
+
+#[test]
+fn one_who_is_blocked_before_a_task_passes_another_who_needs_something_else() {
+    // Both tools are taken at 0. The saw is free at 3, long before the drill at 10.
+    timeline(
+        "resource = { drill = {}, saw = {} }
+         source.s = { times = [0, 0, 1, 2], when_full = 'wait', type = { in_turn = ['a', 'b'] } }
+         type.a.route = [{ at = 'bench', needs = 'drill', time = 10 }]
+         type.b.route = [{ at = 'bench', needs = 'saw', time = 3 }]
+         task.bench.queue = 0",
+    )
+    .exits("10 3 20 6");
+}

@@ -317,7 +317,9 @@ impl Builder<'_> {
             } else {
                 String::new()
             };
-            let crew = if may_need_crew && self.rarely(2) {
+            // Failures that come with time alone could keep a crew from all other work for ever.
+            let could_starve = self.drains && matches!(clock, "calendar" | "open");
+            let crew = if may_need_crew && self.rarely(2) && !could_starve {
                 format!(", needs = {}", self.needs())
             } else {
                 String::new()

@@ -192,7 +192,7 @@ fn check_many(flavour: Flavour, share: u32) {
     let [refused, finished, deadlocked, stalled] = endings.map(AtomicU32::into_inner);
     println!("{refused} refused, {finished} finished, {deadlocked} deadlocked, {stalled} stalled");
     assert!(finished > cases / 2, "most models should be valid and free of deadlock");
-    assert!(stalled <= deadlocked / 4, "the search should find most deadlocks");
+    assert!(stalled <= deadlocked / 200, "the search should find nearly every deadlock");
 }
 
 #[test]
