@@ -30,7 +30,8 @@ pub struct Calendar {
     tree: Box<[Entry]>,
     leaves: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
-    top: [Entry; 2],
+    top_times: [u64; 2],
+    top_slots: [u64; 2],
     root: Entry,
 }
 
@@ -54,7 +55,8 @@ impl Calendar {
         Self {
             tree: vec![never; 2 * leaves as usize].into(),
             leaves: leaves as usize,
-            top: [never; 2],
+            top_times: [never.time; 2],
+top_slots: [never.slot; 2],
             root: never,
         }
     }
@@ -76,7 +78,12 @@ impl Calendar {
     #[inline(always)]
     fn leaf(&self, slot: u32) -> Entry {
         let node = self.leaves + slot as usize;
-        if node < 4 { self.top[node % 2] } else { self.tree[node] }
+        if node < 4 { self.top(node % 2) } else { self.tree[node] }
+    }
+
+    #[inline(always)]
+    fn top(&self, side: usize) -> Entry {
+        Entry { time: self.top_times[side], slot: self.top_slots[side] }
     }
 
     #[inline(always)]
@@ -108,7 +115,7 @@ impl Calendar {
             winner = winner.against(tree[node ^ 1]);
             node /= 2;
         }
-        self.top[node % 2] = winner;
-        self.root = winner.against(self.top[1 - node % 2]);
+        (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);
+        self.root = winner.against(self.top(1 - node % 2));
     }
 }

@@ -8,21 +8,15 @@ use crate::random::{Distribution, Sampler, Stream};
 
 pub struct Draws<'m> {
     model: &'m Model,
-    /// One for each of the model's draws. That of a shared stream stays empty.
-    samplers: Vec<Sampler<'m>>,
+    /// One for each of the model's draws. It stays empty if its stream is shared, or if it is an [`Upcoming`].
+    samplers: Vec<Sampler>,
     streams: Vec<Stream>,
 }
 
 impl<'m> Draws<'m> {
     pub fn new(model: &'m Model, replication: u32) -> Self {
-        let streams: Vec<_> =
-            model.streams.iter().map(|stream| Stream::new(stream.id, replication)).collect();
-        let samplers = model
-            .draws
-            .iter()
-            .map(|draw| Sampler::new(&draw.distribution, streams[draw.stream as usize]))
-            .collect();
-        Self { model, samplers, streams }
+        let streams = model.streams.iter().map(|stream| Stream::new(stream.id, replication));
+        Self { model, samplers: vec![Sampler::default(); model.draws.len()], streams: streams.collect() }
     }
 
     #[inline(always)]
@@ -34,10 +28,11 @@ impl<'m> Draws<'m> {
     #[inline(never)]
     fn draw_now(&mut self, index: u32) -> f64 {
         let draw = &self.model.draws[index as usize];
+        let stream = &mut self.streams[draw.stream as usize];
         if self.model.streams[draw.stream as usize].is_shared {
-            self.next_from(&draw.distribution, draw.stream)
+            draw.distribution.draw(stream)
         } else {
-            self.samplers[index as usize].refill()
+            self.samplers[index as usize].refill(&draw.distribution, stream)
         }
     }
 
@@ -52,37 +47,44 @@ impl<'m> Draws<'m> {
 
 /// A time that is drawn one use early, so that scheduling an event never waits for a lookup.
 pub struct Upcoming {
+    value: f64,
+    later: Sampler,
     /// `NONE` if the time must be worked out in the general way.
     draw: u32,
-    value: f64,
 }
 
 impl Upcoming {
     /// Only a plain model's draws qualify, and only if adding them to a time never needs the grid.
     pub fn new(time: Option<&Expr>, draws: &mut Draws) -> Self {
         let model = draws.model;
-        match time {
-            Some(&Expr::Draw(draw))
-                if model.is_plain && (model.grid.is_whole() || draws.is_continuous(draw)) =>
-            {
-                let (least, most) = model.draws[draw as usize].distribution.practical_bounds();
-                if least >= 0.0 && most <= LONGEST {
-                    Self { draw, value: draws.next(draw) }
-                } else {
-                    Self::NEVER
-                }
-            }
-            _ => Self::NEVER,
+        let mut upcoming = Self { value: 0.0, later: Sampler::default(), draw: NONE };
+        if let Some(&Expr::Draw(draw)) = time
+            && model.is_plain
+            && (model.grid.is_whole() || draws.is_continuous(draw))
+            && let (least, most) = model.draws[draw as usize].distribution.practical_bounds()
+            && least >= 0.0
+            && most <= LONGEST
+        {
+            upcoming.draw = draw;
+            upcoming.take(draws);
         }
+        upcoming
     }
-
-    const NEVER: Self = Self { draw: NONE, value: 0.0 };
 
     #[inline(always)]
     pub fn take(&mut self, draws: &mut Draws) -> Option<f64> {
-        let sampler = draws.samplers.get_mut(self.draw as usize)?;
-        let value = self.value;
-        self.value = sampler.ready().unwrap_or_else(|| sampler.refill());
-        Some(value)
+        let next = match self.later.ready() {
+            Some(next) => next,
+            None if self.draw == NONE => return None,
+            None => self.refill(draws),
+        };
+        Some(std::mem::replace(&mut self.value, next))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill(&mut self, draws: &mut Draws) -> f64 {
+        let draw = &draws.model.draws[self.draw as usize];
+        self.later.refill(&draw.distribution, &mut draws.streams[draw.stream as usize])
     }
 }

@@ -9,35 +9,22 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let last = time.min(f64::MAX);
         // A pause is no instant, so it must not draw in an event that is due just after it.
         self.now = self.paused_after.take().unwrap_or(self.now);
-        self.settle()?;
         loop {
-            let next = self.calendar.next();
-            let is_new = next.time.to_bits() > self.horizon().to_bits();
-            let is_due = next.time.to_bits() <= last.to_bits();
-            // Nothing that is taken alone can be due in an empty model.
-            if PLAIN && next.is_alone && is_new && is_due && self.watchdog.is_at_ease() {
-                self.now = next.time;
-                self.lone_event(next.slot, next.time)?;
-                if self.agenda.steps == 0 {
-                    continue;
-                }
-            } else if self.is_over() {
-                return Ok(false);
-            } else if !is_due {
-                break;
-            } else if !self.watchdog.is_at_ease() {
-                if !self.look_around()? {
-                    return Ok(false);
-                }
-                continue;
-            } else {
-                self.now = if is_new { next.time } else { self.now };
-                self.collect(next.slot);
-            }
-            if PLAIN {
-                std::hint::cold_path();
-            }
             self.settle()?;
+            if PLAIN && self.take_lone_events(last)? {
+                continue;
+            }
+            let next = self.calendar.next();
+            if self.is_over() {
+                return Ok(false);
+            } else if next.time > last {
+                break;
+            } else if self.watchdog.is_at_ease() {
+                self.now = if next.time > self.horizon() { next.time } else { self.now };
+                self.collect(next.slot);
+            } else if !self.look_around()? {
+                return Ok(false);
+            }
         }
         if time.is_finite() {
             self.paused_after = Some(std::mem::replace(&mut self.now, time));
@@ -54,34 +41,6 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn is_over(&self) -> bool {
         self.open_sources == 0 && self.entities.alive() == 0 && self.model.run.until.is_none()
-    }
-
-    /// With nothing else due, no step of the round can be overtaken, so each is taken as it arises.
-    /// The slot is not cleared first, since it is usually set again at once.
-    #[inline(always)]
-    fn lone_event(&mut self, slot: u32, now: f64) -> Outcome {
-        match slot.checked_sub(self.first_unit_slot) {
-            Some(unit) => self.end_lone_work(unit, now),
-            None if (slot as usize) < self.sources.len() => self.make_lone_arrival(slot, now),
-            None => self.end_lone_delay(slot),
-        }
-    }
-
-    #[inline(never)]
-    fn end_lone_delay(&mut self, slot: u32) -> Outcome {
-        if let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity)) {
-            let next = self.delays.next_time();
-            if next > self.horizon() {
-                self.calendar.set(slot, next);
-                let delay = self.entities[timer.entity].visit;
-                let has_gone = self.send_on_at_once(timer.entity, delay, NONE)?;
-                self.node(delay).inside -= u32::from(has_gone);
-                return Ok(());
-            }
-            self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
-        }
-        self.collect(slot);
-        Ok(())
     }
 
     #[inline(always)]

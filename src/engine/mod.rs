@@ -70,6 +70,8 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     pub observer: O,
     model: &'m Model,
     grid: Grid,
+    /// Nothing breaks down or is blocked, and no source is saturated.
+    is_smooth: bool,
     replication: u32,
     now: f64,
     /// The last instant, while the run is paused at a later time.
@@ -151,6 +153,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             observer,
             model,
             grid: model.grid,
+            is_smooth: !has_alarms && model.elements.iter().all(|element| !element.kind.can_be_full() && element.feeders.is_empty()),
             replication,
             now: 0.0,
             paused_after: None,

@@ -7,7 +7,8 @@
 
 use std::hint::cold_path;
 
-use super::agenda::{Alarm, Keyed, Offer, Step};
+use super::agenda::{Alarm, End, Keyed, Offer, Step};
+use super::calendar::Next;
 use super::entity::{Entity, EntityId};
 use super::queue::Entry;
 use super::unit::{Activity, UnitId};
@@ -20,6 +21,14 @@ enum Reception {
     Sunk,
     /// It can start at a station, or begin a delay.
     Begins,
+}
+
+/// Work whose end is on the calendar, but that has yet to be reported and given to its server.
+struct Scheduled {
+    entity: EntityId,
+    /// When the entity joined the queue, if it did.
+    joined: Option<f64>,
+    length: f64,
 }
 
 impl Node<'_> {
@@ -61,8 +70,50 @@ impl Node<'_> {
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// Runs events up to `last` while each is alone in its instant. True if one has left steps on the agenda.
+    pub(super) fn take_lone_events(&mut self, last: f64) -> Outcome<bool> {
+        if self.is_smooth { self.run_alone::<true>(last) } else { self.run_alone::<false>(last) }
+    }
+
+    /// An event's slot is not cleared first, since it is usually set again at once.
+    #[inline(never)]
+    fn run_alone<const SMOOTH: bool>(&mut self, last: f64) -> Outcome<bool> {
+        while self.agenda.steps == 0 {
+            let Next { time, slot, is_alone } = self.calendar.next();
+            let is_new = time.to_bits() > self.horizon().to_bits();
+            // Nothing that is taken alone can be due in an empty model.
+            if !(is_alone && is_new && time.to_bits() <= last.to_bits() && self.watchdog.is_at_ease()) {
+                return Ok(false);
+            }
+            self.now = time;
+            match slot.checked_sub(self.first_unit_slot) {
+                Some(unit) => self.end_lone_work::<SMOOTH>(unit, time)?,
+                None if (slot as usize) < self.sources.len() => self.make_lone_arrival::<SMOOTH>(slot, time)?,
+                None => self.end_lone_delay(slot)?,
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn end_lone_delay(&mut self, slot: u32) -> Outcome {
+        if let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity)) {
+            let next = self.delays.next_time();
+            if next > self.horizon() {
+                self.calendar.set(slot, next);
+                let delay = self.entities[timer.entity].visit;
+                let has_gone = self.send_on_at_once(timer.entity, delay, NONE)?;
+                self.node(delay).inside -= u32::from(has_gone);
+                return Ok(());
+            }
+            self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
+        }
+        self.collect(slot);
+        Ok(())
+    }
+
     #[inline(always)]
-    pub(super) fn make_lone_arrival(&mut self, source: ElementId, now: f64) -> Outcome {
+    fn make_lone_arrival<const SMOOTH: bool>(&mut self, source: ElementId, now: f64) -> Outcome {
         let supply = &mut self.sources[source as usize];
         let target = supply.only_target;
         if supply.allowance <= supply.in_reserve {
@@ -81,11 +132,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         };
         self.observer.observe(now, Event::Created { entity });
         self.observer.observe(now, Event::Arrived { entity, source });
-        let Some(node) = self.nodes.get_mut(target as usize).filter(|node| node.has_room()) else {
+        let Some(node) = self.nodes.get_mut(target as usize).filter(|node| SMOOTH || node.has_room()) else {
             return self.route_arrival(source, id);
         };
         let reception = node.receive(target, id, entity, now, &mut self.observer);
-        self.follow_up(reception, id, target, now)
+        self.follow_up::<SMOOTH>(reception, id, target, now)
     }
 
     /// Says whether the present arrival is the only one due. If not, it has been made with the others.
@@ -112,34 +163,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    pub(super) fn end_lone_work(&mut self, server: UnitId, now: f64) -> Outcome {
+    fn end_lone_work<const SMOOTH: bool>(&mut self, server: UnitId, now: f64) -> Outcome {
         let unit = &mut self.units[server as usize];
         let (element, id, target) = (unit.element, unit.job.entity, unit.only_target);
+        let is_failing = unit.finish(!SMOOTH, now, self.grid);
+        if !self.nodes.get(target as usize).is_some_and(|node| SMOOTH || node.has_room() && !is_failing) {
+            cold_path();
+            return self.route_from_server(id, element, server, is_failing);
+        }
+        // This comes first, so that the next event is known by the time the processor gets to it.
+        let next = self.schedule_next(server, element, now)?;
         let (entity, mut observer) = (&mut self.entities[id], self.observer.at(element));
-        unit.account_for_work(now, &mut observer);
-        observer.observe(
-            now,
-            Event::Happened {
-                happening: Happening::WorkEnded,
-                entity: Some(entity),
-                element,
-                server: Some(unit.number),
-            },
-        );
-        let is_failing = unit.finish(now, self.grid, 1);
-        let node = match self.nodes.get_mut(target as usize) {
-            Some(node) if node.has_room() && !is_failing => node,
-            _ => {
-                cold_path();
-                drop(observer);
-                return self.route_from_server(id, element, server, is_failing);
-            }
-        };
+        self.units[server as usize].report_work(entity, now, &mut observer);
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });
         drop(observer);
-        let reception = node.receive(target, id, entity, now, &mut self.observer);
-        self.follow_up(reception, id, target, now)?;
-        self.take_next::<true>(server, element, now)
+        let reception = self.nodes[target as usize].receive(target, id, entity, now, &mut self.observer);
+        self.follow_up::<SMOOTH>(reception, id, target, now)?;
+        self.go_on::<true, SMOOTH>(next, server, element, now)
     }
 
     #[inline(never)]
@@ -150,11 +190,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         server: UnitId,
         is_failing: bool,
     ) -> Outcome {
+        self.units[server as usize].report_work(&self.entities[entity], self.now, &mut self.observer);
         if is_failing {
             self.ring(Alarm::Inspect(server));
             self.send_on(entity, server);
         } else if self.send_on_at_once(entity, station, server)? {
-            return self.take_next::<true>(server, station, self.now);
+            let next = self.schedule_next(server, station, self.now)?;
+return self.go_on::<true, false>(next, server, station, self.now);
         }
         self.calendar.clear(self.first_unit_slot + server);
         Ok(())
@@ -208,11 +250,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.now,
             &mut self.observer,
         );
-        self.follow_up(reception, id, element, self.now)
+        self.follow_up::<false>(reception, id, element, self.now)
     }
 
     #[inline(always)]
-    fn follow_up(
+    fn follow_up<const SMOOTH: bool>(
         &mut self,
         reception: Reception,
         entity: EntityId,
@@ -223,36 +265,43 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Reception::Queued => {}
             Reception::Sunk => self.entities.remove(entity),
             Reception::Begins => match self.take_idle(element) {
-                Some(unit) => self.start_plainly(entity, element, unit, None, now)?,
+                Some(unit) => self.start_plainly::<SMOOTH>(entity, element, unit, None, now)?,
                 None => self.delay(entity, element)?,
             },
         }
         Ok(())
     }
 
-    /// Gives a server whose entity has left the next in the queue, if there is one. With `IS_FIRST`,
-    /// its work has only just ended, and what follows from the freed place is done too.
+    /// Takes the next in the queue for a server whose entity is leaving, and schedules the end of that work.
     #[inline(always)]
-    fn take_next<const IS_FIRST: bool>(
+    fn schedule_next(&mut self, server: UnitId, station: ElementId, now: f64) -> Outcome<Option<Scheduled>> {
+        let node = &mut self.nodes[station as usize];
+        node.inside -= 1;
+        let Some(entry) = node.queue.pop_plain() else {
+            self.calendar.clear(self.first_unit_slot + server);
+            return Ok(None);
+        };
+        self.schedule(entry.stamp.entity, station, server, Some(entry.joined()), now).map(Some)
+    }
+
+    /// Starts that work, or leaves the server idle. With `IS_FIRST`, its last work has only just
+    /// ended, and what follows from the freed place is done too.
+    #[inline(always)]
+    fn go_on<const IS_FIRST: bool, const SMOOTH: bool>(
         &mut self,
-        unit: UnitId,
+        next: Option<Scheduled>,
+        server: UnitId,
         station: ElementId,
         now: f64,
     ) -> Outcome {
-        let node = &mut self.nodes[station as usize];
-        let is_awaited = node.may_be_awaited;
-        node.inside -= 1;
-        if let Some(entry) = node.queue.pop_plain() {
-            let time = node.time.take(&mut self.draws);
-            self.start_for(time, entry.stamp.entity, station, unit, Some(entry.joined()), now)?;
-        } else {
-            if IS_FIRST {
-                self.calendar.clear(self.first_unit_slot + unit);
+        match next {
+            Some(work) => self.begin::<IS_FIRST, SMOOTH>(work, station, server, now),
+            None => {
+                self.unit(server).activity = Activity::Empty;
+                self.list_as_idle(server);
             }
-            self.unit(unit).activity = Activity::Empty;
-            self.list_as_idle(unit);
         }
-        if IS_FIRST && is_awaited { self.refill(station) } else { Ok(()) }
+        if IS_FIRST && !SMOOTH && self.node(station).may_be_awaited { self.refill(station) } else { Ok(()) }
     }
 
     /// Fills the place that has been freed at a station, and so on up a blocked line.
@@ -272,7 +321,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 self.node(upstream).inside -= 1;
                 return Ok(());
             }
-            self.take_next::<false>(first.unit, upstream, self.now)?;
+            let next = self.schedule_next(first.unit, upstream, self.now)?;
+self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
             station = upstream;
         }
         if self.model.element(station).feeders.is_empty() {
@@ -302,12 +352,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             (entity, None)
         };
         let unit = self.take_idle(station).unwrap_or(NONE);
-        self.start_plainly(entity, station, unit, joined, self.now).map(|()| true)
+        self.start_plainly::<false>(entity, station, unit, joined, self.now).map(|()| true)
     }
 
     /// `joined` is when the entity joined the queue, if it did.
     #[inline(always)]
-    fn start_plainly(
+    fn start_plainly<const SMOOTH: bool>(
         &mut self,
         id: EntityId,
         element: ElementId,
@@ -315,30 +365,33 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         joined: Option<f64>,
         now: f64,
     ) -> Outcome {
-        let time = self.nodes[element as usize].time.take(&mut self.draws);
-        self.start_for(time, id, element, server, joined, now)
+        let work = self.schedule(id, element, server, joined, now)?;
+        self.begin::<false, SMOOTH>(work, element, server, now);
+        Ok(())
     }
 
-    /// `time` is the length of the work, if that was at hand.
     #[inline(always)]
-    fn start_for(
-        &mut self,
-        time: Option<f64>,
-        id: EntityId,
-        element: ElementId,
-        server: UnitId,
-        joined: Option<f64>,
-        now: f64,
-    ) -> Outcome {
-        let (length, end) = match time {
+    fn schedule(&mut self, entity: EntityId, station: ElementId, server: UnitId, joined: Option<f64>, now: f64) -> Outcome<Scheduled> {
+        let (length, end) = match self.nodes[station as usize].time.take(&mut self.draws) {
             Some(length) => (length, now + length),
             None => {
                 cold_path();
-                let length = self.time_at(element, id)?;
+                let length = self.time_at(station, entity)?;
                 (length, self.grid.add(now, length))
             }
         };
         self.calendar.set(self.first_unit_slot + server, end);
+        Ok(Scheduled { entity, joined, length })
+    }
+
+    #[inline(always)]
+    fn begin<const IS_ACCOUNTED_FOR: bool, const SMOOTH: bool>(
+        &mut self,
+        Scheduled { entity: id, joined, length }: Scheduled,
+        element: ElementId,
+        server: UnitId,
+        now: f64,
+    ) {
         let ticket = self.ticket();
         let (entity, unit, mut observer) =
             (&mut self.entities[id], &mut self.units[server as usize], self.observer.at(element));
@@ -356,12 +409,19 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 server: Some(unit.number),
             },
         );
-        unit.account(now, &mut observer);
+        if !IS_ACCOUNTED_FOR {
+            unit.account(now, &mut observer);
+        }
         drop(observer);
-        (unit.job.entity, unit.job.effort.length, unit.ticket) = (id, Some(length), ticket);
-        let fails_at = unit.run(Activity::Work, length, now, self.grid);
-        self.expect_wear(server, fails_at);
-        Ok(())
+        (unit.job.entity, unit.ticket) = (id, ticket);
+        if SMOOTH {
+            // Work that nothing can interrupt needs no record of what is left.
+            (unit.activity, unit.job.effort.is_running) = (Activity::Work, true);
+        } else {
+            unit.job.effort.length = Some(length);
+            let fails_at = unit.run(Activity::Work, length, now, self.grid);
+            self.expect_wear(server, fails_at);
+        }
     }
 
     /// The time of a visit to a station or a delay.

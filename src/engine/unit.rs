@@ -12,7 +12,7 @@
 use super::effort::{Effort, EffortId};
 use super::entity::EntityId;
 use super::gate::Move;
-use super::{Event, NONE, Observer, Span};
+use super::{Entity, Event, Happening, NONE, Observer, Span};
 use crate::grid::{Grid, SAME_INSTANT};
 use crate::model::{Breakdown, Clock, ElementId};
 
@@ -210,14 +210,13 @@ impl<'m> Unit<'m> {
         }
     }
 
-    /// As [`account`](Self::account), for a unit that is known to have been at work on shift.
+    /// Reports the end of its work on one entity, for a unit that is always on shift.
     #[inline(always)]
-    pub fn account_for_work(&mut self, now: f64, observer: &mut impl Observer) {
-        observer.observe(
-            now,
-            Event::Spent(Span { state: State::Busy, is_on_shift: true, ..self.span() }),
-        );
+    pub fn report_work(&mut self, entity: &Entity, now: f64, observer: &mut impl Observer) {
+        let Span { element, server, .. } = self.span();
+        observer.observe(now, Event::Spent(Span { state: State::Busy, is_on_shift: true, ..self.span() }));
         self.since = now;
+        observer.observe(now, Event::Happened { happening: Happening::WorkEnded, entity: Some(entity), element, server: Some(server) });
     }
 
     /// Sets it going for `left`, and returns when its busy clock will run out, if that is sooner.
@@ -268,15 +267,15 @@ impl<'m> Unit<'m> {
         !wear.failed.is_empty()
     }
 
-    /// Ends its work on so many parts, and says whether it has a failure to be dealt with.
+    /// Ends its work on a part, and says whether it has a failure to be dealt with.
     #[inline(always)]
-    pub fn finish(&mut self, now: f64, grid: Grid, parts: usize) -> bool {
-        if self.wear.is_none() {
+    pub fn finish(&mut self, may_wear: bool, now: f64, grid: Grid) -> bool {
+        if !may_wear || self.wear.is_none() {
             (self.job.effort.is_running, self.activity) = (false, Activity::Done);
             return false;
         }
         self.stop(true, now, grid);
         self.activity = Activity::Done;
-        self.count_parts(parts, now)
+        self.count_parts(1, now)
     }
 }

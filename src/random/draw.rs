@@ -12,6 +12,8 @@ use super::{
 
 pub(super) const NORMAL_TRIES: u32 = 64;
 const LANES: usize = 64;
+/// By how many groups of values the generator is ahead of their transform.
+const LEAD: usize = 2;
 
 impl Distribution {
     pub fn draw(&self, stream: &mut Stream) -> f64 {
@@ -163,14 +165,28 @@ fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
 /// One uniform number for each value.
 #[inline(always)]
 fn invert(stream: &mut Stream, out: &mut [f64], quantile: impl Fn(f64) -> f64) {
-    for x in out.iter_mut() {
+        // Generating runs a little ahead, so that the integer and vector units work at the same time.
+    let (groups, rest) = out.as_chunks_mut::<16>();
+    for index in 0..groups.len() + LEAD {
+        if let Some(group) = groups.get_mut(index) { generate(stream, group); }
+        if let Some(group) = groups.get_mut(index.wrapping_sub(LEAD)) { look_up(group, &quantile); }
+    }
+    generate(stream, rest);
+    look_up(rest, &quantile);
+}
+
+#[inline(always)]
+fn generate(stream: &mut Stream, words: &mut [f64]) {
+    for x in words {
         *x = f64::from_bits(stream.word().into());
     }
-    transform(
-        out,
-        #[inline(always)]
-        |word| quantile(Stream::uniform_from(word.to_bits())),
-    );
+}
+
+#[inline(always)]
+fn look_up(words: &mut [f64], quantile: &impl Fn(f64) -> f64) {
+    for x in words {
+        *x = quantile(Stream::uniform_from(x.to_bits()));
+    }
 }
 
 /// `N` uniform numbers for each candidate, until `keep` has passed enough of them.

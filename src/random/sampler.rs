@@ -2,24 +2,18 @@
 
 use super::{Distribution, Stream};
 
-const BLOCK: usize = 128;
+/// Blocks grow between these sizes, so that a short run draws little that it never uses.
+const FIRST_BLOCK: usize = 16;
+const LARGEST_BLOCK: usize = 256;
 
 /// Serves a distribution that has a stream to itself.
-#[derive(Clone)]
-pub struct Sampler<'a> {
+#[derive(Clone, Default)]
+pub struct Sampler {
     next: usize,
-    /// Blocks grow, so that a short run draws little that it never uses.
-    block_size: usize,
-    distribution: &'a Distribution,
-    stream: Stream,
-    block: [f64; BLOCK],
+    block: Vec<f64>,
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(distribution: &'a Distribution, stream: Stream) -> Self {
-        Self { next: BLOCK, block_size: 8, distribution, stream, block: [0.0; BLOCK] }
-    }
-
+impl Sampler {
     /// The next value, unless the block is used up.
     #[inline(always)]
     pub fn ready(&mut self) -> Option<f64> {
@@ -29,13 +23,13 @@ impl<'a> Sampler<'a> {
     }
 
     /// Draws a new block, and returns its first value.
-    #[cold]
-    #[inline(never)]
-    pub fn refill(&mut self) -> f64 {
-        self.block_size = (self.block_size * 2).min(BLOCK);
-        self.next = BLOCK - self.block_size;
-        self.distribution.fill(&mut self.stream, &mut self.block[self.next..]);
-        self.next += 1;
-        self.block[self.next - 1]
+    pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream) -> f64 {
+        if self.block.len() < LARGEST_BLOCK {
+            let size = (2 * self.block.len()).max(FIRST_BLOCK);
+            self.block.resize(size, 0.0);
+        }
+        distribution.fill(stream, &mut self.block);
+        self.next = 1;
+        self.block[0]
     }
 }
