@@ -103,7 +103,8 @@ pub struct Agenda<'m> {
     /// Room to work in, kept so that no event allocates.
     pub batch: Vec<super::queue::Entry>,
     pub starts: Vec<super::station::Start>,
-    pub scratch: super::contest::Scratch<'m>,
+    pub requests: Vec<super::contest::Request>,
+    pub scratch: Option<Box<super::contest::Scratch<'m>>>,
 }
 
 impl Agenda<'_> {
@@ -116,9 +117,16 @@ impl Agenda<'_> {
     /// Whether the step has something to do, which the caller will now do.
     #[inline(always)]
     pub fn take(&mut self, step: Step) -> bool {
-        let is_due = self.steps & 1 << step as u8 != 0;
-        self.steps &= !(1 << step as u8);
+        let is_due = self.has(step);
+        if is_due {
+            self.steps &= !(1 << step as u8);
+        }
         is_due
+    }
+
+    #[inline(always)]
+    pub fn has(&self, step: Step) -> bool {
+        self.steps & 1 << step as u8 != 0
     }
 
     pub fn ring(&mut self, ticket: u64, alarm: Alarm) {

@@ -44,10 +44,15 @@ impl Asking {
         }
     }
 
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
     /// The first in each line, with the line's length. What the first cannot get, the rest cannot.
     pub fn heads(&self) -> impl Iterator<Item = (Place, u32)> {
         // Empty lines are kept for their memory, and are not worth a look if all are empty.
-        let lines = (!self.places.is_empty()).then(|| self.lines.values()).into_iter().flatten();
+        let lines = (!self.is_empty()).then(|| self.lines.values()).into_iter().flatten();
         lines.filter_map(|line| Some((*line.first()?, line.len() as u32)))
     }
 }

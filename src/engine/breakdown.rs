@@ -95,6 +95,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn add_parts(&mut self, unit: UnitId, parts: usize) {
         if self.units[unit as usize].count_parts(parts, self.now) {
             self.ring(Alarm::Inspect(unit));

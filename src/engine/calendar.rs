@@ -26,8 +26,8 @@ pub struct Next {
 }
 
 pub struct Calendar {
-    /// The children of node n are 2n and 2n + 1, and the second half holds the slots.
-    tree: Box<[Entry]>,
+    /// The children of node n, which are nodes 2n and 2n + 1. The last `leaves` nodes are the slots.
+    children: Box<[[Entry; 2]]>,
     leaves: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
     top_times: [u64; 2],
@@ -53,10 +53,10 @@ impl Calendar {
         let leaves = u64::from(slots).next_power_of_two().max(2);
         let never = Entry { time: NEVER, slot: 0 };
         Self {
-            tree: vec![never; 2 * leaves as usize].into(),
+            children: vec![[never; 2]; leaves as usize].into(),
             leaves: leaves as usize,
             top_times: [never.time; 2],
-top_slots: [never.slot; 2],
+            top_slots: [never.slot; 2],
             root: never,
         }
     }
@@ -78,7 +78,7 @@ top_slots: [never.slot; 2],
     #[inline(always)]
     fn leaf(&self, slot: u32) -> Entry {
         let node = self.leaves + slot as usize;
-        if node < 4 { self.top(node % 2) } else { self.tree[node] }
+        if node < 4 { self.top(node % 2) } else { self.children[node / 2][node % 2] }
     }
 
     #[inline(always)]
@@ -109,10 +109,11 @@ top_slots: [never.slot; 2],
 
     #[inline(always)]
     fn put(&mut self, slot: u32, mut winner: Entry) {
-        let (tree, mut node) = (&mut *self.tree, self.leaves + slot as usize);
+        let (children, mut node) = (&mut *self.children, self.leaves + slot as usize);
         while node >= 4 {
-            tree[node] = winner;
-            winner = winner.against(tree[node ^ 1]);
+            let pair = &mut children[node / 2];
+            pair[node % 2] = winner;
+            winner = winner.against(pair[1 - node % 2]);
             node /= 2;
         }
         (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);

@@ -14,6 +14,8 @@ use crate::model::{Claim, ElementId, Interrupted, Need, assign};
 #[derive(Default)]
 pub struct Standing {
     is_called: bool,
+    /// The last shortages that were reported may not all have been 0.
+    pub was_short: bool,
     pub asking: Asking,
     /// The resources that the best requests are short of, each with who is short.
     pub held_back: Vec<(ElementId, Request)>,
@@ -38,7 +40,6 @@ pub enum Asker {
 /// Room to work in, kept so that no event allocates.
 #[derive(Default)]
 pub struct Scratch<'m> {
-    requests: Vec<Request>,
     needs: Vec<&'m Need>,
     claims: Vec<Claim>,
     grants: Vec<(&'m Need, UnitId)>,
@@ -51,6 +52,7 @@ impl Request {
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    #[inline(always)]
     pub(super) fn call_contest(&mut self, contest: u32) {
         if !std::mem::replace(&mut self.contests[contest as usize].is_called, true) {
             self.agenda.mark(Step::Choices).contests.push(contest);
@@ -58,11 +60,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.wake_limited_tasks(contest);
     }
 
+    #[inline(always)]
     fn wake_limited_tasks(&mut self, contest: u32) {
-        self.model.contests[contest as usize]
-            .limited_tasks
-            .iter()
-            .for_each(|&task| self.wake(task));
+        for &task in &self.model.contests[contest as usize].limited_tasks {
+            self.wake(task);
+        }
     }
 
     fn contest_of(&self, effort: EffortId) -> Option<u32> {
@@ -116,44 +118,65 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// Grants requests, the best first, until none is left that can be met.
+    #[inline(never)]
     pub(super) fn arbitrate(&mut self, contest: u32) -> Outcome {
-        let mut scratch = std::mem::take(&mut self.agenda.scratch);
-        while self.grant_best(contest, &mut scratch)? {
+        while self.list_requests(contest)? && self.grant_best(contest)? {
             self.count_step()?;
             if self.agenda.resumptions.len() > 0 {
                 // Someone was pre-empted, and must be heard before anything more is given out.
                 self.agenda.contests.push(contest);
-                self.agenda.scratch = scratch;
                 return Ok(());
             }
         }
-        self.agenda.scratch = scratch;
         self.contests[contest as usize].is_called = false;
         self.report_shortages(contest);
         self.wake_limited_tasks(contest);
         Ok(())
     }
 
-    fn grant_best(&mut self, contest: u32, scratch: &mut Scratch<'m>) -> Outcome<bool> {
-        self.list_requests(contest, &mut scratch.requests)?;
-        self.contests[contest as usize].held_back.clear();
-        for index in 0..scratch.requests.len() {
-            let request = scratch.requests[index];
+    #[inline(never)]
+    fn grant_best(&mut self, contest: u32) -> Outcome<bool> {
+        let mut scratch = self.agenda.scratch.take().unwrap_or_default();
+        let mut is_granted = false;
+        for index in 0..self.agenda.requests.len() {
+            let request = self.agenda.requests[index];
             scratch.needs.clear();
             match request.asker {
                 Asker::Effort(effort) => scratch.needs.extend(self.needs_of(effort)),
                 Asker::Start(start) => self.needs_to_start(start, &mut scratch.needs)?,
             }
-            if self.can_meet(contest, request, &scratch.needs, &mut scratch.claims) {
-                return self.grant(request, scratch).map(|()| true);
+            is_granted = self.can_meet(contest, request, &scratch.needs, &mut scratch.claims);
+            if is_granted {
+                self.grant(request, &mut scratch)?;
+                break;
             }
             self.hold_back(contest, request, &scratch.needs);
         }
-        Ok(false)
+        self.agenda.scratch = Some(scratch);
+        Ok(is_granted)
     }
 
-    fn list_requests(&mut self, contest: u32, requests: &mut Vec<Request>) -> Outcome {
-        requests.clear();
+    /// Puts the contest's requests on the agenda, the best first, and says whether there are any.
+    #[inline(always)]
+    fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
+        self.agenda.requests.clear();
+        self.contests[contest as usize].held_back.clear();
+        if !self.contests[contest as usize].asking.is_empty() {
+            self.list_stalled(contest);
+        }
+        for &station in &self.model.contests[contest as usize].stations {
+            if self.list_starts(station)? {
+                self.rank_starts();
+            }
+        }
+        let requests = &mut self.agenda.requests;
+        requests.sort_by_key(|request| (request.priority, request.since, request.ticket));
+        Ok(!requests.is_empty())
+    }
+
+    #[inline(never)]
+    fn list_stalled(&mut self, contest: u32) {
+        let requests = &mut self.agenda.requests;
         for (head, _) in self.contests[contest as usize].asking.heads() {
             let asker = Asker::Effort(head.effort);
             requests.push(Request {
@@ -166,34 +189,30 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
         requests.sort_unstable_by_key(|request| request.ticket);
         requests.iter_mut().for_each(|request| request.ticket = 0);
-        let mut starts = std::mem::take(&mut self.agenda.starts);
-        for &station in &self.model.contests[contest as usize].stations {
-            self.possible_starts(station, &mut starts)?;
-            let mut before = (0, 0);
-            for start in starts.drain(..) {
-                let (priority, since, ticket) = match start.from {
-                    Waiter::Queue(entry) => {
-                        (entry.priority, entry.joined().to_bits(), entry.number)
-                    }
-                    Waiter::Source(_) => (
-                        ordered(self.entities.priority.get(start.entity)),
-                        u64::MAX,
-                        self.units[start.server as usize].ticket,
-                    ),
-                };
-                // Whoever the station's order puts later may not overtake by having waited longer.
-                let previous = requests
-                    .last()
-                    .filter(|_| (priority, since) <= before)
-                    .map(|previous| (previous.since, previous.ticket));
-                let (since, ticket) = previous.unwrap_or((since, ticket));
-                before = (priority, since);
-                requests.push(Request { priority, since, ticket, asker: Asker::Start(start) });
-            }
+    }
+
+    /// Makes requests of one station's starts.
+    fn rank_starts(&mut self) {
+        let requests = &mut self.agenda.requests;
+        let mut before = (0, 0);
+        for &start in &self.agenda.starts {
+            let (priority, since, ticket) = match start.from {
+                Waiter::Queue(entry) => (entry.priority, entry.joined().to_bits(), entry.number),
+                Waiter::Source(_) => (
+                    ordered(self.entities.priority.get(start.entity)),
+                    u64::MAX,
+                    self.units[start.server as usize].ticket,
+                ),
+            };
+            // Whoever the station's order puts later may not overtake by having waited longer.
+            let previous = requests
+                .last()
+                .filter(|_| (priority, since) <= before)
+                .map(|previous| (previous.since, previous.ticket));
+            let (since, ticket) = previous.unwrap_or((since, ticket));
+            before = (priority, since);
+            requests.push(Request { priority, since, ticket, asker: Asker::Start(start) });
         }
-        self.agenda.starts = starts;
-        requests.sort_by_key(|request| (request.priority, request.since, request.ticket));
-        Ok(())
     }
 
     /// Tries the free units first, and only then those that the request could pre-empt.
@@ -364,8 +383,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let Waiter::Queue(entry) = start.from else { return self.now };
         let joined =
             self.displaced.get(&start.entity).map_or(entry.joined(), |job| job.effort.began);
-        let is_task =
-            self.model.element(start.station).kind.station().is_some_and(|station| station.is_task);
+        let is_task = self.model.element(start.station).kind.is_task();
         if is_task { joined } else { joined.max(self.units[start.server as usize].idle_since) }
     }
 

@@ -47,11 +47,12 @@ impl Belt {
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Stops the belt for a moment, and returns its unit, itself and the reading of its clock.
+    /// [`drive_belt`](Self::drive_belt) must follow, and brings the calendar up to date.
+    #[inline(always)]
     fn halt_belt(&mut self, element: ElementId) -> (UnitId, &mut Belt, f64) {
         let id = self.nodes[element as usize].units[0];
         if self.units[id as usize].job.effort.is_running {
             self.stop_unit(id, false);
-            self.calendar.clear(self.first_unit_slot + id);
         }
         let unit = self.unit(id);
         unit.activity = Activity::Empty;
@@ -70,6 +71,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if let Some(stop) = belt.next_stop(conveyor, clock).filter(|_| !is_down) {
             belt.target = stop.max(clock);
             self.run_job(id, Activity::Work, self.grid.sub(stop, clock).max(0.0));
+        } else {
+            self.calendar.clear(self.first_unit_slot + id);
         }
     }
 

@@ -1,7 +1,7 @@
 //! How much is being asked of resources, and what could be granted, without granting anything.
 
 use super::{Engine, Event, NONE, Observer};
-use crate::model::{ElementId, Need, Station, VisitId};
+use crate::model::{Contest, ElementId, Need, Station, VisitId};
 
 /// The resources whose units are spoken for, with how many.
 type Spoken = Vec<(ElementId, u32)>;
@@ -38,39 +38,56 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The requests that name a resource and are not waiting for a server.
     pub(super) fn requests_for(&self, resource: ElementId) -> u32 {
         let Some(contest) = self.model.element(resource).contest else { return 0 };
-        let asking = self.contests[contest as usize].asking.heads();
-        let stalled: u32 = asking
-            .filter(|(head, _)| self.needs_of(head.effort).any(|need| need.names(resource)))
-            .map(|(_, count)| count)
-            .sum();
-        let lanes =
-            self.rivals(resource).flat_map(|(id, station)| self.jobs_with_servers(id, station));
-        let naming = lanes.filter(|&(_, visit)| {
-            self.model.visit(visit).requests().flatten().any(|need| need.names(resource))
-        });
-        stalled + naming.map(|(jobs, _)| jobs).sum::<u32>()
+        let mut count = 0;
+        for (head, length) in self.contests[contest as usize].asking.heads() {
+            count += if self.needs_of(head.effort).any(|need| need.names(resource)) {
+                length
+            } else {
+                0
+            };
+        }
+        for &id in &self.model.contests[contest as usize].stations {
+            if self.nodes[id as usize].could_start()
+                && let Some(station) = self.model.element(id).kind.station()
+            {
+                for (jobs, visit) in self.jobs_with_servers(id, station) {
+                    count += if self.model.visit(visit).names(resource) { jobs } else { 0 };
+                }
+            }
+        }
+        count
     }
 
+    #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
-        let model = self.model;
-        for &element in &model.contests[contest as usize].resources {
+        let stations = &self.model.contests[contest as usize].stations;
+        let may_be_short = !self.contests[contest as usize].asking.is_empty()
+            || stations.iter().any(|&id| self.nodes[id as usize].could_start());
+        if std::mem::replace(&mut self.contests[contest as usize].was_short, may_be_short)
+            || may_be_short
+        {
+            self.count_shortages(contest);
+        }
+    }
+
+    #[inline(never)]
+    fn count_shortages(&mut self, contest: u32) {
+        let Contest { stations, resources, .. } = &self.model.contests[contest as usize];
+        for &element in resources {
             self.observer
                 .observe(self.now, Event::Short { element, count: self.requests_for(element) });
         }
-        for &element in &model.contests[contest as usize].stations {
-            let Some(station) =
-                model.element(element).kind.station().filter(|station| !station.is_task)
-            else {
+        for &element in stations {
+            let (definition, node) = (self.model.element(element), &self.nodes[element as usize]);
+            let Some(station) = definition.kind.station().filter(|station| !station.is_task) else {
                 continue;
             };
-            let is_saturated = model
-                .element(element)
-                .feeders
-                .iter()
-                .any(|&source| self.offered_by(source, element).is_some());
-            let count = match is_saturated {
-                true => self.nodes[element as usize].idle.len() as u32,
-                false => self.jobs_with_servers(element, station).map(|(jobs, _)| jobs).sum(),
+            let count = if !node.could_start() {
+                0
+            } else if self.first_offer(element).is_some() {
+                node.idle.len() as u32
+            } else {
+                self.jobs_with_servers(element, station).map(|(jobs, _)| jobs).sum()
             };
             self.observer.observe(self.now, Event::Short { element, count });
         }

@@ -16,7 +16,11 @@ pub struct Draws<'m> {
 impl<'m> Draws<'m> {
     pub fn new(model: &'m Model, replication: u32) -> Self {
         let streams = model.streams.iter().map(|stream| Stream::new(stream.id, replication));
-        Self { model, samplers: vec![Sampler::default(); model.draws.len()], streams: streams.collect() }
+        Self {
+            model,
+            samplers: vec![Sampler::default(); model.draws.len()],
+            streams: streams.collect(),
+        }
     }
 
     #[inline(always)]

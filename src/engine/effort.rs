@@ -193,7 +193,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 let left = match self.effort(id).length {
                     Some(_) => self.effort(id).left,
                     None => {
-                        let length = self.service_time(self.units[unit as usize].job.entity)?;
+                        let length = {
+                            let entity = self.units[unit as usize].job.entity;
+                            self.time_at(self.entities[entity].visit, entity)?
+                        };
                         *self.effort_mut(id).length.insert(length)
                     }
                 };
@@ -223,12 +226,27 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn vacate(&mut self, id: UnitId) {
         let unit = self.unit(id);
-        unit.activity = Activity::Empty;
+        (unit.activity, unit.user) = (Activity::Empty, User::Nobody);
         unit.job.riders.clear();
-        unit.user = User::Nobody;
-        if unit.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty()) {
+        let (element, is_failing) =
+            (unit.element, unit.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty()));
+        let is_just_idle = !is_failing && unit.is_on_shift && unit.job.effort.borrowed.is_empty();
+        if !is_just_idle
+            || self.node(element).shifts.as_ref().is_some_and(|shifts| shifts.has_leftover())
+        {
+            return self.tidy_up(id, is_failing);
+        }
+        self.list_as_idle(id);
+        self.wake(element);
+        self.call(element);
+    }
+
+    #[inline(never)]
+    fn tidy_up(&mut self, id: UnitId, is_failing: bool) {
+        if is_failing {
             self.ring(Alarm::Inspect(id));
         }
         if !PLAIN {

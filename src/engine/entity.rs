@@ -42,6 +42,11 @@ impl Entity {
     }
 
     #[inline(always)]
+    pub(super) fn move_on(&mut self) {
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    #[inline(always)]
     pub(super) fn end_wait(&mut self, now: f64, joined: f64) {
         self.wait = now - joined;
         self.total_wait += self.wait;
@@ -118,6 +123,12 @@ impl<T: Copy + PartialEq> Column<T> {
             self.values.resize(id as usize + 1, self.default);
         }
         &mut self.values[id as usize]
+    }
+
+    /// `None` stands for the default.
+    #[inline(always)]
+    pub fn existing(&mut self, id: EntityId) -> Option<&mut T> {
+        self.values.get_mut(id as usize)
     }
 
     #[inline]
@@ -310,7 +321,7 @@ impl Entities {
     /// Makes every stamp of the entity lapse.
     #[inline(always)]
     pub fn move_on(&mut self, id: EntityId) {
-        self[id].generation = self[id].generation.wrapping_add(1);
+        self[id].move_on();
     }
 
     /// Takes away the entities that `id` carries or has waiting for it, in the order they came.

@@ -76,6 +76,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         match *expr {
             Expr::Draw(draw) => Ok(self.draws.next(draw)),
             Expr::Const(value) => Ok(value),
+            Expr::Variable(Variable::Type) => Ok(symbol(self.entities[entity].entity_type)),
             _ => self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose),
         }
     }

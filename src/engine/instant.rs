@@ -10,7 +10,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         // A pause is no instant, so it must not draw in an event that is due just after it.
         self.now = self.paused_after.take().unwrap_or(self.now);
         loop {
-            self.settle()?;
+            while self.agenda.steps != 0 {
+                self.run_round()?;
+            }
             if PLAIN && self.take_lone_events(last)? {
                 continue;
             }
@@ -21,7 +23,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 break;
             } else if self.watchdog.is_at_ease() {
                 self.now = if next.time > self.horizon() { next.time } else { self.now };
-                self.collect(next.slot);
+                if !PLAIN && next.is_alone {
+                    self.run_lone_round(next.slot)?
+                } else {
+                    self.collect(next.slot)
+                }
             } else if !self.look_around()? {
                 return Ok(false);
             }
@@ -80,44 +86,87 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         self.calendar.set(slot, next);
     }
 
-    /// Runs rounds until nothing more changes at this instant.
-    #[inline(never)]
-    fn settle(&mut self) -> Outcome {
-        while self.agenda.steps != 0 {
-            self.collect_all_due();
-            if self.agenda.take(Step::Ends) {
-                while let Some(Keyed(_, end)) = self.agenda.ends.pop() {
-                    match end {
-                        End::Work(unit) => self.end_work(unit)?,
-                        End::Delay(entity) => self.send_on(entity, NONE),
-                    }
-                }
+    /// A round with one event, whose slot is cleared only if it is not set again.
+    #[inline(always)]
+    fn run_lone_round(&mut self, slot: u32) -> Outcome {
+        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
+            self.end_work::<true>(unit)?;
+            self.finish_round()?;
+            if !self.units[unit as usize].job.effort.is_running {
+                self.calendar.clear(slot);
             }
-            self.make_moves()?;
-            if self.agenda.take(Step::Capacity) {
-                while let Some(Keyed(_, alarm)) = self.agenda.capacity.pop() {
-                    self.answer(alarm)?;
-                }
-                self.make_moves()?;
-            }
-            if self.agenda.take(Step::Sources) {
-                while let Some(source) = self.agenda.sources.pop() {
-                    self.act(source)?;
-                    self.make_moves()?;
-                }
-            }
-            if self.agenda.take(Step::Choices) {
-                self.choose_work()?;
-            }
-            if self.agenda.take(Step::Expiries) {
-                while let Some(Keyed(_, alarm)) = self.agenda.expiries.pop() {
-                    self.answer(alarm)?;
-                }
-            }
+        } else if self
+            .sources
+            .get(slot as usize)
+            .is_some_and(|supply| supply.source.arrivals.come_one_by_one())
+        {
+            self.make_all_arrivals(slot, None)?;
+            self.finish_round()?;
+        } else {
+            self.collect(slot);
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn run_round(&mut self) -> Outcome {
+        self.collect_all_due();
+        if self.agenda.take(Step::Ends) {
+            while let Some(Keyed(_, end)) = self.agenda.ends.pop() {
+                match end {
+                    End::Work(unit) => self.end_work::<false>(unit)?,
+                    End::Delay(entity) => self.send_on(entity, NONE),
+                }
+            }
+        }
+        self.finish_round()
+    }
+
+    /// The steps that follow the ends of work.
+    #[inline(always)]
+    fn finish_round(&mut self) -> Outcome {
+        self.make_moves()?;
+        if self.agenda.take(Step::Capacity) {
+            self.change_capacity()?;
+        }
+        if self.agenda.take(Step::Sources) {
+            self.run_sources()?;
+        }
+        if self.agenda.take(Step::Choices) {
+            self.choose_work()?;
+        }
+        if self.agenda.take(Step::Expiries) {
+            self.expire()?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn change_capacity(&mut self) -> Outcome {
+        while let Some(Keyed(_, alarm)) = self.agenda.capacity.pop() {
+            self.answer(alarm)?;
+        }
+        self.make_moves()
+    }
+
+    #[inline(never)]
+    fn run_sources(&mut self) -> Outcome {
+        while let Some(source) = self.agenda.sources.pop() {
+            self.act(source)?;
+            self.make_moves()?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn expire(&mut self) -> Outcome {
+        while let Some(Keyed(_, alarm)) = self.agenda.expiries.pop() {
+            self.answer(alarm)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn choose_work(&mut self) -> Outcome {
         loop {
             if let Some(effort) = self.agenda.resumptions.pop() {

@@ -49,7 +49,7 @@ pub use unit::State;
 use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{Element, ElementId, Kind, Model, Routing, UNLIMITED};
+use crate::model::{Element, ElementId, Kind, Model, Order, Routing, Station, UNLIMITED};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
 use draws::{Draws, Upcoming};
@@ -115,6 +115,14 @@ struct Node<'m> {
     time: Upcoming,
     /// Someone may be blocked at its gate, or it has a saturated source.
     may_be_awaited: bool,
+    /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
+    contest: u32,
+    /// A saturated source can feed it.
+    is_fed: bool,
+    /// It can start work with no idle server: it is a task, or pre-empts.
+    makes_way: bool,
+    /// Only the first in its one lane can go next from its queue, alone and to an idle server.
+    serves_in_order: bool,
     inside: u32,
     /// Waiting places.
     places: u32,
@@ -153,7 +161,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             observer,
             model,
             grid: model.grid,
-            is_smooth: !has_alarms && model.elements.iter().all(|element| !element.kind.can_be_full() && element.feeders.is_empty()),
+            is_smooth: !has_alarms
+                && model
+                    .elements
+                    .iter()
+                    .all(|element| !element.kind.can_be_full() && element.feeders.is_empty()),
             replication,
             now: 0.0,
             paused_after: None,
@@ -266,9 +278,34 @@ impl Node<'_> {
             || self.queue.waiting - self.places < self.idle.len() as u32
     }
 
+    #[inline(always)]
+    fn has_work(&self) -> bool {
+        self.role == Role::Station && (self.queue.waiting + self.queue.displaced > 0 || self.is_fed)
+    }
+
+    /// It has work, and may have a server for it.
+    #[inline(always)]
+    fn could_start(&self) -> bool {
+        (!self.idle.is_empty() || self.makes_way) && self.has_work()
+    }
+
     fn new(element: &Element, time: Upcoming) -> Self {
-        let kind = &element.kind;
+        let (kind, station) = (&element.kind, element.kind.station());
+        let makes_way =
+            station.is_some_and(|station| station.is_task || station.staffing.preempt.is_some());
+        let is_in_order = |station: &Station| {
+            station.lanes.len() == 1
+                && station.batch.is_none()
+                && !matches!(station.order, Order::By { at_each_choice: true, .. })
+        };
         Self {
+            contest: element
+                .contest
+                .filter(|_| station.is_none_or(|station| station.competes))
+                .unwrap_or(NONE),
+            is_fed: !element.feeders.is_empty(),
+            makes_way,
+            serves_in_order: station.is_some_and(is_in_order) && !makes_way,
             role: match kind {
                 Kind::Station(_) => Role::Station,
                 Kind::Sink => Role::Sink,

@@ -6,7 +6,7 @@ use super::fault::Purpose;
 use super::gate::Move;
 use super::unit::UnitId;
 use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome, Role};
-use crate::model::{ElementId, Kind, Routing, VisitId};
+use crate::model::{ElementId, Kind, Routing, Visit, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// An entity has finished where it is, on `unit` or on none.
@@ -39,12 +39,16 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// There may be room at an element now.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake(&mut self, element: ElementId) {
-        self.wake_gate(element as usize);
-        if PLAIN {
-            return;
+        if self.node(element).may_be_awaited {
+            self.wake_waiters(element);
         }
+    }
+
+    #[inline(never)]
+    fn wake_waiters(&mut self, element: ElementId) {
+        self.wake_gate(element as usize);
         if let Some(bins) = &self.nodes[element as usize].bins {
             bins.gates().for_each(|gate| self.wake_gate(gate));
         }
@@ -61,6 +65,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 .mark(Step::Moves)
                 .offers
                 .push(Keyed(first.ticket, Offer::Wake(gate as u32)));
+        }
+    }
+
+    /// As [`send_on`](Self::send_on), when no other move is waiting to be made before this one.
+    #[inline(always)]
+    pub(super) fn move_first(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
+        let visit = self.model.visit(self.entities[entity].visit);
+        let targets = self.route(&visit.to, entity)?;
+        match self.first_with_room(targets, entity, visit.element) {
+            Some(target) => self.pass(entity, unit, target),
+            None => {
+                let mover = self.new_move(entity, unit, targets);
+                self.hold_up(mover);
+                Ok(())
+            }
         }
     }
 
@@ -108,7 +127,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 return Ok(());
             };
             self.entities.move_on(mover.stamp.entity);
-            self.pass(mover, target)?;
+            self.pass(mover.stamp.entity, mover.unit, target)?;
         }
         self.wake_gate(gate);
         Ok(())
@@ -162,7 +181,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     pub(super) fn try_move(&mut self, mover: Move<'m>) -> Outcome {
         if let Some(target) = self.place_for(mover) {
-            return self.pass(mover, target);
+            return self.pass(mover.stamp.entity, mover.unit, target);
         }
         self.hold_up(mover);
         Ok(())
@@ -209,7 +228,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.entities[entity].step = step.unwrap_or(self.entities[entity].step);
             mover.targets = self.route(routing, entity)?;
             if let Some(target) = self.place_for(mover) {
-                return self.pass(mover, target).map(|()| true);
+                return self.pass(mover.stamp.entity, mover.unit, target).map(|()| true);
             }
             if let Some(circle) = tried.iter().position(|earlier| earlier.targets == mover.targets)
             {
@@ -223,16 +242,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(false)
     }
 
-    fn pass(&mut self, mover: Move<'m>, target: VisitId) -> Outcome {
-        self.depart(mover.stamp.entity, mover.unit)?;
-        self.enter(mover.stamp.entity, target)
+    #[inline(never)]
+    fn pass(&mut self, entity: EntityId, unit: UnitId, target: VisitId) -> Outcome {
+        self.depart(entity, unit)?;
+        self.enter_inline(entity, target)
     }
 
     /// Passes an entity on from its element.
     #[inline(always)]
     fn depart(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
-        let visit = self.entities[entity].visit;
-        let element = self.element_of(visit);
+        let visit = self.model.visit(self.entities[entity].visit);
+        let element = visit.element;
         if PLAIN {
             self.leave(entity, element, Leaving::Passed);
             if unit != NONE {
@@ -259,7 +279,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 }
             }
         }
-        self.release(entity, &self.model.visit(visit).release);
+        if !visit.release.is_empty() {
+            self.release(entity, &visit.release);
+        }
         Ok(())
     }
 
@@ -288,7 +310,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !PLAIN {
             let visit = self.model.visit(id);
             record.step = visit.step.unwrap_or(record.step);
-            if !matches!(self.model.element(element).kind, Kind::Join) {
+            if !visit.set.is_empty() && !matches!(self.model.element(element).kind, Kind::Join) {
                 self.assign(&visit.set, entity, element)?;
             }
         }
@@ -323,29 +345,46 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn enter(&mut self, entity: EntityId, visit: VisitId) -> Outcome {
-        let element = self.admit(entity, visit)?;
-        match &self.model.element(element).kind {
-            Kind::Station(station) => self.queue_up(entity, element, Some(station)),
+        self.enter_inline(entity, visit)
+    }
+
+    #[inline(always)]
+    fn enter_inline(&mut self, entity: EntityId, id: VisitId) -> Outcome {
+        let visit = self.model.visit(id);
+        let kind = &self.model.element(visit.element).kind;
+        let element = self.admit(entity, id)?;
+        match kind {
+            Kind::Station(station) => self.queue_up(entity, visit, Some(station)),
             Kind::Sink => self.terminate(entity, element, Fate::Completed),
+            _ => self.enter_other(entity, visit, kind),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_other(&mut self, entity: EntityId, visit: &Visit, kind: &'m Kind) -> Outcome {
+        let element = visit.element;
+        match kind {
             Kind::Delay => self.delay(entity, element),
             _ if PLAIN => unreachable!("a plain model has no other elements"),
             Kind::Conveyor(conveyor) => self.load_belt(entity, element, conveyor),
-            Kind::Pack(_) => self.queue_up(entity, element, None),
+            Kind::Pack(_) => self.queue_up(entity, visit, None),
             Kind::Unpack => self.unpack(entity, element),
             Kind::Split(split) => self.split(entity, element, split),
             Kind::Join => self.join(entity, element),
             Kind::Assemble(assembly) => self.add_part(entity, element, assembly),
-            Kind::Source(_) | Kind::Resource(_) => {
-                unreachable!("loading refuses these as destinations")
-            }
+            _ => unreachable!("loading refuses a source or a resource as a destination"),
         }
     }
 
     #[inline(never)]
     pub(super) fn delay(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        let time =
-            if PLAIN { self.plain_time(element, entity)? } else { self.service_time(entity)? };
+        let time = if PLAIN {
+            self.plain_time(element, entity)?
+        } else {
+            self.time_at(self.entities[entity].visit, entity)?
+        };
         let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
         if due < self.calendar.time_of(self.delay_slot) {
             self.calendar.set(self.delay_slot, due);

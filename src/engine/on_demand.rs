@@ -108,7 +108,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// The entity that a saturated source has ready for a station, and its visit there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offered_by(
         &self,
         source: ElementId,
@@ -119,6 +119,13 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             supply.is_open() && supply.last_fed.is_none_or(|last| !self.entities.is_current(last))
         })?;
         Some((entity, *targets.iter().find(|&&visit| self.element_of(visit) == station)?))
+    }
+
+    /// The first saturated source that has an entity ready for a station.
+    #[inline]
+    pub(super) fn first_offer(&self, station: ElementId) -> Option<ElementId> {
+        let mut feeders = self.model.element(station).feeders.iter().copied();
+        feeders.find(|&source| self.offered_by(source, station).is_some())
     }
 
     /// Makes the entity that a saturated source has ready.
@@ -141,8 +148,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.enter(entity, visit)?;
             self.supply(source).last_fed = batch.is_none().then(|| self.entities.stamp(entity));
         }
-        // The next may be for somewhere else.
-        self.prompt_source(source);
+        // The next may be for somewhere else, or come too late.
+        if self.supply(source).only_target != station || !self.supply(source).stays_open() {
+            self.prompt_source(source);
+        }
         Ok(())
     }
 }

@@ -82,13 +82,19 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let Next { time, slot, is_alone } = self.calendar.next();
             let is_new = time.to_bits() > self.horizon().to_bits();
             // Nothing that is taken alone can be due in an empty model.
-            if !(is_alone && is_new && time.to_bits() <= last.to_bits() && self.watchdog.is_at_ease()) {
+            if !(is_alone
+                && is_new
+                && time.to_bits() <= last.to_bits()
+                && self.watchdog.is_at_ease())
+            {
                 return Ok(false);
             }
             self.now = time;
             match slot.checked_sub(self.first_unit_slot) {
                 Some(unit) => self.end_lone_work::<SMOOTH>(unit, time)?,
-                None if (slot as usize) < self.sources.len() => self.make_lone_arrival::<SMOOTH>(slot, time)?,
+                None if (slot as usize) < self.sources.len() => {
+                    self.make_lone_arrival::<SMOOTH>(slot, time)?
+                }
                 None => self.end_lone_delay(slot)?,
             }
         }
@@ -132,7 +138,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         };
         self.observer.observe(now, Event::Created { entity });
         self.observer.observe(now, Event::Arrived { entity, source });
-        let Some(node) = self.nodes.get_mut(target as usize).filter(|node| SMOOTH || node.has_room()) else {
+        let Some(node) =
+            self.nodes.get_mut(target as usize).filter(|node| SMOOTH || node.has_room())
+        else {
             return self.route_arrival(source, id);
         };
         let reception = node.receive(target, id, entity, now, &mut self.observer);
@@ -167,7 +175,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let unit = &mut self.units[server as usize];
         let (element, id, target) = (unit.element, unit.job.entity, unit.only_target);
         let is_failing = unit.finish(!SMOOTH, now, self.grid);
-        if !self.nodes.get(target as usize).is_some_and(|node| SMOOTH || node.has_room() && !is_failing) {
+        if !self
+            .nodes
+            .get(target as usize)
+            .is_some_and(|node| SMOOTH || node.has_room() && !is_failing)
+        {
             cold_path();
             return self.route_from_server(id, element, server, is_failing);
         }
@@ -177,7 +189,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.units[server as usize].report_work(entity, now, &mut observer);
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });
         drop(observer);
-        let reception = self.nodes[target as usize].receive(target, id, entity, now, &mut self.observer);
+        let reception =
+            self.nodes[target as usize].receive(target, id, entity, now, &mut self.observer);
         self.follow_up::<SMOOTH>(reception, id, target, now)?;
         self.go_on::<true, SMOOTH>(next, server, element, now)
     }
@@ -190,13 +203,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         server: UnitId,
         is_failing: bool,
     ) -> Outcome {
-        self.units[server as usize].report_work(&self.entities[entity], self.now, &mut self.observer);
+        self.units[server as usize].report_work(
+            &self.entities[entity],
+            self.now,
+            &mut self.observer,
+        );
         if is_failing {
             self.ring(Alarm::Inspect(server));
             self.send_on(entity, server);
         } else if self.send_on_at_once(entity, station, server)? {
             let next = self.schedule_next(server, station, self.now)?;
-return self.go_on::<true, false>(next, server, station, self.now);
+            return self.go_on::<true, false>(next, server, station, self.now);
         }
         self.calendar.clear(self.first_unit_slot + server);
         Ok(())
@@ -274,7 +291,12 @@ return self.go_on::<true, false>(next, server, station, self.now);
 
     /// Takes the next in the queue for a server whose entity is leaving, and schedules the end of that work.
     #[inline(always)]
-    fn schedule_next(&mut self, server: UnitId, station: ElementId, now: f64) -> Outcome<Option<Scheduled>> {
+    fn schedule_next(
+        &mut self,
+        server: UnitId,
+        station: ElementId,
+        now: f64,
+    ) -> Outcome<Option<Scheduled>> {
         let node = &mut self.nodes[station as usize];
         node.inside -= 1;
         let Some(entry) = node.queue.pop_plain() else {
@@ -301,7 +323,11 @@ return self.go_on::<true, false>(next, server, station, self.now);
                 self.list_as_idle(server);
             }
         }
-        if IS_FIRST && !SMOOTH && self.node(station).may_be_awaited { self.refill(station) } else { Ok(()) }
+        if IS_FIRST && !SMOOTH && self.node(station).may_be_awaited {
+            self.refill(station)
+        } else {
+            Ok(())
+        }
     }
 
     /// Fills the place that has been freed at a station, and so on up a blocked line.
@@ -322,7 +348,7 @@ return self.go_on::<true, false>(next, server, station, self.now);
                 return Ok(());
             }
             let next = self.schedule_next(first.unit, upstream, self.now)?;
-self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
+            self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
             station = upstream;
         }
         if self.model.element(station).feeders.is_empty() {
@@ -341,12 +367,7 @@ self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
         let (entity, joined) = if let Some(entry) = self.node(station).queue.pop_plain() {
             (entry.stamp.entity, Some(entry.joined()))
         } else {
-            let feeders = &self.model.element(station).feeders;
-            let Some(&source) =
-                feeders.iter().find(|&&source| self.offered_by(source, station).is_some())
-            else {
-                return Ok(false);
-            };
+            let Some(source) = self.first_offer(station) else { return Ok(false) };
             let entity = self.bring_forth(source)?;
             self.admit(entity, station)?;
             (entity, None)
@@ -371,7 +392,14 @@ self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
     }
 
     #[inline(always)]
-    fn schedule(&mut self, entity: EntityId, station: ElementId, server: UnitId, joined: Option<f64>, now: f64) -> Outcome<Scheduled> {
+    fn schedule(
+        &mut self,
+        entity: EntityId,
+        station: ElementId,
+        server: UnitId,
+        joined: Option<f64>,
+        now: f64,
+    ) -> Outcome<Scheduled> {
         let (length, end) = match self.nodes[station as usize].time.take(&mut self.draws) {
             Some(length) => (length, now + length),
             None => {

@@ -142,7 +142,7 @@ impl Queue {
         Some(entry)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, lane: u32, entry: Entry, entities: &Entities) {
         *self.count_of(entry) += 1;
         match &mut self.groups {
@@ -152,7 +152,7 @@ impl Queue {
     }
 
     /// Who would be served next from a lane: an entity, or the leader of a batch.
-    #[inline]
+    #[inline(always)]
     pub fn first(&mut self, lane: u32, entities: &Entities) -> Option<Entry> {
         let alone = self.lane(lane).first(entities);
         let Some(groups) = &self.groups else { return alone };
@@ -167,6 +167,13 @@ impl Queue {
             _ => drop(self.lane(lane).entries.pop()),
         }
         *self.count_of(first) -= 1 + riders.len() as u32;
+    }
+
+    /// As [`take`](Self::take), for one who is in no batch and was not pre-empted.
+    #[inline(always)]
+    pub fn take_alone(&mut self, lane: u32) {
+        self.lane(lane).entries.pop();
+        self.waiting -= 1;
     }
 
     /// Accounts for an entity whose stamp has just lapsed.

@@ -2,9 +2,9 @@
 
 use super::entity::EntityId;
 use super::fault::Purpose;
-use super::{Engine, NONE, Observer, Outcome};
+use super::{Engine, NONE, Observer, Outcome, Role};
 use crate::model::{
-    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId, sum_to_one,
+    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, UNLIMITED, VisitId, sum_to_one,
 };
 use crate::random::Weights;
 
@@ -18,8 +18,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     ) -> Outcome<&'m [VisitId]> {
         match routing {
             Routing::To(visit) => Ok(std::slice::from_ref(visit)),
+            Routing::Route if !PLAIN && let Some(step) = self.next_step(entity) => Ok(step),
             _ => self.decide(routing, entity),
         }
+    }
+
+    #[inline(always)]
+    fn next_step(&self, entity: EntityId) -> Option<&'m [VisitId]> {
+        let record = &self.entities[entity];
+        self.model.types[record.entity_type as usize]
+            .route
+            .get(record.step as usize)
+            .map(std::slice::from_ref)
     }
 
     #[inline(never)]
@@ -31,9 +41,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 Routing::To(visit) => return Ok(std::slice::from_ref(visit)),
                 Routing::FirstFree(visits) => return Ok(visits),
                 Routing::Route => {
-                    let route = &model.types[record.entity_type as usize].route;
-                    let next = route.get(record.step as usize).map(std::slice::from_ref);
-                    return next.ok_or_else(|| {
+                    return self.next_step(entity).ok_or_else(|| {
                         self.fault_in(purpose, entity, &self.lacks("destination or route", entity))
                     });
                 }
@@ -123,6 +131,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if PLAIN {
             return node.has_room() || id == from;
         }
+        let is_unlimited = node.places == UNLIMITED && node.role != Role::Other;
+        is_unlimited || self.limited_has_room(visit, entity, from)
+    }
+
+    #[inline(never)]
+    fn limited_has_room(&self, visit: VisitId, entity: EntityId, from: ElementId) -> bool {
+        let id = self.element_of(visit);
+        let node = &self.nodes[id as usize];
         match &self.model.element(id).kind {
             Kind::Station(station) => {
                 node.queue.waiting < node.places

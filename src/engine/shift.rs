@@ -25,6 +25,11 @@ impl Shifts<'_> {
             .min(self.calendar.as_ref().map_or(f64::INFINITY, Cursor::next_change))
     }
 
+    #[inline(always)]
+    pub fn has_leftover(&self) -> bool {
+        !self.leftover.is_empty()
+    }
+
     /// Whether nobody is on shift, or ever will be again.
     pub fn have_ended(&self) -> bool {
         self.roster.count() == 0 && self.roster.next_change() == f64::INFINITY

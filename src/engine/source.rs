@@ -57,11 +57,7 @@ impl<'m> Supply<'m> {
                 },
                 draws,
             ),
-            in_reserve: if source.batch.is_none()
-                && matches!(
-                    source.arrivals,
-                    Arrivals::Every(_) | Arrivals::Listed(_) | Arrivals::Rates { .. }
-                ) {
+            in_reserve: if source.batch.is_none() && source.arrivals.come_one_by_one() {
                 1
             } else {
                 u64::MAX
@@ -129,12 +125,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if let Arrivals::Listed(table) = &source.arrivals {
             self.supply(id).count = table.times.partition_point(|&time| time < start);
         }
-        let first = match source.arrivals {
-            Arrivals::Every(_) | Arrivals::Listed(_) | Arrivals::Rates { .. } => {
-                self.next_arrival(id, start)?
-            }
-            _ => start,
-        };
+        let first =
+            if source.arrivals.come_one_by_one() { self.next_arrival(id, start)? } else { start };
         self.expect_arrival(id, first);
         if first == 0.0 && !self.supply(id).has_ended {
             // Part of the first round, in which servers will already choose.
@@ -189,7 +181,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Makes every arrival that is due now. `next` is the time of the one after the first, if that is known.
     #[inline(never)]
     pub(super) fn make_all_arrivals(&mut self, id: ElementId, mut next: Option<f64>) -> Outcome {
-        self.calendar.clear(id);
         loop {
             let row = self.supply(id).count.checked_sub(1).filter(|_| !PLAIN);
             for _ in 0..self.batch_size(id)? {

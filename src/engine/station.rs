@@ -9,7 +9,7 @@ use super::ranked::ordered;
 use super::unit::{Activity, Job, Unit, UnitId};
 use super::{Engine, Happening, NONE, Observer, Outcome};
 use crate::expr::Expr;
-use crate::model::{ElementId, Interrupted, Kind, Need, SetupTime, Station, VisitId};
+use crate::model::{ElementId, Interrupted, Need, SetupTime, Station, Visit, VisitId};
 
 /// A start that a station could make, if the resources are there.
 #[derive(Clone, Copy)]
@@ -31,39 +31,39 @@ pub enum Waiter {
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Puts an element on the agenda to choose work, if it may have any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(&mut self, id: ElementId) {
-        let (element, node) = (self.model.element(id), &mut self.nodes[id as usize]);
-        match (&element.kind, element.contest) {
-            (Kind::Station(station), _) if !station.competes => {
-                let has_work =
-                    node.queue.waiting + node.queue.displaced > 0 || !element.feeders.is_empty();
-                let has_server =
-                    !node.idle.is_empty() || station.is_task || station.staffing.preempt.is_some();
-                if has_work && has_server && !std::mem::replace(&mut node.is_called, true) {
-                    let ticket = node
-                        .idle
-                        .front()
-                        .map_or(u64::MAX, |&unit| self.units[unit as usize].ticket);
-                    self.agenda.mark(Step::Choices).stations.push((ticket, id));
-                }
-            }
-            (_, Some(contest)) if !PLAIN => self.call_contest(contest),
-            _ => {}
+        let node = &mut self.nodes[id as usize];
+        if !PLAIN && node.contest != NONE {
+            let contest = node.contest;
+            return self.call_contest(contest);
+        }
+        if node.could_start() && !std::mem::replace(&mut node.is_called, true) {
+            let ticket =
+                node.idle.front().map_or(u64::MAX, |&unit| self.units[unit as usize].ticket);
+            self.agenda.mark(Step::Choices).stations.push((ticket, id));
         }
     }
 
     /// Lets one server of a station that needs no resources choose.
+    #[inline(always)]
     pub(super) fn answer_call(&mut self, id: ElementId) -> Outcome {
-        self.node(id).is_called = false;
+        let node = &mut self.nodes[id as usize];
+        node.is_called = false;
         let has_started = if PLAIN {
             self.serve_plainly(id)?
+        } else if node.serves_in_order && !node.idle.is_empty() {
+            let first = node.queue.first(0, &self.entities);
+            match (first, if node.is_fed { self.first_offer(id) } else { None }) {
+                (None, None) => false,
+                (Some(entry), None) => self.seat(id, entry, &[]).map(|()| true)?,
+                (None, Some(source)) if self.model.element(id).feeders.len() == 1 => {
+                    self.feed(source, id).map(|()| true)?
+                }
+                _ => self.make_best_start(id)?,
+            }
         } else {
-            let mut starts = std::mem::take(&mut self.agenda.starts);
-            self.possible_starts(id, &mut starts)?;
-            let best = starts.drain(..).next();
-            self.agenda.starts = starts;
-            best.map(|start| self.start(start, &[])).transpose()?.is_some()
+            self.make_best_start(id)?
         };
         if has_started {
             self.call(id);
@@ -72,8 +72,26 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    /// The starts that a station could make, in its own order: at most one for each lane and saturated source.
-    pub(super) fn possible_starts(&mut self, id: ElementId, starts: &mut Vec<Start>) -> Outcome {
+    #[inline(never)]
+    fn make_best_start(&mut self, id: ElementId) -> Outcome<bool> {
+        Ok(self.list_starts(id)? && self.start(self.agenda.starts[0], &[]).map(|()| true)?)
+    }
+
+    /// Whether a station could make any starts. If so they are on the agenda, in its own order: at
+    /// most one for each lane and saturated source.
+    #[inline(always)]
+    pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
+        let node = &self.nodes[id as usize];
+        if !if node.idle.is_empty() { node.makes_way } else { node.has_work() } {
+            return Ok(false);
+        }
+        self.agenda.starts.clear();
+        self.find_starts(id)?;
+        Ok(!self.agenda.starts.is_empty())
+    }
+
+    #[inline(never)]
+    fn find_starts(&mut self, id: ElementId) -> Outcome {
         let element = self.model.element(id);
         let Some(station) = element.kind.station() else { return Ok(()) };
         if station.is_task && self.node(id).idle.is_empty() {
@@ -97,7 +115,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 .filter(|entry| entry.priority < to_beat)
             {
                 let entity = entry.stamp.entity;
-                starts.push(Start {
+                self.agenda.starts.push(Start {
                     station: id,
                     server,
                     entity,
@@ -114,7 +132,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             || station.batch.is_some();
         for &source in element.feeders.iter().filter(|_| idle.is_some() && has_place) {
             if let Some((entity, visit)) = self.offered_by(source, id) {
-                starts.push(Start {
+                self.agenda.starts.push(Start {
                     station: id,
                     server,
                     entity,
@@ -123,8 +141,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 });
             }
         }
-        if starts.len() > 1 {
-            starts.sort_by_key(|start| match start.from {
+        if self.agenda.starts.len() > 1 {
+            self.agenda.starts.sort_by_key(|start| match start.from {
                 Waiter::Queue(entry) => (entry.priority, false, Some(entry)),
                 Waiter::Source(_) => {
                     (ordered(self.entities.priority.get(start.entity)), true, None)
@@ -190,6 +208,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn needs_to_start(&mut self, start: Start, needs: &mut Vec<&'m Need>) -> Outcome {
         let visit = self.model.visit(start.visit);
         let is_new = !matches!(start.from, Waiter::Queue(entry) if entry.rank == DISPLACED);
+        if is_new && visit.setup.is_none() {
+            needs.extend(&visit.needs);
+            return Ok(());
+        }
         let sets_up = match (self.change_over(start.entity, start.visit, start.server), start.from)
         {
             // One that is not made yet may lack the attributes that give its family.
@@ -217,31 +239,60 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if self.needs_preparing(start) {
             return self.displace(start.server);
         }
+        self.seat(station, entry, grants)
+    }
+
+    /// Gives a lane's first entry, with the rest of its batch, to the longest idle server.
+    #[inline(always)]
+    fn seat(&mut self, station: ElementId, entry: Entry, grants: &[(&'m Need, UnitId)]) -> Outcome {
         let (id, entity) = (self.take_idle(station).unwrap_or(NONE), entry.stamp.entity);
-        let mut riders = std::mem::take(&mut self.unit(id).job.riders);
-        self.take_from_queue(station, self.model.visit(start.visit).lane, entry, id, &mut riders);
-        let priority = self.entities.priority.get(entity);
-        let job = &mut self.units[id as usize].job;
-        (job.entity, job.riders) = (entity, riders);
-        (job.effort.priority, job.effort.since, job.effort.length) =
-            (priority, entry.joined(), None);
+        let (visit_id, priority) =
+            (self.entities[entity].visit, self.entities.priority.get(entity));
+        let visit = self.model.visit(visit_id);
+        let unit = self.unit(id);
+        (
+            unit.job.entity,
+            unit.job.effort.priority,
+            unit.job.effort.since,
+            unit.job.effort.length,
+        ) = (entity, priority, entry.joined(), None);
+        let node = &mut self.nodes[station as usize];
+        if node.queue.groups.is_none() && entry.rank != DISPLACED {
+            let is_task = node.makes_way && self.model.element(station).kind.is_task();
+            node.queue.take_alone(visit.lane);
+            self.leave_queue(entry, station, id);
+            if is_task {
+                self.wake(station);
+            }
+        } else {
+            self.seat_batch_or_displaced(station, visit.lane, entry, id);
+        }
+        if !grants.is_empty() {
+            self.lend(EffortId::Job(id), entity, grants);
+        }
+        if visit.setup.is_some() || entry.rank == DISPLACED {
+            return self.set_up_or_go_on(id, visit_id);
+        }
+        self.begin_work(id, entity, visit)
+    }
+
+    #[inline(never)]
+    fn seat_batch_or_displaced(&mut self, station: ElementId, lane: u32, entry: Entry, id: UnitId) {
+        let mut riders = std::mem::take(&mut self.units[id as usize].job.riders);
+        self.take_from_queue(station, lane, entry, id, &mut riders);
+        self.units[id as usize].job.riders = riders;
         if entry.rank == DISPLACED {
-            self.reinstate(entity, id);
+            self.reinstate(entry.stamp.entity, id);
         }
-        if self
-            .model
-            .element(station)
-            .kind
-            .station()
-            .is_some_and(|station| station.is_task || station.batch.is_some())
-            || entry.rank == DISPLACED
-        {
-            self.wake(station);
-        }
-        self.lend(EffortId::Job(id), entity, grants);
-        match self.change_over(entity, start.visit, id)? {
+        self.wake(station);
+    }
+
+    #[inline(never)]
+    fn set_up_or_go_on(&mut self, id: UnitId, visit: VisitId) -> Outcome {
+        let entity = self.units[id as usize].job.entity;
+        match self.change_over(entity, visit, id)? {
             Some((family, time)) => {
-                let length = self.time(time, entity, Purpose(station, "setup"))?;
+                let length = self.time(time, entity, Purpose(self.element_of(visit), "setup"))?;
                 let unit = self.unit(id);
                 (unit.activity, unit.family) = (Activity::Setup, Some(family));
                 unit.job.work_left =
@@ -251,6 +302,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             None => self.unit(id).activity = Activity::Work,
         }
         self.proceed(EffortId::Job(id))
+    }
+
+    /// Draws the length of a server's work, and runs it.
+    #[inline(always)]
+    pub(super) fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
+        self.units[id as usize].activity = Activity::Work;
+        let length = self.service_time(entity, visit)?;
+        self.units[id as usize].job.effort.length = Some(length);
+        self.run_job(id, Activity::Work, length);
+        self.note_job(Happening::WorkBegan, id);
+        Ok(())
     }
 
     /// The family that a server would have to be set up for to take an entity, and how long that takes.
@@ -288,21 +350,20 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// The time of an entity's visit, which was drawn already if its queue's order needed it.
     #[inline(always)]
-    pub(super) fn service_time(&mut self, entity: EntityId) -> Outcome<f64> {
-        if !PLAIN && let Some(time) = self.entities.waiting.get(entity).step_time {
-            self.entities.waiting.get_mut(entity).step_time = None;
-            return Ok(time);
+    pub(super) fn service_time(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+        let drawn =
+            self.entities.waiting.existing(entity).and_then(|waiting| waiting.step_time.take());
+        let purpose = Purpose(visit.element, "time");
+        match (drawn, &visit.time) {
+            (Some(time), _) => Ok(time),
+            (None, Some(time)) => self.time(time, entity, purpose),
+            (None, None) => Err(self.fault_in(purpose, entity, "is missing")),
         }
-        self.time_at(self.entities[entity].visit, entity)
     }
 
     #[inline(never)]
     pub(super) fn time_at(&mut self, visit: VisitId, entity: EntityId) -> Outcome<f64> {
-        let (purpose, visit) = (Purpose(self.element_of(visit), "time"), self.model.visit(visit));
-        match &visit.time {
-            Some(time) => self.time(time, entity, purpose),
-            None => Err(self.fault_in(purpose, entity, "is missing")),
-        }
+        self.service_time(entity, self.model.visit(visit))
     }
 
     /// Puts a server's job back at the head of the queue.
@@ -358,41 +419,46 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         *total = self.grid.add(*total, self.grid.sub(self.now, since));
     }
 
-    /// A server's set-up or work is due to end.
-    pub(super) fn end_work(&mut self, id: UnitId) -> Outcome {
+    /// A server's set-up or work is due to end. With `IS_ALONE`, no other is.
+    #[inline(always)]
+    pub(super) fn end_work<const IS_ALONE: bool>(&mut self, id: UnitId) -> Outcome {
         self.stop_unit(id, true);
         let unit = &mut self.units[id as usize];
-        let (element, entity) = (unit.element, unit.job.entity);
-        if !PLAIN {
-            match &self.model.element(element).kind {
-                Kind::Conveyor(_) => return self.belt_arrives(element),
-                _ if unit.activity == Activity::Setup => {
-                    unit.activity = Activity::Work;
-                    let work_left = unit.job.work_left.take();
-                    unit.job.take_up(work_left);
-                    self.note_job(Happening::SetupEnded, id);
-                    self.give_back(EffortId::Job(id), true);
-                    self.review(id);
-                    return Ok(());
-                }
-                kind => {
-                    unit.aboard = 1 + unit.job.riders.len() as u32;
-                    let keeps_needs = kind.station().is_some_and(|station| station.is_task);
-                    if keeps_needs {
-                        self.rest_borrowed(id)
-                    } else {
-                        self.give_back(EffortId::Job(id), true)
-                    }
-                }
-            }
+        let (element, entity, parts) = (unit.element, unit.job.entity, 1 + unit.job.riders.len());
+        if entity == NONE {
+            return self.belt_arrives(element);
+        } else if unit.activity == Activity::Setup {
+            self.end_setup(id);
+            return Ok(());
+        }
+        unit.aboard = parts as u32;
+        if unit.job.effort.borrowed.is_empty() {
+        } else if self.model.element(element).kind.is_task() {
+            self.rest_borrowed(id);
+        } else {
+            self.give_back(EffortId::Job(id), true);
         }
         self.units[id as usize].activity = Activity::Done;
-        self.add_parts(id, 1 + self.units[id as usize].job.riders.len());
+        self.add_parts(id, parts);
         self.note_job(Happening::WorkEnded, id);
+        if IS_ALONE && parts == 1 && !self.agenda.has(Step::Moves) {
+            return self.move_first(entity, id);
+        }
         self.send_on(entity, id);
-        (0..self.units[id as usize].job.riders.len())
-            .for_each(|rider| self.send_on(self.units[id as usize].job.riders[rider], id));
+        (1..parts)
+            .for_each(|rider| self.send_on(self.units[id as usize].job.riders[rider - 1], id));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn end_setup(&mut self, id: UnitId) {
+        let unit = &mut self.units[id as usize];
+        unit.activity = Activity::Work;
+        let work_left = unit.job.work_left.take();
+        unit.job.take_up(work_left);
+        self.note_job(Happening::SetupEnded, id);
+        self.give_back(EffortId::Job(id), true);
+        self.review(id);
     }
 
     /// A further unit, which is off shift unless it is a task's.
@@ -411,7 +477,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         ));
         self.units[id as usize].only_target = super::only_target(self.model, element);
         self.calendar.extend_to(self.first_unit_slot + id);
-        if self.model.element(element).kind.station().is_some_and(|station| station.is_task) {
+        if self.model.element(element).kind.is_task() {
             let unit = &mut self.units[id as usize];
             (unit.is_on_shift, unit.is_idle) = (true, true);
             self.node(element).idle.push_back(id);

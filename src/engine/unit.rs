@@ -214,9 +214,20 @@ impl<'m> Unit<'m> {
     #[inline(always)]
     pub fn report_work(&mut self, entity: &Entity, now: f64, observer: &mut impl Observer) {
         let Span { element, server, .. } = self.span();
-        observer.observe(now, Event::Spent(Span { state: State::Busy, is_on_shift: true, ..self.span() }));
+        observer.observe(
+            now,
+            Event::Spent(Span { state: State::Busy, is_on_shift: true, ..self.span() }),
+        );
         self.since = now;
-        observer.observe(now, Event::Happened { happening: Happening::WorkEnded, entity: Some(entity), element, server: Some(server) });
+        observer.observe(
+            now,
+            Event::Happened {
+                happening: Happening::WorkEnded,
+                entity: Some(entity),
+                element,
+                server: Some(server),
+            },
+        );
     }
 
     /// Sets it going for `left`, and returns when its busy clock will run out, if that is sooner.

@@ -6,44 +6,51 @@ use super::fault::Purpose;
 use super::queue::{DISPLACED, Entry};
 use super::ranked::ordered;
 use super::unit::UnitId;
-use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome};
+use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome, Role};
 use crate::expr::{Expr, Variable};
-use crate::model::{ElementId, Order, Station};
+use crate::model::{ElementId, Order, Station, Visit};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// An entity joins the queue of a station, or of a pack.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn queue_up(
         &mut self,
         entity: EntityId,
-        element: ElementId,
+        visit: &Visit,
         station: Option<&Station>,
     ) -> Outcome {
-        let (priority, rank, lane) =
-            if PLAIN { (0.0, 0.0, 0) } else { self.take_place(entity, element, station)? };
-        let entry = Entry::new(entity, &self.entities, priority, rank, self.now);
-        self.nodes[element as usize].queue.push(lane, entry, &self.entities);
+        let element = visit.element;
+        let is_first_come =
+            |station: &Station| matches!(station.order, Order::Fifo) && station.batch.is_none();
+        self.entities.waiting.reset(entity);
+        let rank = if PLAIN || station.is_some_and(is_first_come) && visit.patience.is_none() {
+            0.0
+        } else {
+            self.take_place(entity, visit, station)?
+        };
+        let entry =
+            Entry::new(entity, &self.entities, self.entities.priority.get(entity), rank, self.now);
+        self.nodes[element as usize].queue.push(visit.lane, entry, &self.entities);
         self.report_queued(entity, element, 1);
         self.look_for_work(element)
     }
 
-    /// Works out where an entity stands in a queue and how long it will stay: its priority, rank and lane.
+    /// Works out how long an entity will stay in a queue and with whom it can go, and returns its rank.
+    #[inline(never)]
     fn take_place(
         &mut self,
         entity: EntityId,
-        element: ElementId,
+        visit: &Visit,
         station: Option<&Station>,
-    ) -> Outcome<(f64, f64, u32)> {
-        let (model, stamp) = (self.model, self.entities.stamp(entity));
-        let visit = model.visit(self.entities[entity].visit);
-        self.entities.waiting.reset(entity);
+    ) -> Outcome<f64> {
+        let (model, stamp, element) = (self.model, self.entities.stamp(entity), visit.element);
         let rank = match station.map(|station| &station.order) {
             None | Some(Order::Fifo) => 0.0,
             Some(Order::Lifo) => -self.now,
             Some(Order::By { rank, at_each_choice, reads_step_time }) => {
                 if *reads_step_time {
                     self.entities.waiting.get_mut(entity).step_time =
-                        Some(self.service_time(entity)?);
+                        Some(self.time_at(self.entities[entity].visit, entity)?);
                 }
                 if *at_each_choice { 0.0 } else { self.rank(rank, entity, element, NONE)? }
             }
@@ -75,7 +82,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             };
             self.entities.waiting.set(entity, waiting);
         }
-        Ok((self.entities.priority.get(entity), rank, visit.lane))
+        Ok(rank)
     }
 
     /// Sets an alarm for when a wait runs out, and says whether it ever does.
@@ -94,7 +101,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     fn look_for_work(&mut self, element: ElementId) -> Outcome {
-        if PLAIN || self.model.element(element).kind.station().is_some() {
+        if PLAIN || self.node(element).role == Role::Station {
             self.call(element);
             return Ok(());
         }
@@ -134,17 +141,28 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let mut others = std::mem::take(&mut self.agenda.batch);
         self.nodes[element as usize].queue.take(lane, first, &mut others, &self.entities);
         riders.extend(others.iter().map(|entry| entry.stamp.entity));
-        for entry in [first].into_iter().chain(others.drain(..)) {
-            self.entities.move_on(entry.stamp.entity);
-            self.report_queued(entry.stamp.entity, element, -1);
-            if entry.rank != DISPLACED {
-                self.end_wait(entry.stamp.entity, element, unit, entry.joined());
-            }
-        }
+        [first]
+            .into_iter()
+            .chain(others.drain(..))
+            .for_each(|entry| self.leave_queue(entry, element, unit));
         self.agenda.batch = others;
     }
 
+    #[inline(always)]
+    pub(super) fn leave_queue(&mut self, entry: Entry, element: ElementId, unit: UnitId) {
+        let (now, server) = (self.now, self.units.get(unit as usize).map(|unit| unit.number));
+        let (entity, mut observer) =
+            (&mut self.entities[entry.stamp.entity], self.observer.at(element));
+        entity.move_on();
+        observer.observe(now, Event::Queued { entity, element, change: -1 });
+        if entry.rank != DISPLACED {
+            entity.end_wait(now, entry.joined());
+            observer.observe(now, Event::Served { entity, element, server });
+        }
+    }
+
     /// Ranks a queue anew for the server that is choosing, if its order depends on the moment.
+    #[inline]
     pub(super) fn rerank(
         &mut self,
         element: ElementId,

@@ -30,7 +30,17 @@ pub trait Context {
 }
 
 impl Expr {
+    /// Most operands are leaves, which take no call.
+    #[inline(always)]
     pub fn evaluate(&self, context: &mut impl Context) -> Evaluated {
+        match self {
+            Self::Const(value) => Ok(*value),
+            Self::Variable(variable) => context.variable(*variable),
+            _ => self.evaluate_any(context),
+        }
+    }
+
+    fn evaluate_any(&self, context: &mut impl Context) -> Evaluated {
         match self {
             Self::Const(value) => Ok(*value),
             Self::Draw(draw) => context.draw(*draw),
@@ -91,6 +101,7 @@ impl Unary {
     }
 }
 
+#[inline]
 pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
     let compares =
         !matches!(operator, Binary::Add | Binary::Multiply | Binary::Divide | Binary::Power);

@@ -31,8 +31,8 @@ struct Account {
 #[derive(Clone, Default)]
 struct Accounts {
     all: Account,
-    /// Sorted, and empty if the model has only one type.
-    by_type: Vec<(TypeId, Account)>,
+    /// Those of the types that have come. It stays empty if the model has only one.
+    by_type: Vec<Option<Box<Account>>>,
 }
 
 /// What is measured of an element's units.
@@ -83,27 +83,24 @@ impl Accounts {
         }
     }
 
-    /// Where every earlier type comes too, a type's account is at its own index.
     #[inline(always)]
     fn of_type(&mut self, entity_type: TypeId) -> &mut Account {
-        match self.by_type.get(entity_type as usize) {
-            Some(entry) if entry.0 == entity_type => &mut self.by_type[entity_type as usize].1,
-            _ => self.find_or_open(entity_type),
+        let index = entity_type as usize;
+        if !matches!(self.by_type.get(index), Some(Some(_))) {
+            return self.open(index);
         }
+        self.by_type[index].as_mut().expect("it is open")
     }
 
+    #[cold]
     #[inline(never)]
-    fn find_or_open(&mut self, entity_type: TypeId) -> &mut Account {
-        let index = self.by_type.partition_point(|entry| entry.0 < entity_type);
-        if self.by_type.get(index).is_none_or(|entry| entry.0 != entity_type) {
-            self.by_type.reserve_exact(1);
-            self.by_type.insert(index, (entity_type, Account::default()));
-        }
-        &mut self.by_type[index].1
+    fn open(&mut self, index: usize) -> &mut Account {
+        self.by_type.resize_with(self.by_type.len().max(index + 1), || None);
+        self.by_type[index].insert(Box::default())
     }
 
     fn restart(&mut self, now: f64) {
-        for account in self.by_type.iter_mut().map(|entry| &mut entry.1).chain([&mut self.all]) {
+        for account in self.by_type.iter_mut().flatten().map(Box::as_mut).chain([&mut self.all]) {
             *account = Account {
                 inside: account.inside.restarted(now),
                 queue: account.queue.restarted(now),

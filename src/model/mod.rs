@@ -297,6 +297,11 @@ impl Kind {
     }
 
     #[inline]
+    pub fn is_task(&self) -> bool {
+        self.station().is_some_and(|station| station.is_task)
+    }
+
+    #[inline]
     pub fn staffing(&self) -> Option<&Staffing> {
         match self {
             Self::Station(station) => Some(&station.staffing),
@@ -411,6 +416,13 @@ impl Model {
 }
 
 impl Visit {
+    /// Whether its work or its set-up could use a resource.
+    #[inline]
+    pub fn names(&self, resource: ElementId) -> bool {
+        let names = |needs: &[Need]| needs.iter().any(|need| need.names(resource));
+        names(&self.needs) || self.setup.as_ref().is_some_and(|setup| names(&setup.needs))
+    }
+
     /// The needs of its work, and of its set-up if it has one.
     pub fn requests(&self) -> impl Iterator<Item = &[Need]> {
         [&self.needs[..]].into_iter().chain(self.setup.as_ref().map(|setup| &setup.needs[..]))

@@ -30,6 +30,21 @@ pub enum Arrivals {
     Population(Expr),
 }
 
+impl Arrivals {
+    /// Each arrival's time is known once the one before it has come.
+    #[inline]
+    pub fn come_one_by_one(&self) -> bool {
+        matches!(self, Self::Every(_) | Self::Listed(_) | Self::Rates { .. })
+    }
+
+    pub fn schedule(&self) -> Option<&Schedule> {
+        match self {
+            Self::Counts(schedule, _) | Self::Rates { schedule, .. } => Some(schedule),
+            _ => None,
+        }
+    }
+}
+
 /// Arrivals at stated times, in order, with whatever else is known of each.
 #[derive(Debug, Default)]
 pub struct JobTable {

@@ -165,11 +165,15 @@ fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
 /// One uniform number for each value.
 #[inline(always)]
 fn invert(stream: &mut Stream, out: &mut [f64], quantile: impl Fn(f64) -> f64) {
-        // Generating runs a little ahead, so that the integer and vector units work at the same time.
+    // Generating runs a little ahead, so that the integer and vector units work at the same time.
     let (groups, rest) = out.as_chunks_mut::<16>();
     for index in 0..groups.len() + LEAD {
-        if let Some(group) = groups.get_mut(index) { generate(stream, group); }
-        if let Some(group) = groups.get_mut(index.wrapping_sub(LEAD)) { look_up(group, &quantile); }
+        if let Some(group) = groups.get_mut(index) {
+            generate(stream, group);
+        }
+        if let Some(group) = groups.get_mut(index.wrapping_sub(LEAD)) {
+            look_up(group, &quantile);
+        }
     }
     generate(stream, rest);
     look_up(rest, &quantile);
