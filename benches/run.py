@@ -1,7 +1,7 @@
 """Repeats the measurements in docs/performance.md.
 
     pip install numpy simpy cimba
-    cargo build --release
+    cargo build --release --bins --examples
     python benches/run.py [headline] [peers] [models] [studies] [outputs] [draws] [scale]
 
 Times are the CPU time of whole processes. Ratios are medians of alternating runs.
@@ -9,12 +9,14 @@ Times are the CPU time of whole processes. Ratios are medians of alternating run
 
 import csv
 import io
+import itertools
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +25,7 @@ from pathlib import Path
 BENCHES = Path(__file__).resolve().parent
 MODELS = BENCHES.parent / "models"
 FLOWSIM = BENCHES.parent / "target" / "release" / "flowsim"
+PRIMITIVES = FLOWSIM.parent / "examples" / "primitives"
 HEADLINE = ["mm1", "mmc", "line", "infinite"]
 MM1 = BENCHES / "models" / "mm1.toml"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -111,9 +114,9 @@ def headline() -> None:
 
 
 def peers() -> None:
-    for peer, name in [*(("simpy", name) for name in HEADLINE), ("cimba", "mm1")]:
+    for peer, name in itertools.product(["simpy", "cimba"], HEADLINE):
         ours = for_each("completed", run(BENCHES / "models" / f"{name}.toml"), "system")
-        theirs = float(timed([sys.executable, BENCHES / "peers.py", peer, name]).output)
+        theirs = float(timed([sys.executable, BENCHES / f"{peer}_models.py", name]).output)
         print(f"{name}: {peer} takes {theirs / ours():.1f} x as long for each entity")
 
 
@@ -140,46 +143,61 @@ def studies() -> None:
     print(f"two jobs: {speed_up:.2f} x as fast as one")
 
 
+def printed(command: Command) -> Callable[[], float]:
+    return lambda: float(timed(command).output)
+
+
+def output_cost(command: Callable[[float, str | Path], Command], base: Command) -> float:
+    """The time of `command(size, file)` over that of `base` plus bare formatting of its lines."""
+    file = Path(SCRATCH.name) / "lines"
+    timed(command(1e6, file))
+    with file.open("rb") as lines:
+        count = sum(1 for _ in lines)
+    bare = printed([PRIMITIVES, "format", file])
+    return ratio(
+        seconds(command(1e6, os.devnull)), lambda: timed(base).seconds + count * bare() / 1e9
+    )
+
+
 def outputs() -> None:
-    sample: Command = [FLOWSIM, "sample", "exp", "--mean", 1, "-n", 5_000_000]
-    printing = timed(["sh", "-c", '"$@" >/dev/null', "sh", *sample]).seconds
-    print(f"sample: {printing / 5e6 * 1e9:.0f} ns a line")
-    plain = run(MM1, "--until", 1e6)
+    def sample(size: float, file: str | Path) -> Command:
+        words: Command = [FLOWSIM, "sample", "exp", "--mean", 1, "-n", round(5 * size)]
+        return ["sh", "-c", '"$@" >"$0"', file, *words]
+
+    print(f"sample: {output_cost(sample, [FLOWSIM, '--version']):.2f} x bare formatting")
     for flag in ("--log", "--trace", "--entities"):
-        lines = timed([*run(MM1, "--until", 1e4), flag, "-"]).output.count("\n") * 100
-        extra = timed([*plain, flag, os.devnull]).seconds - timed(plain).seconds
-        print(f"{flag}: {extra / lines * 1e9:.0f} ns a line")
+
+        def with_flag(size: float, file: str | Path, flag: str = flag) -> Command:
+            return run(MM1, "--until", size, flag, file)
+
+        cost = output_cost(with_flag, run(MM1, "--until", 1e6))
+        print(f"{flag}: {cost:.2f} x the run plus bare formatting")
 
 
 def draws() -> None:
     import numpy
 
-    rng, count = numpy.random.default_rng(1), 5_000_000
+    rng, size = numpy.random.default_rng(1), 20_000
     kinds: dict[str, Callable[[], object]] = {
-        "uniform --min 0 --max 2": lambda: rng.uniform(0, 2, count),
-        "exp --mean 2": lambda: rng.exponential(2, count),
-        "erlang --mean 2 --k 3": lambda: rng.gamma(3, 2, count),
-        "normal --mean 9 --sd 1": lambda: rng.normal(9, 1, count),
-        "tri --min 1 --mode 2 --max 4": lambda: rng.triangular(1, 2, 4, count),
-        "lognormal --mean 2 --sd 1": lambda: rng.lognormal(1, 1, count),
-        "weibull --shape 1.5 --scale 1": lambda: rng.weibull(1.5, count),
-        "gamma --shape 2.5 --scale 1": lambda: rng.gamma(2.5, 1, count),
-        "beta --alpha 5 --beta 1.5": lambda: rng.beta(5, 1.5, count),
-        "poisson --mean 4": lambda: rng.poisson(4, count),
-        "poisson --mean 400": lambda: rng.poisson(400, count),
-        "binomial --n 100 --p 0.3": lambda: rng.binomial(100, 0.3, count),
-        "geometric --p 0.1": lambda: rng.geometric(0.1, count),
+        "uniform 0 2": lambda: rng.uniform(0, 2, size),
+        "exp 2": lambda: rng.exponential(2, size),
+        "erlang 2 3": lambda: rng.gamma(3, 2, size),
+        "normal 9 1": lambda: rng.normal(9, 1, size),
+        "tri 1 2 4": lambda: rng.triangular(1, 2, 4, size),
+        "lognormal 2 1": lambda: rng.lognormal(1, 1, size),
+        "weibull 1.5 1": lambda: rng.weibull(1.5, size),
+        "gamma 2.5 1": lambda: rng.gamma(2.5, 1, size),
+        "beta 5 1.5 0 1": lambda: rng.beta(5, 1.5, size),
+        "poisson 4": lambda: rng.poisson(4, size),
+        "poisson 400": lambda: rng.poisson(400, size),
+        "binomial 100 0.3": lambda: rng.binomial(100, 0.3, size),
+        "geometric 0.1": lambda: rng.geometric(0.1, size),
     }
-
     for kind, draw in kinds.items():
-        draw()  # The first call pays for fresh memory.
-        began = time.process_time()
-        draw()
-        theirs = time.process_time() - began
-        ours = timed([FLOWSIM, "sample", *kind.split(), "-n", count, "--summary"]).seconds
-        print(
-            f"{kind}: {ours / count * 1e9:.1f} ns with a summary, NumPy {theirs / count * 1e9:.1f} ns"
-        )
+        ours = printed([PRIMITIVES, "draw", *kind.split()])
+        pairs = [(ours(), timeit.timeit(draw, number=50) / 50 / size * 1e9) for _ in range(3)]
+        flowsim, theirs = map(statistics.median, zip(*pairs, strict=True))
+        print(f"{kind}: {flowsim:.1f} ns, NumPy {theirs:.1f} ns")
 
 
 def scale() -> None:

@@ -127,6 +127,12 @@ mod tests {
     }
 
     #[test]
+    fn a_constant_is_found_to_be_its_simplest_fraction() {
+        let fractions = [0.37, 2.675, 7.0 / 12.0].map(fraction);
+        assert_eq!(fractions, [(37.0, 100.0), (107.0, 40.0), (7.0, 12.0)].map(Some));
+    }
+
+    #[test]
     fn other_numbers_are_left_alone() {
         let grid = Grid::of([0.1]);
         assert_eq!(grid.add(0.123_456_789_012, 0.1), 0.123_456_789_012 + 0.1);

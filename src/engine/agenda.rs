@@ -102,7 +102,7 @@ pub struct Agenda<'m> {
     pub expiries: Ranked<Keyed<u64, Alarm>>,
     /// Room to work in, kept so that no event allocates.
     pub batch: Vec<super::queue::Entry>,
-    pub starts: Vec<super::station::Start>,
+    pub starts: Vec<super::choice::Start>,
     pub requests: Vec<super::contest::Request>,
     pub scratch: Option<Box<super::contest::Scratch<'m>>>,
 }

@@ -1,12 +1,12 @@
 //! Settling who gets the free units of shared resources.
 
 use super::agenda::Step;
-use super::asking::{Asking, Want};
+use super::asking::Asking;
+use super::choice::{Start, Waiter};
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::ranked::ordered;
-use super::station::{Start, Waiter};
-use super::unit::{Activity, UnitId, User};
+use super::unit::UnitId;
 use super::{Engine, Event, NONE, Observer, Outcome};
 use crate::model::{Claim, ElementId, Interrupted, Need, assign};
 
@@ -64,56 +64,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn wake_limited_tasks(&mut self, contest: u32) {
         for &task in &self.model.contests[contest as usize].limited_tasks {
             self.wake(task);
-        }
-    }
-
-    fn contest_of(&self, effort: EffortId) -> Option<u32> {
-        let (EffortId::Job(unit) | EffortId::Repair(unit)) = effort;
-        self.model.element(self.units[unit as usize].element).contest
-    }
-
-    fn want_of(&self, effort: EffortId) -> Want {
-        let (EffortId::Job(id) | EffortId::Repair(id)) = effort;
-        let unit = &self.units[id as usize];
-        match effort {
-            EffortId::Repair(_) => {
-                Want::Repair { element: unit.element, mode: self.wear(id).failed[0].0 }
-            }
-            _ if unit.activity == Activity::Setup => {
-                Want::Setup(self.entities[unit.job.entity].visit)
-            }
-            _ => Want::Work(self.entities[unit.job.entity].visit),
-        }
-    }
-
-    pub(super) fn ask(&mut self, effort: EffortId) {
-        let (now, Some(contest)) = (self.now, self.contest_of(effort)) else { return };
-        if self.effort(effort).asked_at.is_none() {
-            self.effort_mut(effort).asked_at = Some(now);
-            let (priority, since) =
-                (ordered(self.effort(effort).priority), self.effort(effort).since);
-            let want = self.want_of(effort);
-            self.contests[contest as usize].asking.add(effort, want, priority, since);
-            self.call_contest(contest);
-        }
-    }
-
-    /// Withdraws an effort's request, if it has one. A job's entities have been waiting.
-    pub(super) fn stop_asking(&mut self, effort: EffortId) {
-        let (Some(asked_at), Some(contest)) =
-            (self.effort_mut(effort).asked_at.take(), self.contest_of(effort))
-        else {
-            return;
-        };
-        self.contests[contest as usize].asking.remove(effort);
-        self.call_contest(contest);
-        if let EffortId::Job(unit) = effort {
-            self.units[unit as usize]
-                .job
-                .entities()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|entity| self.add_wait(entity, asked_at));
         }
     }
 
@@ -294,32 +244,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn to_displace(&self, request: Request) -> Option<EffortId> {
         let Asker::Start(start) = request.asker else { return None };
         (!self.units[start.server as usize].is_idle).then_some(EffortId::Job(start.server))
-    }
-
-    fn preemption(&self, resource: ElementId) -> Option<Interrupted> {
-        self.model.element(resource).kind.staffing()?.preempt
-    }
-
-    /// The user of each unit that a priority could take. The greatest is the worst that started last.
-    fn victims_at(
-        &self,
-        resource: ElementId,
-        priority: u64,
-    ) -> impl Iterator<Item = (u64, u64, EffortId)> {
-        let units = if self.preemption(resource).is_some() {
-            &self.nodes[resource as usize].units[..]
-        } else {
-            &[]
-        };
-        units.iter().map(|&unit| &self.units[unit as usize]).filter_map(move |unit| {
-            let User::Effort(id) = unit.user else { return None };
-            let (effort, theirs) = (self.effort(id), ordered(self.effort(id).priority));
-            (effort.is_running && unit.is_available() && theirs > priority).then_some((
-                theirs,
-                unit.ticket,
-                id,
-            ))
-        })
     }
 
     /// Meets a request, or takes one step towards that; the requests are then looked at again.

@@ -1,5 +1,7 @@
-//! How much is being asked of resources, and what could be granted, without granting anything.
+//! How much is being asked of stations and resources, and what could be granted, without granting anything.
 
+use super::entity::EntityId;
+use super::ranked::ordered;
 use super::{Engine, Event, NONE, Observer};
 use crate::model::{Contest, ElementId, Need, Station, VisitId};
 
@@ -91,6 +93,39 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             };
             self.observer.observe(self.now, Event::Short { element, count });
         }
+    }
+
+    /// Whether a station whose waiting places are full has room all the same, for one who could start at once.
+    pub(super) fn station_has_room(
+        &self,
+        visit: VisitId,
+        station: &Station,
+        entity: EntityId,
+    ) -> bool {
+        let id = self.element_of(visit);
+        let node = &self.nodes[id as usize];
+        let servers = if station.is_task {
+            self.task_openings(visit)
+        } else {
+            let priority = ordered(self.entities.priority.get(entity));
+            let worse = self.victims(id).filter(|victim| victim.0 > priority).count() as u32;
+            (node.idle.len() as u32).saturating_sub(node.queue.displaced) + worse
+        };
+        node.queue.waiting < node.places + servers
+    }
+
+    /// How many jobs a station is about to start, and how many entities those are.
+    pub(super) fn about_to_start(&self, id: ElementId, station: &Station) -> (u32, u32) {
+        let node = &self.nodes[id as usize];
+        let jobs = if station.competes {
+            self.forecast_grants(id, &mut Vec::new())
+        } else {
+            let jobs =
+                (0..station.lanes.len() as u32).map(|lane| node.queue.jobs_in(lane)).sum::<u32>();
+            if station.is_task { jobs } else { jobs.min(node.idle.len() as u32) }
+        };
+        let most = station.batch.as_ref().map_or(1, |batch| batch.max);
+        (jobs, jobs.saturating_mul(most).min(node.queue.waiting + node.queue.displaced))
     }
 
     /// Shares out the idle units among those who wait, and returns how many jobs `station` would start.

@@ -14,6 +14,13 @@ pub enum EffortId {
     Job(UnitId),
 }
 
+impl EffortId {
+    pub fn unit(self) -> UnitId {
+        let (Self::Job(unit) | Self::Repair(unit)) = self;
+        unit
+    }
+}
+
 #[derive(Default)]
 pub struct Effort {
     pub is_running: bool,
@@ -23,6 +30,7 @@ pub struct Effort {
     pub length: Option<f64>,
     /// What was left when the stint began, or what is left now if it is not running.
     pub left: f64,
+    /// When the stint began, or when a job last stopped if it is not running.
     pub began: f64,
     pub priority: f64,
     /// Since when it counts as having waited, among requests.
@@ -193,10 +201,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 let left = match self.effort(id).length {
                     Some(_) => self.effort(id).left,
                     None => {
-                        let length = {
-                            let entity = self.units[unit as usize].job.entity;
-                            self.time_at(self.entities[entity].visit, entity)?
-                        };
+                        let length = self.time_of_visit(self.units[unit as usize].job.entity)?;
                         *self.effort_mut(id).length.insert(length)
                     }
                 };

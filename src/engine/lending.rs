@@ -7,26 +7,6 @@ use super::{Engine, Happening, NONE, Observer};
 use crate::model::{Claim, Need, Target};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
-    /// What a stalled effort must borrow to go on.
-    pub(super) fn needs_of(
-        &self,
-        effort: EffortId,
-    ) -> impl Iterator<Item = &'m Need> + Clone + use<'m, O, PLAIN> {
-        let needs: &[Need] = match effort {
-            EffortId::Repair(unit) => self.mode_in_hand(unit).map_or(&[], |mode| &mode.needs),
-            EffortId::Job(unit) => {
-                let unit = &self.units[unit as usize];
-                let visit = self.model.visit(self.entities[unit.job.entity].visit);
-                visit
-                    .setup
-                    .as_ref()
-                    .filter(|_| unit.activity == Activity::Setup)
-                    .map_or(&visit.needs, |setup| &setup.needs)
-            }
-        };
-        needs.iter().filter(|need| !need.is_held)
-    }
-
     pub(super) fn lend(
         &mut self,
         effort: EffortId,

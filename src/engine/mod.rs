@@ -9,6 +9,7 @@ mod asking;
 mod assembly;
 mod breakdown;
 mod calendar;
+mod choice;
 mod contest;
 mod conveyor;
 mod deadlock;
@@ -25,14 +26,17 @@ mod headroom;
 mod instant;
 mod lending;
 mod movement;
+mod node;
 mod on_demand;
 mod parts;
 mod plain;
+mod preemption;
 mod queue;
 mod ranked;
 mod ring;
 mod routing;
 mod schedule;
+mod setup;
 mod shift;
 mod source;
 mod station;
@@ -49,14 +53,13 @@ pub use unit::State;
 use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{Element, ElementId, Kind, Model, Order, Routing, Station, UNLIMITED};
+use crate::model::{ElementId, Kind, Model, Routing};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
 use draws::{Draws, Upcoming};
 use entity::{Entities, EntityId};
 use gate::Gate;
-use queue::Queue;
-use ring::Ring;
+use node::{Node, Role};
 use timers::Timers;
 use unit::{Job, Unit, UnitId};
 
@@ -100,41 +103,6 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     /// The jobs of those who were pre-empted from a station and are back in its queue.
     displaced: BTreeMap<EntityId, Job>,
     watchdog: watchdog::Watchdog,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Station,
-    Sink,
-    Other,
-}
-
-/// An element as it stands.
-struct Node<'m> {
-    role: Role,
-    time: Upcoming,
-    /// Someone may be blocked at its gate, or it has a saturated source.
-    may_be_awaited: bool,
-    /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
-    contest: u32,
-    /// A saturated source can feed it.
-    is_fed: bool,
-    /// It can start work with no idle server: it is a task, or pre-empts.
-    makes_way: bool,
-    /// Only the first in its one lane can go next from its queue, alone and to an idle server.
-    serves_in_order: bool,
-    inside: u32,
-    /// Waiting places.
-    places: u32,
-    /// The units that are empty, up and on shift, the longest idle first.
-    idle: Ring<UnitId>,
-    queue: Queue,
-    units: Vec<UnitId>,
-    /// It is on the agenda to choose work.
-    is_called: bool,
-    shifts: Option<Box<shift::Shifts<'m>>>,
-    belt: Option<Box<conveyor::Belt>>,
-    bins: Option<Box<assembly::Bins>>,
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -267,66 +235,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let (entity, server) =
             (self.entities.get(entity), self.units.get(unit as usize).map(|unit| unit.number));
         self.observer.observe(self.now, Event::Happened { happening, entity, element, server });
-    }
-}
-
-impl Node<'_> {
-    /// By the plain rule, which knows nothing of pre-emption, tasks, belts or bins.
-    #[inline(always)]
-    fn has_room(&self) -> bool {
-        self.queue.waiting < self.places
-            || self.queue.waiting - self.places < self.idle.len() as u32
-    }
-
-    #[inline(always)]
-    fn has_work(&self) -> bool {
-        self.role == Role::Station && (self.queue.waiting + self.queue.displaced > 0 || self.is_fed)
-    }
-
-    /// It has work, and may have a server for it.
-    #[inline(always)]
-    fn could_start(&self) -> bool {
-        (!self.idle.is_empty() || self.makes_way) && self.has_work()
-    }
-
-    fn new(element: &Element, time: Upcoming) -> Self {
-        let (kind, station) = (&element.kind, element.kind.station());
-        let makes_way =
-            station.is_some_and(|station| station.is_task || station.staffing.preempt.is_some());
-        let is_in_order = |station: &Station| {
-            station.lanes.len() == 1
-                && station.batch.is_none()
-                && !matches!(station.order, Order::By { at_each_choice: true, .. })
-        };
-        Self {
-            contest: element
-                .contest
-                .filter(|_| station.is_none_or(|station| station.competes))
-                .unwrap_or(NONE),
-            is_fed: !element.feeders.is_empty(),
-            makes_way,
-            serves_in_order: station.is_some_and(is_in_order) && !makes_way,
-            role: match kind {
-                Kind::Station(_) => Role::Station,
-                Kind::Sink => Role::Sink,
-                _ => Role::Other,
-            },
-            time,
-            may_be_awaited: !element.feeders.is_empty(),
-            inside: 0,
-            places: kind.station().map_or(UNLIMITED, |station| station.queue),
-            idle: Ring::default(),
-            queue: Queue::new(
-                kind.station()
-                    .map_or(usize::from(kind.batch().is_some()), |station| station.lanes.len()),
-                kind.batch(),
-            ),
-            units: Vec::new(),
-            is_called: false,
-            shifts: None,
-            belt: matches!(kind, Kind::Conveyor(_)).then(Box::default),
-            bins: None,
-        }
     }
 }
 

@@ -380,11 +380,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     pub(super) fn delay(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        let time = if PLAIN {
-            self.plain_time(element, entity)?
-        } else {
-            self.time_at(self.entities[entity].visit, entity)?
-        };
+        let upcoming = self.nodes[element as usize].time.take(&mut self.draws);
+        let time = upcoming.map_or_else(|| self.time_of_visit(entity), Ok)?;
         let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
         if due < self.calendar.time_of(self.delay_slot) {
             self.calendar.set(self.delay_slot, due);

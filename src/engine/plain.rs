@@ -3,7 +3,7 @@
 //! Its stations serve first come, first served, with nothing to ask for. And when an event is alone
 //! in its instant, the steps that follow from it can be taken as they arise, with no agenda.
 //! The steps themselves are the general ones, and so is the outcome. Each function here looks up
-//! what it needs once, since looking things up is most of the cost of an event.
+//! what it needs once. With `SMOOTH`, nothing in the model breaks down or is blocked.
 
 use std::hint::cold_path;
 
@@ -404,7 +404,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Some(length) => (length, now + length),
             None => {
                 cold_path();
-                let length = self.time_at(station, entity)?;
+                let length = self.time_of_visit(entity)?;
                 (length, self.grid.add(now, length))
             }
         };
@@ -450,14 +450,5 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let fails_at = unit.run(Activity::Work, length, now, self.grid);
             self.expect_wear(server, fails_at);
         }
-    }
-
-    /// The time of a visit to a station or a delay.
-    #[inline(always)]
-    pub(super) fn plain_time(&mut self, element: ElementId, entity: EntityId) -> Outcome<f64> {
-        self.nodes[element as usize]
-            .time
-            .take(&mut self.draws)
-            .map_or_else(|| self.time_at(element, entity), Ok)
     }
 }

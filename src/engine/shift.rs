@@ -1,9 +1,9 @@
-//! Units going on and off shift.
+//! An element's units, and their going on and off shift.
 
 use super::agenda::Alarm;
-use super::unit::{Activity, UnitId};
+use super::unit::{Activity, Unit, UnitId};
 use super::{Engine, Happening, NONE, Observer, Outcome};
-use crate::model::{Clock, Cursor, ElementId, Interrupted, Staffing};
+use crate::model::{Breakdown, Clock, Cursor, ElementId, Interrupted, Staffing};
 
 pub struct Shifts<'m> {
     roster: Cursor<'m>,
@@ -57,6 +57,26 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.node(element).shifts = Some(shifts.into());
         }
         Ok(())
+    }
+
+    /// A further unit, which is off shift unless it is a task's.
+    pub(super) fn add_unit(&mut self, element: ElementId, modes: &'m [Breakdown]) -> UnitId {
+        let id = self.units.len() as UnitId;
+        self.node(element).units.push(id);
+        self.units.push(Unit::new(
+            element,
+            self.nodes[element as usize].units.len() as u32,
+            modes,
+            self.now,
+        ));
+        self.units[id as usize].only_target = super::only_target(self.model, element);
+        self.calendar.extend_to(self.first_unit_slot + id);
+        if self.model.element(element).kind.is_task() {
+            let unit = &mut self.units[id as usize];
+            (unit.is_on_shift, unit.is_idle) = (true, true);
+            self.node(element).idle.push_back(id);
+        }
+        id
     }
 
     /// Those with work in hand have the first claim on the new shift, so overtime counts against its number.

@@ -70,6 +70,12 @@ impl Job {
             work_left.map_or((None, 0.0), |(length, left)| (Some(length), left));
     }
 
+    /// The leader is member 0.
+    #[inline(always)]
+    pub fn member(&self, index: usize) -> EntityId {
+        index.checked_sub(1).map_or(self.entity, |rider| self.riders[rider])
+    }
+
     pub fn entities(&self) -> impl Iterator<Item = EntityId> {
         [self.entity].into_iter().chain(self.riders.iter().copied())
     }
@@ -253,7 +259,7 @@ impl<'m> Unit<'m> {
         let worked =
             if is_finished { effort.left } else { grid.sub(now, effort.began).min(effort.left) };
         effort.left = if is_finished { 0.0 } else { grid.sub(effort.left, worked) };
-        effort.is_running = false;
+        (effort.is_running, effort.began) = (false, now);
         let Some(wear) = &mut self.wear else { return false };
         effort.stint = effort.stint.wrapping_add(1);
         if self.activity == Activity::Work {

@@ -50,7 +50,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             Some(Order::By { rank, at_each_choice, reads_step_time }) => {
                 if *reads_step_time {
                     self.entities.waiting.get_mut(entity).step_time =
-                        Some(self.time_at(self.entities[entity].visit, entity)?);
+                        Some(self.time_of_visit(entity)?);
                 }
                 if *at_each_choice { 0.0 } else { self.rank(rank, entity, element, NONE)? }
             }
@@ -127,6 +127,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let server = self.units.get(unit as usize).map(|unit| unit.number);
         self.observer
             .observe(self.now, Event::Served { entity: &self.entities[entity], element, server });
+    }
+
+    /// Counts the time since `since` as waiting, without its being the entity's latest wait.
+    pub(super) fn add_wait(&mut self, entity: EntityId, since: f64) {
+        let total = &mut self.entities[entity].total_wait;
+        *total = self.grid.add(*total, self.grid.sub(self.now, since));
     }
 
     /// Takes a lane's first entry out of the queue with the rest of its batch, who go in `riders`.

@@ -63,7 +63,7 @@ fn unit_for(field: &Field, unit: Option<TimeUnit>) -> Checked<TimeUnit> {
     unit.ok_or_else(|| {
         field.key_problem(
             "uses clock times, which need the model's `time_unit`",
-            "add `time_unit = \"min\"` (or s, h, d) at the top of the model",
+            super::ADD_TIME_UNIT,
         )
     })
 }

@@ -17,7 +17,7 @@ const EPOCH_WEEKDAY: f64 = 3.0 * DAY;
 
 /// What a list's numbers are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meaning {
+pub enum Content {
     Amounts,
     /// They may be durations.
     Lengths,
@@ -36,7 +36,7 @@ impl<'a> Compiler<'a> {
     pub fn numbers<T: From<f64>>(
         &mut self,
         field: &Field<'a>,
-        meaning: Meaning,
+        content: Content,
         bounds: Bounds,
         read: impl Fn(&mut Self, &Field<'a>) -> Checked<T>,
     ) -> Checked<Vec<T>> {
@@ -48,11 +48,11 @@ impl<'a> Compiler<'a> {
             return field.list(&example)?.iter().map(|item| read(self, item)).collect();
         }
         let table = self.files.rows(field, &grammar::COLUMN)?;
-        if meaning == Meaning::Amounts {
+        if content == Content::Amounts {
             self.refuse(field, "unit", "on numbers that are not times", "remove it");
         }
         Ok(self
-            .column(field, named_column(&table, field, "column")?, meaning, bounds)?
+            .column(field, named_column(&table, field, "column")?, content, bounds)?
             .into_iter()
             .map(T::from)
             .collect())
@@ -63,17 +63,17 @@ impl<'a> Compiler<'a> {
         &self,
         owner: &Field,
         column: Column,
-        meaning: Meaning,
+        content: Content,
         bounds: Bounds,
     ) -> Checked<Vec<f64>> {
-        let times = match meaning {
-            Meaning::Amounts => column.numbers().map(|values| Times {
+        let times = match content {
+            Content::Amounts => column.numbers().map(|values| Times {
                 kind: TimeKind::Number,
                 values,
                 offsets: Vec::new(),
             }),
-            Meaning::Lengths => column.durations(),
-            Meaning::Moments => column.times(),
+            Content::Lengths => column.durations(),
+            Content::Moments => column.times(),
         };
         let values = self.on_our_clock(owner, column, times.map_err(blame(owner))?)?;
         let check = |(row, value)| {
@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
                     "has times in column `{}`, which need the model's `time_unit`",
                     column.name()
                 ),
-                "add `time_unit = \"min\"` (or s, h, d) at the top of the model",
+                super::ADD_TIME_UNIT,
             )
         })?;
         let start = f64::from(self.start) * 60.0;

@@ -2,7 +2,7 @@
 //! mistakes come together.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::field::Field;
 use super::files::Files;
@@ -10,16 +10,14 @@ use super::grammar::{self, Section};
 use super::names::{Meaning, Names, Register};
 use super::node::{Node, Value};
 use super::problem::{Problem, Span};
-use super::value::{Bounds, Place, Scope};
+use super::unused::Unused;
+use super::value::{Place, Scope};
 use super::{Checked, calendar, flow, link, verify};
-use crate::expr::Expr;
+use crate::expr::{Expr, Variable};
 use crate::grid::Grid;
-use crate::model::{Draw, Measure, Model, Run, StreamKey, Timetable, Visit};
+use crate::model::{Draw, Model, StreamKey, Timetable, Visit};
 use crate::random::distinct_ids;
 use crate::units::TimeUnit;
-
-/// Definitions that serve nothing, by their section and name.
-pub type Unused = BTreeMap<(&'static str, String), Problem>;
 
 pub struct Compiled {
     pub model: Option<Model>,
@@ -241,89 +239,17 @@ impl<'a> Compiler<'a> {
         self.note(checked)
     }
 
-    fn run(&mut self, root: &Field<'a>) -> Run {
-        let mut run =
-            Run { seed: "1".to_owned(), until: None, warmup: 0.0, replications: 1, start: 0 };
-        let Some(table) = root.get("run") else { return run };
-        self.check(&table, &grammar::RUN);
-        let seed = self.optional(&table, "seed", |_, field| match &field.node.value {
-            Value::Integer(seed) => Ok(seed.to_string()),
-            Value::Text(seed) => Ok(seed.clone()),
-            _ => Err(field.expected("a whole number or text", "seed = 42")),
-        });
-        run.seed = seed.unwrap_or(run.seed);
-        self.start =
-            self.optional(&table, "start", |_, field| calendar::start_of_run(field)).unwrap_or(0);
-        run.start = self.start;
-        run.until = self.optional(&table, "until", |this, field| this.fixed(field, Bounds::Time));
-        run.replications = self
-            .fixed_key(&table, "replications", Bounds::Whole(1, 1_000_000_000))
-            .map_or(1, |count| count as u32);
-        let warmup = self.optional(&table, "warmup", |this, field| {
-            match (this.fixed(field, Bounds::Time)?, run.until) {
-                (warmup, Some(until)) if warmup >= until && warmup > 0.0 => Err(field.problem(
-                    "leaves no time to measure",
-                    "`until` includes the warm-up, so make it longer",
-                )),
-                (warmup, _) => Ok(warmup),
-            }
-        });
-        run.warmup = warmup.unwrap_or(0.0);
-        run
-    }
-
     fn drawn(&mut self, index: u32, mut field: Field<'a>) -> Expr {
         field.path = format!("draw.{}", field.key);
+        let is_later = |variable| matches!(variable, Variable::Drawn(other) if other >= index);
         let expr = self.quantity(&field, Scope::Replication).and_then(|expr| {
-            if expr.reads(|variable| matches!(variable, crate::expr::Variable::Drawn(other) if other >= index)) {
-                return Err(field.problem("uses a value that is not drawn yet", "values are drawn in the order written; move this one down"));
+            if expr.reads(is_later) {
+                let help = "values are drawn in the order written; move this one down";
+                return Err(field.problem("uses a value that is not drawn yet", help));
             }
             Ok(expr)
         });
         self.note(expr).unwrap_or(Expr::Const(1.0))
-    }
-
-    fn measure(
-        &mut self,
-        id: u32,
-        table: &Field<'a>,
-        elements: &mut [crate::model::Element],
-    ) -> Measure {
-        self.check(table, &grammar::MEASURE);
-        let is_final =
-            self.note(table.one_of(&["value", "final"])).is_some_and(|field| field.key == "final");
-        if is_final {
-            self.refuse(table, "at", "with `final`", "remove it");
-        } else if !table.has("at") {
-            self.problems.push(table.missing(
-                &["at"],
-                "name the element where entities are observed, such as `at = \"exit\"`",
-            ));
-        }
-        for place in table.get("at").iter().flat_map(Field::items) {
-            let element = place.text().and_then(|name| {
-                self.find_element(name, place.node.span, |kind| kind != "resource")
-            });
-            if let Some(element) = self.note(element).map(|element| &mut elements[element as usize])
-            {
-                element.measures.push(id);
-                element.measures.dedup();
-            }
-        }
-        let value =
-            self.value_key(table, "value", Scope::Entity, Bounds::Any).unwrap_or(Expr::Const(0.0));
-        Measure { name: table.key.to_owned(), value, is_final, types: Vec::new() }
-    }
-
-    /// These come last, since they name the model's figures.
-    fn final_measures(&mut self, root: &Field<'a>, model: &mut Model) {
-        for (id, table) in root.definitions("measure").iter().enumerate() {
-            if let Some(value) = self
-                .optional(table, "final", |this, field| this.final_value(field, model, id as u32))
-            {
-                model.measures[id].value = value;
-            }
-        }
     }
 
     fn stream_keys(&mut self, seed: &str) -> Vec<StreamKey> {
@@ -334,80 +260,6 @@ impl<'a> Compiler<'a> {
             .zip(&self.stream_uses)
             .map(|((key, id), &uses)| StreamKey { key, id, is_shared: uses > 1 })
             .collect()
-    }
-
-    fn unused(&self, root: &Field<'a>, model: &Model) -> Unused {
-        let mut unused = Unused::new();
-        let mut add = |section, field: &Field, complaint: &str, help: String| {
-            unused.insert(
-                (section, field.key.to_owned()),
-                Problem::new(
-                    field.key_span,
-                    format!("{section} `{}` {complaint}", field.key),
-                    help,
-                ),
-            );
-        };
-        for (element, (kind, field)) in model.elements.iter().zip(&self.names.elements) {
-            match *kind {
-                "resource"
-                    if !self.used.contains(&("resource", field.key))
-                        && self.problems.is_empty() =>
-                {
-                    add(
-                        *kind,
-                        field,
-                        "is never needed",
-                        format!("add `needs = \"{}\"` where it works, or remove it", field.key),
-                    );
-                }
-                "resource" => {}
-                _ if element.types.is_empty() && field.key != "exit" => {
-                    add(
-                        *kind,
-                        field,
-                        "is never reached",
-                        format!(
-                            "send entities to it with `to = \"{}\"` or a route, or remove it",
-                            field.key
-                        ),
-                    );
-                }
-                _ => {}
-            }
-        }
-        if !self.problems.is_empty() {
-            return unused;
-        }
-        let made: HashSet<u32> = model.flows.iter().map(|flow| flow.entity_type).collect();
-        for (_, field) in (0..).zip(root.definitions("type")).filter(|(id, _)| !made.contains(id)) {
-            add(
-                "type",
-                &field,
-                "is never made",
-                format!("give a source `type = \"{}\"`, or remove it", field.key),
-            );
-        }
-        for (section, noun) in [
-            ("params", "param"),
-            ("distribution", "distribution"),
-            ("draw", "draw"),
-            ("calendar", "calendar"),
-        ] {
-            for field in root
-                .definitions(section)
-                .iter()
-                .filter(|field| !self.used.contains(&(noun, field.key)))
-            {
-                let help = if noun == "calendar" {
-                    format!("give an element `calendar = \"{}\"`", field.key)
-                } else {
-                    "mention it in a value".to_owned()
-                };
-                add(noun, field, "is never used", help + ", or remove it");
-            }
-        }
-        unused
     }
 
     pub fn meaning(&mut self, name: &str) -> Option<Meaning<'a>> {

@@ -1,7 +1,7 @@
 //! Distribution tables, and the streams that they draw from.
 
 use super::Checked;
-use super::columns::Meaning;
+use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::value::{Bounds, Place, Scope};
@@ -121,8 +121,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn constants_in(&mut self, field: &Field<'a>) -> Checked<Vec<f64>> {
-        let meaning = if field.key == "values" { Meaning::Lengths } else { Meaning::Amounts };
-        self.numbers(field, meaning, Bounds::Any, |this, item| this.fixed(item, Bounds::Any))
+        let content = if field.key == "values" { Content::Lengths } else { Content::Amounts };
+        self.numbers(field, content, Bounds::Any, |this, item| this.fixed(item, Bounds::Any))
     }
 
     pub fn draw(&mut self, distribution: Distribution, key: &str) -> u32 {

@@ -99,9 +99,21 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// A length or a speed, for which people tend to write a unit.
+    fn distance(&mut self, field: &Field<'a>) -> Checked<f64> {
+        let help = "distances are plain numbers in any one unit; `speed` is so many in each `time_unit`, or as in \"0.2 / 1s\"";
+        self.fixed(field, Bounds::Positive).map_err(|mut problem| {
+            if field.node.text().is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()))
+            {
+                help.clone_into(&mut problem.help);
+            }
+            problem
+        })
+    }
+
     fn conveyor(&mut self, table: &Field<'a>) -> Conveyor {
         let [length, speed, spacing] =
-            ["length", "speed", "spacing"].map(|key| self.fixed_key(table, key, Bounds::Positive));
+            ["length", "speed", "spacing"].map(|key| self.optional(table, key, Self::distance));
         if let (Some(length), Some(spacing), Some(field)) = (length, spacing, table.get("spacing"))
             && spacing > length
         {

@@ -86,7 +86,7 @@ impl Resolver<'_, '_> {
                 None => Err(self.problem(
                     syntax,
                     "a duration needs the model's `time_unit`",
-                    "add `time_unit = \"min\"` (or s, h, d) at the top of the model",
+                    super::ADD_TIME_UNIT,
                 )),
             },
             Term::Name(name) => self.name(syntax, name),

@@ -164,6 +164,16 @@ impl<'a> Field<'a> {
         self.entries().filter_map(check).chain(missing).collect()
     }
 
+    /// Fails with the first of its [`shape_problems`](Self::shape_problems).
+    pub fn expect_shape(&self, section: &Section) -> Checked<()> {
+        self.shape_problems(section).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// A key of a visit, or else of its element, or else the element itself.
+    pub fn key_of_visit(&self, element: &Self, key: &str) -> Self {
+        self.get(key).or_else(|| element.get(key)).unwrap_or_else(|| element.clone())
+    }
+
     fn word_problem(&self, words: &[&str]) -> Option<Problem> {
         let word = self.node.text().unwrap_or_default();
         (!words.contains(&word)).then(|| {
@@ -182,13 +192,12 @@ impl<'a> Field<'a> {
         let habit = HABITS
             .iter()
             .find(|(written, ours)| *written == self.key && known.clone().any(|key| key == *ours));
-        let help = habit
-            .map(|&habit| match habit {
-("capacity", "servers") => "did you mean `servers`? `queue` is the places to wait, and `batch` how many are served together".to_owned(),
-(_, ours) => format!("did you mean `{ours}`?") })
-            .or_else(|| text::did_you_mean(self.key, known.clone()));
-        let help =
-            help.unwrap_or_else(|| format!("{owner} has the keys {}", text::list(known, "and")));
+        let help = match habit {
+            Some(("capacity", "servers")) => CAPACITY.to_owned(),
+            Some((_, ours)) => format!("did you mean `{ours}`?"),
+            None => text::did_you_mean(self.key, known.clone())
+                .unwrap_or_else(|| format!("{owner} has the keys {}", text::list(known, "and"))),
+        };
         Problem::new(self.key_span, format!("unknown key `{}`", self.path), help)
     }
 
@@ -201,6 +210,8 @@ impl<'a> Field<'a> {
         self.get(key).and_then(|field| field.flag().ok()).unwrap_or(default)
     }
 }
+
+const CAPACITY: &str = "did you mean `servers`? `queue` is the places to wait, and `batch` how many are served together";
 
 /// Words from other simulators, and ours for the same thing.
 const HABITS: [(&str, &str); 22] = [

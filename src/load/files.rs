@@ -35,7 +35,7 @@ impl Files {
 
     /// The rows that a table such as `{ file = "calls.csv", where = "day=Mon" }` picks out.
     pub fn rows(&self, field: &Field, section: &Section) -> Checked<Table> {
-        field.shape_problems(section).into_iter().next().map_or(Ok(()), Err)?;
+        field.expect_shape(section)?;
         let (mut settings, mut spelt) =
             (Settings { spelling: Spelling::Keys, ..Settings::default() }, Vec::new());
         for setting in field.entries().filter(|entry| Settings::KEYS.contains(&entry.key)) {

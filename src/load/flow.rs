@@ -280,10 +280,7 @@ impl Tracer<'_, '_> {
         help: &str,
     ) {
         let element = &self.origins[self.model.visit(id).element as usize];
-        let field = self.origins[id as usize]
-            .get(key)
-            .or_else(|| element.get(key))
-            .unwrap_or_else(|| element.clone());
+        let field = self.origins[id as usize].key_of_visit(element, key);
         let complaint = format!(
             "{complaint} type `{}`, which comes here",
             self.model.type_name(traveller.entity_type)

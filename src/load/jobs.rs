@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::columns::{Meaning, named_column};
+use super::columns::{Content, named_column};
 use super::compiler::Compiler;
 use super::field::Field;
 use super::files::{Files, blame};
@@ -58,7 +58,7 @@ impl<'a> Compiler<'a> {
     pub fn job_table(&mut self, field: &Field<'a>) -> Checked<JobTable> {
         let table = self.files.rows(field, &grammar::JOBS)?;
         let roles = Roles::of(&table, field)?;
-        let times = self.column(field, roles.time, Meaning::Moments, Bounds::Time)?;
+        let times = self.column(field, roles.time, Content::Moments, Bounds::Time)?;
         let mut order: Vec<usize> = (0..times.len()).collect();
         order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
         let in_order = |values: Vec<f64>| order.iter().map(|&row| values[row]).collect::<Vec<_>>();
@@ -74,7 +74,7 @@ impl<'a> Compiler<'a> {
         }
         for (name, column, is_duration) in roles.attributes {
             let values = match is_duration {
-                true => self.column(field, column, Meaning::Lengths, Bounds::Any)?,
+                true => self.column(field, column, Content::Lengths, Bounds::Any)?,
                 false => column
                     .optional_numbers()
                     .map_err(blame(field))?

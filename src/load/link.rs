@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Arrivals, Contest, ElementId, Kind, Model, Order, Routing, UNLIMITED, VisitId};
+use crate::expr::Variable;
+use crate::model::{
+    Arrivals, Contest, Element, ElementId, Kind, Model, Need, Order, Routing, UNLIMITED, VisitId,
+};
 
 pub fn link(model: &mut Model, reads_state: bool) {
     for id in model.elements.len()..model.visits.len() {
@@ -59,7 +62,7 @@ fn assign_lanes(model: &mut Model) {
     }
 }
 
-fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &crate::model::Need> {
+fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &Need> {
     model
         .element(id)
         .kind
@@ -121,7 +124,9 @@ fn find_contests(model: &mut Model) {
 }
 
 fn is_plain(model: &Model) -> bool {
-    let element_is_plain = |(id, element): (ElementId, &crate::model::Element)| {
+    // The short cuts work out a time before they end the wait for it.
+    let is_wait = |variable| matches!(variable, Variable::Wait | Variable::TotalWait);
+    let element_is_plain = |(id, element): (ElementId, &Element)| {
         let visit = model.visit(id);
         let kind_is_plain = match &element.kind {
             Kind::Source(source) => match &source.arrivals {
@@ -144,6 +149,7 @@ fn is_plain(model: &Model) -> bool {
         };
         kind_is_plain
             && (element.measures.is_empty() || element.kind.source().is_none())
+            && !visit.time.as_ref().is_some_and(|time| time.reads(is_wait))
             && visit.set.is_empty()
             && visit.patience.is_none()
             && visit.setup.is_none()

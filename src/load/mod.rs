@@ -12,15 +12,18 @@ mod flow;
 pub mod grammar;
 mod jobs;
 mod link;
+mod measure;
 mod names;
 mod needs;
 mod node;
 mod overrides;
 mod problem;
 mod routing;
+mod run;
 mod schema;
 mod source;
 mod staffing;
+mod unused;
 mod value;
 mod verify;
 mod visit;
@@ -42,6 +45,7 @@ use files::Files;
 use node::Node;
 use problem::{Problem, Text};
 
+const ADD_TIME_UNIT: &str = "add `time_unit = \"min\"` (or s, h, d) at the top of the model";
 const MAX_BYTES: u64 = 64 << 20;
 
 /// A model as it was written, from which each scenario is compiled.

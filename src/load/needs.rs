@@ -15,21 +15,30 @@ const MOST_NEEDS: usize = 100;
 
 impl<'a> Compiler<'a> {
     pub fn needs_key(&mut self, table: &Field<'a>, key: &str) -> Option<Vec<Need>> {
-        self.optional(table, key, |this, field| {
-            let mut needs = Vec::new();
-            for item in field.items() {
-                let options = this.options(&item)?.into_iter().filter(|options| options.iter().all(|claim| claim.units > 0));
-                needs.extend(options.map(|options| Need { options, is_held: key == "hold" }));
-            }
-            if needs.len() > MOST_NEEDS || needs.iter().map(|need| need.options.len() as f64).product::<f64>() > MOST_COMBINATIONS {
-                return Err(field.problem("is too large", format!("a request may have {MOST_NEEDS} needs, with {MOST_COMBINATIONS} combinations of `any`")));
-            }
-            if key == "release" && needs.iter().any(|need| need.options.len() > 1) {
-                // Whichever of them the entity holds is given back.
-                return Ok(needs.iter().flat_map(|need| &need.options).map(|&claim| Need { options: vec![claim], is_held: false }).collect());
-            }
-            Ok(needs)
-        })
+        self.optional(table, key, Self::needs)
+    }
+
+    fn needs(&mut self, field: &Field<'a>) -> Checked<Vec<Need>> {
+        let mut needs = Vec::new();
+        for item in field.items() {
+            needs.extend(self.options(&item)?);
+        }
+        needs.retain(|options| options.iter().all(|claim| claim.units > 0));
+        let combinations: f64 = needs.iter().map(|options| options.len() as f64).product();
+        if needs.len() > MOST_NEEDS || combinations > MOST_COMBINATIONS {
+            let help = format!(
+                "a request may have {MOST_NEEDS} needs, with {MOST_COMBINATIONS} combinations of `any`"
+            );
+            return Err(field.problem("is too large", help));
+        }
+        if field.key == "release" {
+            // Of an `any`, whichever the entity holds is given back.
+            needs = needs.concat().into_iter().map(|claim| vec![claim]).collect();
+        }
+        Ok(needs
+            .into_iter()
+            .map(|options| Need { options, is_held: field.key == "hold" })
+            .collect())
     }
 
     /// The options of each need that an item states.

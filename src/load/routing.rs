@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
         if field.node.is_list() {
             return self.rules(field);
         }
-        if let Some(problem) = field.shape_problems(&grammar::ROUTING).into_iter().next() {
+        if let Err(problem) = field.expect_shape(&grammar::ROUTING) {
             return Err(
                 match field.entries().any(|entry| self.names.element_ids.contains_key(entry.key)) {
                     true => Problem {
@@ -105,7 +105,8 @@ impl<'a> Compiler<'a> {
         let mut always_applies = false;
         for rule in list.list("[{ if = \"size > 3\", to = \"big\" }, { to = \"small\" }]")? {
             if !rule.node.is_table() {
-                return Err(list.problem("does not say how to choose", "write { first_free = […] }, { shortest = […] }, { in_turn = […] } or { chance = {…} }"));
+                let help = "write { first_free = […] }, { shortest = […] }, { in_turn = […] } or { chance = {…} }";
+                return Err(list.problem("does not say how to choose", help));
             }
             if always_applies {
                 return Err(rule.problem(
@@ -113,7 +114,7 @@ impl<'a> Compiler<'a> {
                     "put the rule with no `if` last",
                 ));
             }
-            rule.shape_problems(&grammar::RULE).into_iter().next().map_or(Ok(()), Err)?;
+            rule.expect_shape(&grammar::RULE)?;
             always_applies = !rule.has("if");
             let condition = rule
                 .get("if")

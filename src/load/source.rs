@@ -1,6 +1,6 @@
 //! Sources and their arrivals.
 
-use super::columns::Meaning;
+use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar::{self, ARRIVAL_KEYS};
@@ -65,12 +65,7 @@ impl<'a> Compiler<'a> {
             )?),
             _ => {
                 let mut times =
-                    self.numbers(field, Meaning::Moments, Bounds::Time, |this, item| {
-                        match calendar::clock_time(item, this.start, this.time_unit) {
-                            Some(time) => time,
-                            None => this.fixed(item, Bounds::Time),
-                        }
-                    })?;
+                    self.numbers(field, Content::Moments, Bounds::Time, Self::fixed_moment)?;
                 times.sort_by(f64::total_cmp);
                 self.constants.extend(&times);
                 Arrivals::Listed(JobTable { times, ..JobTable::default() })
@@ -91,7 +86,7 @@ impl<'a> Compiler<'a> {
         };
         let times_so_far = self.constants.len();
         let amounts = self
-            .numbers(&list, Meaning::Amounts, bounds, |this, item| this.value(item, scope, bounds));
+            .numbers(&list, Content::Amounts, bounds, |this, item| this.value(item, scope, bounds));
         self.constants.truncate(times_so_far);
         let schedule = Schedule {
             block,
@@ -131,7 +126,7 @@ impl<'a> Compiler<'a> {
         if !field.node.is_table() {
             return named(self, field).map(only);
         }
-        field.shape_problems(&grammar::TYPE_CHOICE).into_iter().next().map_or(Ok(()), Err)?;
+        field.expect_shape(&grammar::TYPE_CHOICE)?;
         match field.one_of(&["chance", "in_turn"])? {
             rule if rule.key == "chance" => {
                 self.chance(field, &rule, Scope::Clock, Self::find_type)

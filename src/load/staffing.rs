@@ -1,7 +1,7 @@
 //! Servers and units: their number, shifts and breakdowns.
 
 use super::Checked;
-use super::columns::Meaning;
+use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
@@ -46,7 +46,7 @@ impl<'a> Compiler<'a> {
                 .unwrap_or(1.0);
             let counts = self.optional(field, "counts", |this, list| {
                 let bounds = Bounds::Whole(0, MOST_UNITS);
-                this.numbers(list, Meaning::Amounts, bounds, |this, count| {
+                this.numbers(list, Content::Amounts, bounds, |this, count| {
                     this.fixed(count, bounds)
                 })
             });

@@ -6,9 +6,9 @@ use super::field::Field;
 use super::grammar;
 use super::node::Value;
 use super::problem::{Problem, Span};
-use crate::expr::{ByType, Expr, MAX_DEPTH, Variable, symbol_index};
+use crate::expr::{ByType, Expr, MAX_DEPTH, symbol_index};
 use crate::grid::tidy;
-use crate::model::{Model, Subject, TypeId, UNLIMITED};
+use crate::model::{Model, TypeId, UNLIMITED};
 use crate::text;
 
 /// What a value may depend on. Each includes those before it.
@@ -189,24 +189,6 @@ impl<'a> Compiler<'a> {
     /// A fixed length of time that the clock will add.
     pub fn fixed_time(&mut self, field: &Field<'a>, bounds: Bounds) -> Checked<f64> {
         self.fixed(field, bounds).inspect(|&time| self.constants.push(time))
-    }
-
-    pub fn final_value(&mut self, field: &Field<'a>, model: &Model, measure: u32) -> Checked<Expr> {
-        let expr =
-            self.value_at(field, Place { figures_of: Some(model), ..Place::new(Scope::Fixed) })?;
-        let is_later = |variable| match variable {
-            Variable::Figure(index) => {
-                matches!(model.figures[index as usize].subject, Subject::Measure(other) if other >= measure && model.measures[other as usize].is_final)
-            }
-            _ => false,
-        };
-        if expr.reads(is_later) {
-            return Err(field.problem(
-                "uses a measure that is not worked out yet",
-                "`final` measures go in the order written; move this one down",
-            ));
-        }
-        Ok(expr)
     }
 
     pub fn param(&mut self, field: &Field<'a>) -> f64 {

@@ -183,7 +183,7 @@ impl Model {
                     self.element(id).contest.map(|contest| &self.contests[contest as usize]);
                 let mut users = contest.into_iter().flat_map(|contest| &contest.stations);
                 // A task keeps its units while it is blocked.
-                let blocks = users.any(|&user| self.element(user).kind.name() == "task");
+                let blocks = users.any(|&user| self.element(user).kind.is_task());
                 [shares(staffing, blocks, false, false), always(&[WaitMean, QueueMean])].concat()
             }
             Kind::Conveyor(conveyor) => {

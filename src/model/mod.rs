@@ -1,5 +1,6 @@
 //! The compiled model: checked, immutable, with indexes for names.
 
+mod element;
 mod figures;
 mod forecast;
 mod needs;
@@ -7,7 +8,9 @@ mod routing;
 mod source;
 mod staffing;
 mod timetable;
+mod visit;
 
+pub use element::{Assembly, Batch, Branch, Conveyor, Element, Kind, Order, Part, Split, Station};
 pub use figures::{Figure, Metric, Pooling, Subject, is_path_of};
 pub use forecast::Forecast;
 pub use needs::{Claim, Need, assign};
@@ -15,9 +18,9 @@ pub use routing::{Chance, Choice, Routing, Selector, Shares, sum_to_one};
 pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
 pub use staffing::{Breakdown, Clock, Interrupted, Staffing};
 pub use timetable::{Cursor, Timetable};
+pub use visit::{Setup, SetupTime, Target, Visit};
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use crate::expr::{Expr, symbol_index};
 use crate::grid::Grid;
@@ -74,145 +77,6 @@ pub struct Run {
     pub start: u32,
 }
 
-#[derive(Debug)]
-pub struct Element {
-    pub name: String,
-    pub kind: Kind,
-    /// The measures that observe whoever enters.
-    pub measures: Vec<u32>,
-    /// The types that can enter, sorted.
-    pub types: Vec<TypeId>,
-    /// Its steps on routes.
-    pub steps: Vec<VisitId>,
-    /// The saturated sources that can feed it.
-    pub feeders: Vec<ElementId>,
-    pub contest: Option<u32>,
-}
-
-#[derive(Debug)]
-#[repr(u8)]
-pub enum Kind {
-    Source(Box<Source>),
-    /// A task is a station whose servers are unlimited.
-    Station(Box<Station>),
-    Delay,
-    Sink,
-    Conveyor(Box<Conveyor>),
-    Pack(Box<Batch>),
-    Unpack,
-    Split(Box<Split>),
-    Join,
-    Assemble(Box<Assembly>),
-    Resource(Box<Staffing>),
-}
-
-#[derive(Debug)]
-pub struct Station {
-    pub staffing: Staffing,
-    /// Waiting places.
-    pub queue: u32,
-    pub order: Order,
-    pub batch: Option<Batch>,
-    /// For each different request that its visits make, a visit that makes it.
-    pub lanes: Vec<VisitId>,
-    pub is_task: bool,
-    /// Its entities need resources, so it is served through its contest.
-    pub competes: bool,
-}
-
-#[derive(Debug)]
-pub enum Order {
-    Fifo,
-    Lifo,
-    By { rank: Expr, at_each_choice: bool, reads_step_time: bool },
-}
-
-#[derive(Debug)]
-pub struct Batch {
-    pub min: u32,
-    pub max: u32,
-    pub same: Option<Expr>,
-    pub timeout: Option<Expr>,
-}
-
-#[derive(Debug)]
-pub struct Conveyor {
-    /// The belt, as one server that can break down.
-    pub staffing: Staffing,
-    pub transit: f64,
-    /// The time that the belt takes to move by one spacing.
-    pub headway: f64,
-    pub places: u32,
-    pub accumulate: bool,
-}
-
-#[derive(Debug)]
-pub struct Split {
-    pub into: Vec<Branch>,
-    /// Where the original goes if it has no parts at all.
-    pub join: Option<ElementId>,
-}
-
-#[derive(Debug)]
-pub struct Branch {
-    pub count: Expr,
-    pub to: Routing,
-    pub entity_type: Option<TypeId>,
-}
-
-#[derive(Debug)]
-pub struct Assembly {
-    pub parts: Vec<Part>,
-    pub makes: Option<TypeId>,
-}
-
-#[derive(Debug)]
-pub struct Part {
-    pub entity_type: TypeId,
-    pub count: u32,
-    pub queue: u32,
-}
-
-/// What happens to an entity at an element: the element's own keys, with those of a route's step over them.
-#[derive(Clone, Debug, Default)]
-pub struct Visit {
-    pub element: ElementId,
-    pub time: Option<Expr>,
-    pub to: Routing,
-    /// The position on the route, from 1, if this is a step.
-    pub step: Option<u32>,
-    pub set: Vec<(Target, Expr)>,
-    /// `hold`, then `needs`.
-    pub needs: Vec<Need>,
-    pub release: Vec<Claim>,
-    pub patience: Option<Expr>,
-    pub renege_to: Option<Routing>,
-    pub overflow: Option<Routing>,
-    pub setup: Option<Arc<Setup>>,
-    pub family: Option<Expr>,
-    pub lane: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    Attribute(u32),
-    Priority,
-}
-
-#[derive(Debug)]
-pub struct Setup {
-    pub when: Expr,
-    pub time: SetupTime,
-    pub needs: Vec<Need>,
-}
-
-#[derive(Debug)]
-pub enum SetupTime {
-    Any(Expr),
-    /// By the bits of the last family, if any, and of the next.
-    Matrix(BTreeMap<(Option<u64>, u64), Expr>),
-}
-
 #[derive(Debug, Default)]
 pub struct EntityType {
     pub priority: Option<Expr>,
@@ -265,65 +129,6 @@ pub struct Contest {
     pub resources: Vec<ElementId>,
     /// The tasks that can be full, where a freed unit makes room.
     pub limited_tasks: Vec<ElementId>,
-}
-
-impl Kind {
-    /// As a model file spells it.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Source(_) => "source",
-            Self::Station(station) if station.is_task => "task",
-            Self::Station(_) => "station",
-            Self::Delay => "delay",
-            Self::Sink => "sink",
-            Self::Conveyor(_) => "conveyor",
-            Self::Pack(_) => "pack",
-            Self::Unpack => "unpack",
-            Self::Split(_) => "split",
-            Self::Join => "join",
-            Self::Assemble(_) => "assemble",
-            Self::Resource(_) => "resource",
-        }
-    }
-
-    #[inline]
-    pub fn source(&self) -> Option<&Source> {
-        if let Self::Source(source) = self { Some(source) } else { None }
-    }
-
-    #[inline]
-    pub fn station(&self) -> Option<&Station> {
-        if let Self::Station(station) = self { Some(station) } else { None }
-    }
-
-    #[inline]
-    pub fn is_task(&self) -> bool {
-        self.station().is_some_and(|station| station.is_task)
-    }
-
-    #[inline]
-    pub fn staffing(&self) -> Option<&Staffing> {
-        match self {
-            Self::Station(station) => Some(&station.staffing),
-            Self::Conveyor(conveyor) => Some(&conveyor.staffing),
-            Self::Resource(staffing) => Some(staffing),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub fn batch(&self) -> Option<&Batch> {
-        if let Self::Pack(batch) = self { Some(batch) } else { self.station()?.batch.as_ref() }
-    }
-
-    #[inline]
-    pub fn can_be_full(&self) -> bool {
-        match self {
-            Self::Station(station) => station.queue != UNLIMITED,
-            Self::Assemble(assembly) => assembly.parts.iter().any(|part| part.queue != UNLIMITED),
-            _ => matches!(self, Self::Conveyor(_)),
-        }
-    }
 }
 
 impl Model {
@@ -412,19 +217,5 @@ impl Model {
     /// A value as the model would spell it: a name or a number.
     pub fn spell(&self, value: f64) -> String {
         self.symbol_name(value).map_or_else(|| crate::text::exact(value), str::to_owned)
-    }
-}
-
-impl Visit {
-    /// Whether its work or its set-up could use a resource.
-    #[inline]
-    pub fn names(&self, resource: ElementId) -> bool {
-        let names = |needs: &[Need]| needs.iter().any(|need| need.names(resource));
-        names(&self.needs) || self.setup.as_ref().is_some_and(|setup| names(&setup.needs))
-    }
-
-    /// The needs of its work, and of its set-up if it has one.
-    pub fn requests(&self) -> impl Iterator<Item = &[Need]> {
-        [&self.needs[..]].into_iter().chain(self.setup.as_ref().map(|setup| &setup.needs[..]))
     }
 }

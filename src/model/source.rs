@@ -89,11 +89,8 @@ impl Source {
         let bounded = |bound: &Option<Expr>| {
             bound.as_ref().is_some_and(|bound| bound.constant() != Some(f64::INFINITY))
         };
-        let goes_on = match &self.arrivals {
-            Arrivals::Listed(_) => false,
-            Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } => schedule.repeat,
-            Arrivals::Every(_) | Arrivals::Saturated | Arrivals::Population(_) => true,
-        };
+        let goes_on = !matches!(self.arrivals, Arrivals::Listed(_))
+            && self.arrivals.schedule().is_none_or(|schedule| schedule.repeat);
         goes_on && !bounded(&self.stop) && !bounded(&self.limit)
     }
 }

@@ -132,6 +132,23 @@ mod tests {
     }
 
     #[test]
+    fn t_quantiles_past_a_thousand_degrees_match_scipy_to_seven_places() {
+        for (p, theirs) in [(0.975, 1.962_336_705), (0.9995, 3.300_272_876)] {
+            assert!((t_quantile(p, 1001) - theirs).abs() < 6e-8, "{p}");
+        }
+    }
+
+    #[test]
+    fn stretches_that_are_merged_give_what_the_whole_does() {
+        // Mean 5, and the squares sum to 32.
+        let mut spread = Spread::of(&[2.0, 4.0, 4.0]);
+        spread.merge(&Spread::of(&[4.0, 5.0]));
+        spread.merge(&Spread::of(&[5.0, 7.0, 9.0]));
+        assert_eq!(spread.mean(), Some(5.0));
+        assert!((spread.sd().unwrap() - (32.0f64 / 7.0).sqrt()).abs() < 1e-12);
+    }
+
+    #[test]
     fn an_interval_matches_a_hand_calculation() {
         // Mean 3, sd √2.5, t 2.7764: the half-width is 2.7764 · √0.5.
         let spread: Spread = [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().collect();

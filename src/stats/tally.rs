@@ -167,6 +167,13 @@ mod tests {
     }
 
     #[test]
+    fn zeros_among_many_leave_the_least_of_the_others_in_its_own_bin() {
+        let mut waits = tally((1..=2000).map(|x| x % 2 * x));
+        assert_eq!([waits.percentile(50), waits.share_nonzero()], [Some(0.0), Some(0.5)]);
+        assert!((waits.percentile(51).unwrap() - 39.0).abs() <= 0.39);
+    }
+
+    #[test]
     fn percentiles_of_many_are_within_one_percent_on_both_sides_of_zero() {
         let mut many = tally(-29_999..=0);
         many.merge(&tally(1..=70_000));

@@ -1,6 +1,6 @@
 //! What a newcomer is likely to get wrong, and the advice that leads to the cure.
 
-use crate::support::{flowsim, flowsim_reading, run_text};
+use crate::support::{Statistics, flowsim, flowsim_reading, run_text};
 
 /// A truck every 30 minutes in working hours, each taking the only door for 40: a load of 4/3.
 const DOCK: &str = "
@@ -46,4 +46,25 @@ fn habits_from_elsewhere_get_the_right_advice() {
     ] {
         flowsim(&format!("{flags} models/starter.toml")).assert_fails(2, &[advice]);
     }
+}
+
+#[test]
+fn a_belt_s_speed_with_a_unit_gets_a_spelling_that_works() {
+    let belt = |speed: &str| {
+        let model = "time_unit = 'min'\nsource.s = { times = [0], to = 'belt' }";
+        run_text(
+            &format!(
+                "{model}\nconveyor.belt = {{ length = 24, spacing = 1, speed = '{speed}', to = 'exit' }}"
+            ),
+            "",
+        )
+    };
+    belt("0.2 m/s").assert_fails(2, &["plain numbers", "0.2 / 1s"]);
+    Statistics::from(belt("0.2 / 1s")).assert_exactly(&[("system.time_mean", 2.0)]);
+}
+
+#[test]
+fn a_type_s_table_in_another_letter_case_gets_the_source_s_spelling() {
+    run_text("type.Fast.priority = 1\nsource.s = { times = [0], type = 'fast', to = 'exit' }", "")
+        .assert_fails(2, &["`Fast` is never made", "did you mean `fast`?"]);
 }

@@ -166,7 +166,9 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 if supply.has_ended && self.counts_endings {
                     self.graph.wait(newcomer, 1, []);
                 } else if let Some((entity, targets)) = supply.next {
-                    self.require_way_in(newcomer, entity, targets);
+                    let way_in = self.graph.add(Some((id, 0.0)));
+                    self.graph.require(newcomer, way_in);
+                    self.require_way_in(way_in, entity, targets);
                 } else if matches!(source.arrivals, Arrivals::Population(_))
                     && supply.count == 0
                     && !supply.has_ended

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::graph::Condition;
 use super::{Hope, Search};
+use crate::engine::choice::Waiter;
 use crate::engine::contest::Asker;
 use crate::engine::effort::EffortId;
 use crate::engine::entity::{EntityId, Origin};
 use crate::engine::queue::{DISPLACED, Entry};
-use crate::engine::station::Waiter;
 use crate::engine::unit::Activity;
 use crate::engine::{Engine, NONE, Observer};
 use crate::expr::{Expr, Variable, symbol};

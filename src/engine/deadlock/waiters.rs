@@ -52,7 +52,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             .filter(|(_, unit)| unit.is_stalled() && unit.job.entity != NONE)
         {
             for entity in unit.job.entities() {
-                let condition = self.waiter(entity, unit.job.effort.asked_at.unwrap_or(unit.since));
+                let condition = self.waiter(entity, unit.job.effort.began);
                 self.aboard.entry(id).or_default().push(entity);
                 self.obstructed.push(condition);
                 self.require(condition, Hope::IsUp(id));

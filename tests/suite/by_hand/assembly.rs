@@ -90,3 +90,16 @@ fn each_part_has_a_queue_of_its_own() {
     .times("turn", "left", "1 10 20")
     .times("exit", "completed", "10 20 30");
 }
+
+#[test]
+fn each_type_of_part_waits_for_its_own_bin() {
+    // At 13 the fourth seat passes the fifth leg, which has been blocked for longer.
+    timeline(
+        "source.legs = { times = [0, 0, 0, 1, 1], type = 'leg', when_full = 'wait', to = 'bench' }
+         source.seats = { times = [3, 3, 3, 3, 3], type = 'seat', when_full = 'wait', to = 'bench' }
+         assemble.bench = { parts = { leg = 1, seat = 1 }, queue = 1, to = 'press' }
+         station.press = { time = 10, queue = 0, to = 'exit' }",
+    )
+    .times("bench", "entered", "0 3 3 3 3 3 13 13 23 23")
+    .times("press", "entered", "3 13 23 33 43");
+}

@@ -213,7 +213,7 @@ fn a_saturated_source_whose_next_part_has_no_room_deadlocks_an_assembly() {
         "source.s = { saturated = true, type = { in_turn = ['top', 'top', 'leg'] }, to = 'join' }
          assemble.join = { parts = { top = 1, leg = 1 }, queue = 1, to = 'exit' }",
         0,
-        &["join"],
+        &["assemble `join`", "source `s`"],
     );
 }
 
@@ -277,4 +277,12 @@ fn a_failure_that_will_scrap_a_stalled_job_is_a_way_out() {
     timeline_with(&model("scrap"), "--until 40").exits("inside inside");
     timeline(&model("scrap")).exits("scrapped@50 52");
     assert_deadlock(&model("resume"), 2, &["hoist", "mill"]);
+}
+
+#[test]
+fn a_roster_that_has_ended_fails_the_run_while_other_things_go_on_happening() {
+    let model = "source.s = { times = [0, 20], to = 'other' }
+         station.other = { time = 1, servers = { block = 1, counts = [1, 0], repeat = true }, to = 'a' }
+         station.a = { time = 1, servers = { block = 10, counts = [1, 0] }, to = 'exit' }";
+    run_text(model, "").assert_fails(1, &["can never move", "1 at station `a`"]);
 }

@@ -81,3 +81,35 @@ fn a_figure_with_no_observations_is_empty_and_unused_features_have_no_rows() {
         assert!(!figures.has(path), "{path}");
     }
 }
+
+/// They are served 0-2, 2-4 and 4-6, after waits of 0, 2 and 1.
+const THREE_JOBS: &str = "
+    run = { until = 8, warmup = 1 }
+    source.s = { times = [0, 0, 3], to = 'a' }
+    station.a = { time = 2, to = 'exit' }";
+
+#[test]
+fn a_series_runs_through_the_warm_up_in_a_plain_model_and_in_any_other() {
+    for flags in ["", "--set a.order=lifo"] {
+        let series = run_text(THREE_JOBS, &format!("--series - --every 4 {flags}"));
+        let series = rows(series.output());
+        let line = |element: &str, metric: &str| -> Vec<_> {
+            let own = series.iter().filter(|row| row["element"] == element);
+            own.filter(|row| row["metric"] == metric).map(|row| row["mean"].as_str()).collect()
+        };
+        assert_eq!([line("system", "wip"), line("a", "wip")], [["1.75", "0.5"]; 2]);
+        assert_eq!([line("system", "wait"), line("a", "wait")], [["1", "1"], ["1", ""]]);
+        assert_eq!([line("a", "queue"), line("a", "utilization")], [["0.75", "0"], ["1", "0.5"]]);
+        assert_eq!(
+            [line("system", "throughput"), line("exit", "throughput")],
+            [["0.5", "0.25"]; 2]
+        );
+    }
+}
+
+#[test]
+fn the_system_has_levels_too() {
+    let levels = rows(run_text(THREE_JOBS, "--levels - --warmup 3").output());
+    let shares = levels.iter().filter(|row| row["element"] == "system").map(|row| &row["share"]);
+    assert_eq!(shares.collect::<Vec<_>>(), ["0.4", "0.4", "0.2"]);
+}

@@ -208,3 +208,27 @@ fn one_who_is_blocked_before_a_task_passes_another_who_needs_something_else() {
     )
     .exits("10 3 20 6");
 }
+
+#[test]
+fn the_trace_says_who_takes_and_gives_back_a_unit() {
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0, 1], to = 'a' }
+         station.a = { time = 2, needs = 'op', to = 'exit' }",
+    )
+    .traced("op", "taken", "entity", "2 3")
+    .traced("op", "given_back", "entity", "2 3");
+}
+
+#[test]
+fn a_task_with_no_queue_turns_away_one_who_would_take_units_that_are_being_saved_up() {
+    // The large job has waited for both units since 1, and gets them at 5.
+    timeline(
+        "resource.op.count = 2
+         source.small = { times = [0, 2], to = 'quick' }
+         source.large = { times = [1], to = 'slow' }
+         task.quick = { time = 5, queue = 0, needs = 'op', to = 'exit' }
+         task.slow = { time = 1, needs = { op = 2 }, to = 'exit' }",
+    )
+    .exits("5 6 lost@2");
+}

@@ -79,3 +79,12 @@ fn a_set_up_takes_its_own_needs_and_then_the_work_asks_for_its_own() {
     .shares("a", "waiting=4 setup=2 busy=4")
     .shares("setter", "closed=1 busy=2 idle=7");
 }
+
+#[test]
+fn a_change_that_takes_no_time_still_changes_the_family() {
+    timeline(
+        "source.s = { times = [0, 0, 0], type.in_turn = ['a', 'b', 'c'], to = 'm' }
+         station.m = { time = 1, setup.matrix = { start.a = 1, a = { b = 0, c = 9 }, b.c = 2 }, to = 'exit' }",
+    )
+    .exits("2 3 6");
+}

@@ -177,3 +177,13 @@ fn a_saturated_source_fills_a_batch() {
     )
     .exits("2 2 2 4 4 4");
 }
+
+#[test]
+fn arrivals_at_one_instant_all_come_before_any_starts() {
+    // The second finds the one place taken, though the first will need no time.
+    timeline(
+        "source.s = { times = [1, 1, 2], to = 'a' }
+         station.a = { time = 0, queue = 0, to = 'exit' }",
+    )
+    .exits("1 lost@1 2");
+}

@@ -217,3 +217,12 @@ fn entities_that_can_never_move_fail_the_run() {
         run_text(&model, "").assert_fails(1, &["oven"]);
     }
 }
+
+#[test]
+fn until_and_warmup_may_be_clock_times() {
+    let model = "time_unit = 'min'
+         run = { start = 'Fri 22:00', warmup = '23:00', until = 'Sat 01:30' }
+         source.s = { every = 10, to = 'exit' }";
+    timeline(model).figures(&[("system.end_time", 210.0), ("system.arrived", 15.0)]);
+    run_text(model, "--until 22:00").assert_fails(2, &["is when the run starts", "1d"]);
+}

@@ -172,3 +172,46 @@ fn a_scenario_merges_tables_but_replaces_distributions_and_destinations() {
     timeline_with(model, "--scenario changed").exits("other@6 other@6");
     timeline_with(model, "--scenario changed --set n=1").exits("other@6 other@11");
 }
+
+#[test]
+fn a_time_reads_the_wait_that_has_just_ended() {
+    // They wait 0, 1 and 2.5.
+    for wait in ["wait", "total_wait"] {
+        timeline(&format!(
+            "source.s = {{ times = [0, 0, 0.5], to = 'a' }}
+             station.a = {{ time = '1 + {wait}', to = 'exit' }}"
+        ))
+        .exits("1 3 6.5");
+    }
+}
+
+#[test]
+fn a_time_that_comes_to_minus_zero_is_zero() {
+    timeline("source.s = { times = [0], to = 'a' }\nstation.a = { time = '-now', to = 'exit' }")
+        .exits("0");
+}
+
+#[test]
+fn units_that_are_about_to_be_taken_count_as_busy() {
+    // The probe comes at the same instant as three jobs, which will take the expert and two trainees.
+    timeline(
+        "resource = { expert.count = 1, trainee.count = 5 }
+         source.s = { times = [1, 1, 1], to = 'work' }
+         source.probe = { times = [1], set = { taken = 'busy(trainee)', left = 'free(trainee)' }, to = 'exit' }
+         task.work = { time = 2, needs.any = ['expert', 'trainee'], to = 'exit' }",
+    )
+    .column("taken", "   2")
+    .column("left", "   3");
+}
+
+#[test]
+fn expressions_see_the_places_on_a_belt() {
+    timeline(
+        "source.s = { times = [0, 1], to = 'belt' }
+         source.probe = { times = [2], set = { on = 'busy(belt)', left = 'free(belt)', waiting = 'queue(belt)' }, to = 'exit' }
+         conveyor.belt = { length = 5, speed = 1, spacing = 1, to = 'exit' }",
+    )
+    .column("on", "  2")
+    .column("left", "  3")
+    .column("waiting", "  0");
+}

@@ -238,7 +238,10 @@ impl Builder<'_> {
     }
 
     fn work(&mut self, kind: &str, name: &str) {
-        let time = self.time(0, 12);
+        let mut time = self.time(0, 12);
+        if self.one_in(12) {
+            time = format!("'if(wait > 0, {}, {})'", self.tenths(2), self.tenths(7));
+        }
         self.line(format!("[{kind}.{name}]\ntime = {time}"));
         if self.one_in(2) {
             let queue = self.below(4);

@@ -1,0 +1,188 @@
+//! A station choosing whom to serve next.
+
+use super::agenda::Step;
+use super::entity::EntityId;
+use super::queue::{DISPLACED, Entry};
+use super::ranked::ordered;
+use super::unit::UnitId;
+use super::{Engine, NONE, Observer, Outcome};
+use crate::model::{ElementId, Need, VisitId};
+
+/// A start that a station could make, if the resources are there.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub station: ElementId,
+    /// Idle, or the one to pre-empt.
+    pub server: UnitId,
+    pub entity: EntityId,
+    pub visit: VisitId,
+    pub from: Waiter,
+}
+
+#[derive(Clone, Copy)]
+pub enum Waiter {
+    Queue(Entry),
+    /// The entity that a saturated source would make next.
+    Source(ElementId),
+}
+
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// Puts an element on the agenda to choose work, if it may have any.
+    #[inline(always)]
+    pub(super) fn call(&mut self, id: ElementId) {
+        let node = &mut self.nodes[id as usize];
+        if !PLAIN && node.contest != NONE {
+            let contest = node.contest;
+            return self.call_contest(contest);
+        }
+        if node.could_start() && !std::mem::replace(&mut node.is_called, true) {
+            let ticket =
+                node.idle.front().map_or(u64::MAX, |&unit| self.units[unit as usize].ticket);
+            self.agenda.mark(Step::Choices).stations.push((ticket, id));
+        }
+    }
+
+    /// Lets one server of a station that needs no resources choose.
+    #[inline(always)]
+    pub(super) fn answer_call(&mut self, id: ElementId) -> Outcome {
+        let node = &mut self.nodes[id as usize];
+        node.is_called = false;
+        let has_started = if PLAIN {
+            self.serve_plainly(id)?
+        } else if node.serves_in_order && !node.idle.is_empty() {
+            let first = node.queue.first(0, &self.entities);
+            match (first, if node.is_fed { self.first_offer(id) } else { None }) {
+                (None, None) => false,
+                (Some(entry), None) => self.seat(id, entry, &[]).map(|()| true)?,
+                (None, Some(source)) if self.model.element(id).feeders.len() == 1 => {
+                    self.feed(source, id).map(|()| true)?
+                }
+                _ => self.make_best_start(id)?,
+            }
+        } else {
+            self.make_best_start(id)?
+        };
+        if has_started {
+            self.call(id);
+            self.count_step()?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn make_best_start(&mut self, id: ElementId) -> Outcome<bool> {
+        Ok(self.list_starts(id)? && self.start(self.agenda.starts[0], &[]).map(|()| true)?)
+    }
+
+    /// Whether a station could make any starts. If so they are on the agenda, in its own order: at
+    /// most one for each lane and saturated source.
+    #[inline(always)]
+    pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
+        let node = &self.nodes[id as usize];
+        if !if node.idle.is_empty() { node.makes_way } else { node.has_work() } {
+            return Ok(false);
+        }
+        self.agenda.starts.clear();
+        self.find_starts(id)?;
+        Ok(!self.agenda.starts.is_empty())
+    }
+
+    #[inline(never)]
+    fn find_starts(&mut self, id: ElementId) -> Outcome {
+        let element = self.model.element(id);
+        let Some(station) = element.kind.station() else { return Ok(()) };
+        if station.is_task && self.node(id).idle.is_empty() {
+            self.add_unit(id, &[]);
+        }
+        let idle = self.node(id).idle.front().copied();
+        let Some(server) = idle.or_else(|| self.victims(id).max().map(|(.., unit)| unit)) else {
+            return Ok(());
+        };
+        let to_beat = if idle.is_some() {
+            u64::MAX
+        } else {
+            ordered(self.units[server as usize].job.effort.priority)
+        };
+        self.rerank(id, station, server)?;
+        for lane in 0..station.lanes.len() as u32 {
+            if let Some(entry) = self.nodes[id as usize]
+                .queue
+                .first(lane, &self.entities)
+                .filter(|entry| entry.priority < to_beat)
+            {
+                let entity = entry.stamp.entity;
+                self.agenda.starts.push(Start {
+                    station: id,
+                    server,
+                    entity,
+                    visit: self.entities[entity].visit,
+                    from: Waiter::Queue(entry),
+                });
+            }
+        }
+        // One who has come in for the empty server keeps that place.
+        let node = &self.nodes[id as usize];
+        let has_place = node.queue.waiting == 0
+            || node.has_room() && !station.is_task
+            || node.queue.waiting < node.places
+            || station.batch.is_some();
+        for &source in element.feeders.iter().filter(|_| idle.is_some() && has_place) {
+            if let Some((entity, visit)) = self.offered_by(source, id) {
+                self.agenda.starts.push(Start {
+                    station: id,
+                    server,
+                    entity,
+                    visit,
+                    from: Waiter::Source(source),
+                });
+            }
+        }
+        if self.agenda.starts.len() > 1 {
+            self.agenda.starts.sort_by_key(|start| match start.from {
+                Waiter::Queue(entry) => (entry.priority, false, Some(entry)),
+                Waiter::Source(_) => {
+                    (ordered(self.entities.priority.get(start.entity)), true, None)
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// What must be taken together with the server: any units to hold, and the needs of the first stage.
+    pub(super) fn needs_to_start(&mut self, start: Start, needs: &mut Vec<&'m Need>) -> Outcome {
+        let visit = self.model.visit(start.visit);
+        let is_new = !matches!(start.from, Waiter::Queue(entry) if entry.rank == DISPLACED);
+        if is_new && visit.setup.is_none() {
+            needs.extend(&visit.needs);
+            return Ok(());
+        }
+        let sets_up = match (self.change_over(start.entity, start.visit, start.server), start.from)
+        {
+            // One that is not made yet may lack the attributes that give its family.
+            (Err(_), Waiter::Source(_)) => self.units[start.server as usize].family.is_none(),
+            (change, _) => change?.is_some(),
+        };
+        needs
+            .extend(visit.needs.iter().filter(|need| if need.is_held { is_new } else { !sets_up }));
+        needs.extend(visit.setup.iter().filter(|_| sets_up).flat_map(|setup| &setup.needs));
+        Ok(())
+    }
+
+    /// Whether the entity has yet to be made, or the server to be emptied.
+    pub(super) fn needs_preparing(&self, start: Start) -> bool {
+        matches!(start.from, Waiter::Source(_)) || !self.units[start.server as usize].is_idle
+    }
+
+    /// Makes a start with the units set aside for its needs, or else prepares it for the next look at the station.
+    pub(super) fn start(&mut self, start: Start, grants: &[(&'m Need, UnitId)]) -> Outcome {
+        let station = start.station;
+        let entry = match start.from {
+            Waiter::Queue(entry) => entry,
+            Waiter::Source(source) => return self.feed(source, station),
+        };
+        if self.needs_preparing(start) {
+            return self.displace(start.server);
+        }
+        self.seat(station, entry, grants)
+    }
+}

@@ -1,0 +1,94 @@
+//! Taking a server or a resource's unit from work of a worse priority.
+
+use super::effort::EffortId;
+use super::entity::EntityId;
+use super::queue::{DISPLACED, Entry};
+use super::ranked::ordered;
+use super::unit::{Activity, Job, UnitId, User};
+use super::{Engine, Happening, Observer, Outcome};
+use crate::model::{ElementId, Interrupted};
+
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
+    pub(super) fn preemption(&self, element: ElementId) -> Option<Interrupted> {
+        self.model.element(element).kind.staffing()?.preempt
+    }
+
+    fn open_to_preemption(&self, element: ElementId) -> &[UnitId] {
+        if self.preemption(element).is_some() { &self.nodes[element as usize].units } else { &[] }
+    }
+
+    /// The user of each unit that a priority could take. The greatest is the worst that started last.
+    pub(super) fn victims_at(
+        &self,
+        resource: ElementId,
+        priority: u64,
+    ) -> impl Iterator<Item = (u64, u64, EffortId)> {
+        let units = self.open_to_preemption(resource);
+        units.iter().map(|&unit| &self.units[unit as usize]).filter_map(move |unit| {
+            let User::Effort(id) = unit.user else { return None };
+            let (effort, theirs) = (self.effort(id), ordered(self.effort(id).priority));
+            (effort.is_running && unit.is_available() && theirs > priority).then_some((
+                theirs,
+                unit.ticket,
+                id,
+            ))
+        })
+    }
+
+    /// The servers that could be pre-empted. The greatest has the worst priority and started last.
+    pub(super) fn victims(&self, id: ElementId) -> impl Iterator<Item = (u64, u64, UnitId)> {
+        let units = self.open_to_preemption(id);
+        let units = units
+            .iter()
+            .map(|&id| (id, &self.units[id as usize]))
+            .filter(|(_, unit)| unit.has_unfinished_work() && unit.is_available());
+        units.map(|(id, unit)| (ordered(unit.job.effort.priority), unit.ticket, id))
+    }
+
+    /// Puts a server's job back at the head of the queue.
+    pub(super) fn displace(&mut self, id: UnitId) -> Outcome {
+        let station = self.units[id as usize].element;
+        let how = self.preemption(station);
+        self.interrupt(EffortId::Job(id), how.unwrap_or(Interrupted::Resume))?;
+        self.stop_asking(EffortId::Job(id));
+        self.note_job(Happening::Displaced, id);
+        let now = self.now;
+        let unit = self.unit(id);
+        let mut job = Job {
+            entity: unit.job.entity,
+            riders: std::mem::take(&mut unit.job.riders),
+            ..Job::default()
+        };
+        job.work_left = unit.job.effort.length.map(|length| (length, unit.job.effort.left));
+        if unit.activity == Activity::Setup {
+            (unit.family, job.work_left) = (None, unit.job.work_left);
+        }
+        job.effort.began = now;
+        let (priority, since) = (unit.job.effort.priority, unit.job.effort.since);
+        let entry = Entry {
+            rank: DISPLACED,
+            ..Entry::new(job.entity, &self.entities, priority, 0.0, since)
+        };
+        self.nodes[station as usize].queue.push(
+            self.model.visit(self.entities[job.entity].visit).lane,
+            entry,
+            &self.entities,
+        );
+        job.entities().for_each(|entity| self.report_queued(entity, station, 1));
+        self.displaced.insert(job.entity, job);
+        self.vacate(id);
+        Ok(())
+    }
+
+    /// Gives a server what is left of a job that was pre-empted.
+    pub(super) fn reinstate(&mut self, leader: EntityId, id: UnitId) {
+        let Some(old) = self.displaced.remove(&leader) else { return };
+        let station = self.units[id as usize].element;
+        old.riders.iter().for_each(|&rider| self.report_queued(rider, station, -1));
+        old.entities().for_each(|entity| self.add_wait(entity, old.effort.began));
+        let job = &mut self.units[id as usize].job;
+        job.riders = old.riders;
+        job.take_up(old.work_left);
+        self.note_job(Happening::Reinstated, id);
+    }
+}

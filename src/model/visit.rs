@@ -1,0 +1,61 @@
+//! An entity's stay at an element.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Claim, ElementId, Need, Routing};
+use crate::expr::Expr;
+
+/// What happens to an entity at an element: the element's own keys, with those of a route's step over them.
+#[derive(Clone, Debug, Default)]
+pub struct Visit {
+    pub element: ElementId,
+    pub time: Option<Expr>,
+    pub to: Routing,
+    /// The position on the route, from 1, if this is a step.
+    pub step: Option<u32>,
+    pub set: Vec<(Target, Expr)>,
+    /// `hold`, then `needs`.
+    pub needs: Vec<Need>,
+    pub release: Vec<Claim>,
+    pub patience: Option<Expr>,
+    pub renege_to: Option<Routing>,
+    pub overflow: Option<Routing>,
+    pub setup: Option<Arc<Setup>>,
+    pub family: Option<Expr>,
+    pub lane: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Attribute(u32),
+    Priority,
+}
+
+#[derive(Debug)]
+pub struct Setup {
+    pub when: Expr,
+    pub time: SetupTime,
+    pub needs: Vec<Need>,
+}
+
+#[derive(Debug)]
+pub enum SetupTime {
+    Any(Expr),
+    /// By the bits of the last family, if any, and of the next.
+    Matrix(BTreeMap<(Option<u64>, u64), Expr>),
+}
+
+impl Visit {
+    /// Whether its work or its set-up could use a resource.
+    #[inline]
+    pub fn names(&self, resource: ElementId) -> bool {
+        let names = |needs: &[Need]| needs.iter().any(|need| need.names(resource));
+        names(&self.needs) || self.setup.as_ref().is_some_and(|setup| names(&setup.needs))
+    }
+
+    /// The needs of its work, and of its set-up if it has one.
+    pub fn requests(&self) -> impl Iterator<Item = &[Need]> {
+        [&self.needs[..]].into_iter().chain(self.setup.as_ref().map(|setup| &setup.needs[..]))
+    }
+}
