@@ -10,7 +10,7 @@ use crate::grid::SAME_INSTANT;
 #[derive(Clone, Copy)]
 struct Entry {
     time: u64,
-    /// Twice the winner's slot, plus 1 if another is due at the same instant.
+    /// Twice the winner's slot, plus 1 if another is due at the same instant. The upper half is its owner.
     slot: u64,
 }
 
@@ -21,6 +21,8 @@ pub struct Next {
     /// Infinite if nothing is due.
     pub time: f64,
     pub slot: u32,
+    /// As given to [`Calendar::set_for`].
+    pub owner: u32,
     /// No other slot is due at the same instant.
     pub is_alone: bool,
 }
@@ -33,18 +35,29 @@ pub struct Calendar {
     top_times: [u64; 2],
     top_slots: [u64; 2],
     root: Entry,
+    /// Apart from the root, so that finding the next slot need not wait for it.
+    is_root_tied: bool,
 }
 
 impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
+        let first = self.sooner(rival);
+        Self { slot: first.slot | u64::from(self.ties_with(rival)), ..first }
+    }
+
+    #[inline(always)]
+    fn sooner(self, rival: Self) -> Self {
         let loses = rival.time < self.time;
-        let is_tie =
-            rival.time.wrapping_sub(self.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
         Self {
             time: select_unpredictable(loses, rival.time, self.time),
-            slot: select_unpredictable(loses, rival.slot, self.slot) | u64::from(is_tie),
+            slot: select_unpredictable(loses, rival.slot, self.slot),
         }
+    }
+
+    #[inline(always)]
+    fn ties_with(self, rival: Self) -> bool {
+        rival.time.wrapping_sub(self.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT
     }
 }
 
@@ -58,6 +71,7 @@ impl Calendar {
             top_times: [never.time; 2],
             top_slots: [never.slot; 2],
             root: never,
+            is_root_tied: false,
         }
     }
 
@@ -89,7 +103,12 @@ impl Calendar {
     #[inline(always)]
     pub fn next(&self) -> Next {
         let Entry { time, slot } = self.root;
-        Next { time: f64::from_bits(time), slot: slot as u32 / 2, is_alone: slot % 2 == 0 }
+        Next {
+            time: f64::from_bits(time),
+            slot: slot as u32 / 2,
+            owner: (slot >> 32) as u32,
+            is_alone: (slot as u8 | u8::from(self.is_root_tied)) % 2 == 0,
+        }
     }
 
     #[inline(always)]
@@ -99,7 +118,16 @@ impl Calendar {
 
     #[inline(always)]
     pub fn set(&mut self, slot: u32, time: f64) {
-        self.put(slot, Entry { time: time.to_bits(), slot: 2 * u64::from(slot) });
+        self.set_for(0, slot, time);
+    }
+
+    /// With a unit's element, which saves the loop from looking that up before it can go on.
+    #[inline(always)]
+    pub fn set_for(&mut self, owner: u32, slot: u32, time: f64) {
+        self.put(
+            slot,
+            Entry { time: time.to_bits(), slot: u64::from(owner) << 32 | 2 * u64::from(slot) },
+        );
     }
 
     /// As [`set`](Self::set), for a slot that never counts as alone.
@@ -117,6 +145,7 @@ impl Calendar {
             node /= 2;
         }
         (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);
-        self.root = winner.against(self.top(1 - node % 2));
+        let rival = self.top(1 - node % 2);
+        (self.root, self.is_root_tied) = (winner.sooner(rival), winner.ties_with(rival));
     }
 }

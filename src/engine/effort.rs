@@ -94,7 +94,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) {
         self.run_unit(id, activity, left);
         self.units[id as usize].ticket = self.ticket();
-        self.calendar.set(self.first_unit_slot + id, self.grid.add(self.now, left));
+        self.calendar.set_for(
+            self.units[id as usize].element,
+            self.first_unit_slot + id,
+            self.grid.add(self.now, left),
+        );
     }
 
     /// Stops a running unit, which has finished its stint if `is_finished`.

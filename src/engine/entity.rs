@@ -209,7 +209,7 @@ impl Entities {
 
     #[inline(always)]
     fn occupy(&mut self, entity: Entity) -> Option<(EntityId, &mut Entity)> {
-        if self.first_vacant as usize >= self.records.len() {
+        if self.first_vacant == NONE {
             self.grow()?;
         }
         let (id, record) = (self.first_vacant, &mut self.records[self.first_vacant as usize]);

@@ -79,7 +79,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn run_alone<const SMOOTH: bool>(&mut self, last: f64) -> Outcome<bool> {
         while self.agenda.steps == 0 {
-            let Next { time, slot, is_alone } = self.calendar.next();
+            let Next { time, slot, owner, is_alone } = self.calendar.next();
             let is_new = time.to_bits() > self.horizon().to_bits();
             // Nothing that is taken alone can be due in an empty model.
             if !(is_alone
@@ -91,7 +91,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
             self.now = time;
             match slot.checked_sub(self.first_unit_slot) {
-                Some(unit) => self.end_lone_work::<SMOOTH>(unit, time)?,
+                Some(unit) => self.end_lone_work::<SMOOTH>(unit, owner, time)?,
                 None if (slot as usize) < self.sources.len() => {
                     self.make_lone_arrival::<SMOOTH>(slot, time)?
                 }
@@ -171,22 +171,29 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn end_lone_work<const SMOOTH: bool>(&mut self, server: UnitId, now: f64) -> Outcome {
+    fn end_lone_work<const SMOOTH: bool>(
+        &mut self,
+        server: UnitId,
+        element: ElementId,
+        now: f64,
+    ) -> Outcome {
         let unit = &mut self.units[server as usize];
-        let (element, id, target) = (unit.element, unit.job.entity, unit.only_target);
-        let is_failing = unit.finish(!SMOOTH, now, self.grid);
+        // A smooth model's server is marked as stopped only if it turns out to stop.
+        let (target, is_failing) = (unit.only_target, !SMOOTH && unit.finish(now, self.grid));
         if !self
             .nodes
             .get(target as usize)
             .is_some_and(|node| SMOOTH || node.has_room() && !is_failing)
         {
             cold_path();
-            return self.route_from_server(id, element, server, is_failing);
+            let is_failing = if SMOOTH { unit.finish(now, self.grid) } else { is_failing };
+            return self.route_from_server(element, server, is_failing);
         }
         // This comes first, so that the next event is known by the time the processor gets to it.
         let next = self.schedule_next(server, element, now)?;
-        let (entity, mut observer) = (&mut self.entities[id], self.observer.at(element));
-        self.units[server as usize].report_work(entity, now, &mut observer);
+        let (unit, mut observer) = (&mut self.units[server as usize], self.observer.at(element));
+        let (id, entity) = (unit.job.entity, &mut self.entities[unit.job.entity]);
+        unit.report_work(entity, now, &mut observer);
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });
         drop(observer);
         let reception =
@@ -198,11 +205,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn route_from_server(
         &mut self,
-        entity: EntityId,
         station: ElementId,
         server: UnitId,
         is_failing: bool,
     ) -> Outcome {
+        let entity = self.units[server as usize].job.entity;
         self.units[server as usize].report_work(
             &self.entities[entity],
             self.now,
@@ -303,7 +310,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.calendar.clear(self.first_unit_slot + server);
             return Ok(None);
         };
-        self.schedule(entry.stamp.entity, station, server, Some(entry.joined()), now).map(Some)
+        let time = node.time.take(&mut self.draws);
+        self.schedule(time, entry.stamp.entity, station, server, Some(entry.joined()), now)
+            .map(Some)
     }
 
     /// Starts that work, or leaves the server idle. With `IS_FIRST`, its last work has only just
@@ -319,7 +328,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         match next {
             Some(work) => self.begin::<IS_FIRST, SMOOTH>(work, station, server, now),
             None => {
-                self.unit(server).activity = Activity::Empty;
+                let unit = self.unit(server);
+                (unit.activity, unit.job.effort.is_running) = (Activity::Empty, false);
                 self.list_as_idle(server);
             }
         }
@@ -386,7 +396,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         joined: Option<f64>,
         now: f64,
     ) -> Outcome {
-        let work = self.schedule(id, element, server, joined, now)?;
+        let time = self.nodes[element as usize].time.take(&mut self.draws);
+        let work = self.schedule(time, id, element, server, joined, now)?;
         self.begin::<false, SMOOTH>(work, element, server, now);
         Ok(())
     }
@@ -394,13 +405,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     fn schedule(
         &mut self,
+        time: Option<f64>,
         entity: EntityId,
         station: ElementId,
         server: UnitId,
         joined: Option<f64>,
         now: f64,
     ) -> Outcome<Scheduled> {
-        let (length, end) = match self.nodes[station as usize].time.take(&mut self.draws) {
+        let (length, end) = match time {
             Some(length) => (length, now + length),
             None => {
                 cold_path();
@@ -408,12 +420,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 (length, self.grid.add(now, length))
             }
         };
-        self.calendar.set(self.first_unit_slot + server, end);
+        self.calendar.set_for(station, self.first_unit_slot + server, end);
         Ok(Scheduled { entity, joined, length })
     }
 
+    /// With `GOES_ON`, the server's last work was reported at this instant.
     #[inline(always)]
-    fn begin<const IS_ACCOUNTED_FOR: bool, const SMOOTH: bool>(
+    fn begin<const GOES_ON: bool, const SMOOTH: bool>(
         &mut self,
         Scheduled { entity: id, joined, length }: Scheduled,
         element: ElementId,
@@ -437,18 +450,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 server: Some(unit.number),
             },
         );
-        if !IS_ACCOUNTED_FOR {
+        if !GOES_ON {
             unit.account(now, &mut observer);
         }
         drop(observer);
         (unit.job.entity, unit.ticket) = (id, ticket);
-        if SMOOTH {
-            // Work that nothing can interrupt needs no record of what is left.
-            (unit.activity, unit.job.effort.is_running) = (Activity::Work, true);
-        } else {
+        if !SMOOTH {
             unit.job.effort.length = Some(length);
             let fails_at = unit.run(Activity::Work, length, now, self.grid);
             self.expect_wear(server, fails_at);
+        } else if !GOES_ON {
+            // Work that nothing can interrupt needs no record of what is left.
+            (unit.activity, unit.job.effort.is_running) = (Activity::Work, true);
         }
     }
 }

@@ -111,7 +111,7 @@ pub struct Queue {
     pub displaced: u32,
     /// One for each different request. Most stations have only the first.
     first_lane: Line,
-    other_lanes: Vec<Line>,
+    other_lanes: Box<[Line]>,
     /// Where entities go in batches, they wait here, and only the displaced in `lanes`.
     pub groups: Option<Box<Groups>>,
 }

@@ -286,8 +286,8 @@ impl<'m> Unit<'m> {
 
     /// Ends its work on a part, and says whether it has a failure to be dealt with.
     #[inline(always)]
-    pub fn finish(&mut self, may_wear: bool, now: f64, grid: Grid) -> bool {
-        if !may_wear || self.wear.is_none() {
+    pub fn finish(&mut self, now: f64, grid: Grid) -> bool {
+        if self.wear.is_none() {
             (self.job.effort.is_running, self.activity) = (false, Activity::Done);
             return false;
         }

@@ -10,7 +10,7 @@ const LARGEST_BLOCK: usize = 256;
 #[derive(Clone, Default)]
 pub struct Sampler {
     next: usize,
-    block: Vec<f64>,
+    block: Box<[f64]>,
 }
 
 impl Sampler {
@@ -26,7 +26,7 @@ impl Sampler {
     pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream) -> f64 {
         if self.block.len() < LARGEST_BLOCK {
             let size = (2 * self.block.len()).max(FIRST_BLOCK);
-            self.block.resize(size, 0.0);
+            self.block = vec![0.0; size].into();
         }
         distribution.fill(stream, &mut self.block);
         self.next = 1;

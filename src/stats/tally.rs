@@ -111,37 +111,41 @@ impl Tally {
     }
 }
 
-/// Folds in four fixed lanes, which is fast and rounds alike on every machine.
+/// Folds in fixed lanes, which is fast and rounds alike on every machine.
 #[inline(always)]
-fn fold(
+fn fold<const LANES: usize>(
     values: &[f64],
     start: f64,
     of: impl Fn(f64) -> f64,
     join: impl Fn(f64, f64) -> f64,
 ) -> f64 {
-    let (chunks, rest) = values.as_chunks::<4>();
-    let [a, b, c, d] = chunks.iter().fold([start; 4], |lanes, chunk| {
-        std::array::from_fn(|lane| join(lanes[lane], of(chunk[lane])))
-    });
-    rest.iter().fold(join(join(a, b), join(c, d)), |all, &x| join(all, of(x)))
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [start; LANES];
+    for chunk in chunks {
+        for lane in 0..LANES {
+            lanes[lane] = join(lanes[lane], of(chunk[lane]));
+        }
+    }
+    let pairs = lanes.as_chunks().0.iter().map(|&[a, b]| join(a, b));
+    rest.iter().fold(pairs.reduce(&join).unwrap_or(start), |all, &x| join(all, of(x)))
 }
 
 #[inline(always)]
 fn sum(values: &[f64]) -> f64 {
-    fold(values, 0.0, |x| x, |a, b| a + b)
+    fold::<4>(values, 0.0, |x| x, |a, b| a + b)
 }
 
 #[inline(always)]
 fn extremes(values: &[f64]) -> Extremes {
     // Plain comparisons vectorise, where `f64::min` does not.
     let (least, most) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });
-    let min = fold(values, f64::INFINITY, |x| x, least);
+    let min = fold::<16>(values, f64::INFINITY, |x| x, least);
     let least_positive = if min > 0.0 {
         min
     } else {
-        fold(values, f64::INFINITY, |x| if x > 0.0 { x } else { f64::INFINITY }, least)
+        fold::<16>(values, f64::INFINITY, |x| if x > 0.0 { x } else { f64::INFINITY }, least)
     };
-    Extremes { min, least_positive, max: fold(values, f64::NEG_INFINITY, |x| x, most) }
+    Extremes { min, least_positive, max: fold::<16>(values, f64::NEG_INFINITY, |x| x, most) }
 }
 
 #[cfg(test)]
