@@ -1,12 +1,11 @@
 //! A table's column as text, numbers or times.
 
-use std::sync::OnceLock;
-
 use anyhow::{Error, Result, anyhow};
 use rayon::prelude::*;
 
-use super::time::{Problem, Style, Time, TimeKind, shown_order};
-use super::{DateOrder, DecimalMark, Epoch, Table, number};
+use super::habits::Evidence;
+use super::time::{Problem, Style, Time, TimeKind};
+use super::{DateOrder, DecimalMark, Epoch, Table};
 use crate::units::TimeUnit;
 
 /// The timestamps of the years 2000 to 2049.
@@ -17,13 +16,6 @@ pub struct Column<'a> {
     pub(super) table: &'a Table,
     /// Among the table's columns, from 0.
     pub(super) index: usize,
-}
-
-/// How a whole column is written, worked out once for all the tables that share it.
-#[derive(Debug, Default)]
-pub(super) struct Habits {
-    decimal: OnceLock<Option<DecimalMark>>,
-    dates: OnceLock<Option<DateOrder>>,
 }
 
 /// A column of times, all of one kind.
@@ -61,7 +53,7 @@ impl<'a> Column<'a> {
 
     /// The text in the table's row `index`, trimmed.
     pub fn cell(&self, index: usize) -> &'a str {
-        self.table.source.grid.cell(self.table.rows[index] as usize, self.place())
+        self.table.contents.raw.cell(self.table.rows[index] as usize, self.place())
     }
 
     pub fn texts(&self) -> Result<Vec<&'a str>> {
@@ -87,25 +79,14 @@ impl<'a> Column<'a> {
 
     /// Whether the column is meant to hold numbers: at least half of its filled cells do.
     pub fn is_numeric(&self) -> bool {
-        let cells = (0..self.table.len()).map(|index| self.cell(index));
-        let style = Style { decimal: None, ..self.style() };
-        let (mut numbers, mut filled) = (0, 0);
-        for cell in cells.filter(|cell| !cell.is_empty()) {
-            filled += 1;
-            numbers += usize::from(style.number(cell) != Err(Problem::Unreadable));
-        }
-        numbers > 0 && 2 * numbers >= filled
+        self.mostly(|style, cell| style.number(cell) != Err(Problem::Unreadable))
     }
 
     /// Whether at least half of the column's filled cells are durations, such as `90s` or `1:30:00`.
     pub fn holds_durations(&self) -> bool {
-        let style = Style { decimal: None, ..self.style() };
-        let filled =
-            (0..self.table.len()).map(|index| self.cell(index)).filter(|cell| !cell.is_empty());
-        let is_duration =
-            |cell: &&str| style.length(cell).is_ok_and(|time| time.kind != TimeKind::Number);
-        let durations = filled.clone().filter(is_duration).count();
-        durations > 0 && 2 * durations >= filled.count()
+        self.mostly(|style, cell| {
+            style.length(cell).is_ok_and(|time| time.kind != TimeKind::Number)
+        })
     }
 
     /// Points in time, of any kind. `8:30` is half past eight.
@@ -133,8 +114,20 @@ impl<'a> Column<'a> {
         format!("`{shown}{}`", if shown.len() < cell.len() { "…" } else { "" })
     }
 
+    /// Whether some filled cells pass the test, and at least half of them.
+    fn mostly(&self, passes: impl Fn(&Style, &str) -> bool) -> bool {
+        let style = Style { decimal: None, ..self.style() };
+        let cells = (0..self.table.len()).map(|index| self.cell(index));
+        let (mut passed, mut filled) = (0, 0);
+        for cell in cells.filter(|cell| !cell.is_empty()) {
+            filled += 1;
+            passed += usize::from(passes(&style, cell));
+        }
+        passed > 0 && 2 * passed >= filled
+    }
+
     fn place(&self) -> usize {
-        self.table.source.layout.columns[self.index]
+        self.table.contents.layout.columns[self.index]
     }
 
     fn style(&self) -> Style {
@@ -150,13 +143,13 @@ impl<'a> Column<'a> {
         mut take: impl FnMut(usize, T) -> Result<()>,
     ) -> Result<()> {
         const BATCH: usize = 1 << 18;
-        let (mut style, grid, place) = (self.style(), &self.table.source.grid, self.place());
+        let (mut style, raw, place) = (self.style(), &self.table.contents.raw, self.place());
         let stored = Style { decimal: Some(DecimalMark::Point), ..style };
         let attempt = |style: &Style, index: usize| {
             let row = self.table.rows[index] as usize;
             parse(
-                if grid.is_stored_number(row, place) { &stored } else { style },
-                grid.cell(row, place),
+                if raw.is_stored_number(row, place) { &stored } else { style },
+                raw.cell(row, place),
             )
         };
         let mut batch = Vec::new();
@@ -277,54 +270,25 @@ impl<'a> Column<'a> {
         Ok(times)
     }
 
-    /// The text cells of one of the grid's columns, those in rows that were filtered out too.
-    fn whole_column(&self, place: usize) -> impl Iterator<Item = &'a str> + use<'a> {
-        let source = &*self.table.source;
-        let rows = source.layout.rows.clone();
-        rows.filter(move |&row| !source.grid.is_stored_number(row, place))
-            .map(move |row| source.grid.cell(row, place))
-    }
-
-    /// What this column shows, or else what all other columns that show anything agree on.
-    fn shown<T: PartialEq>(&self, shows: fn(&str) -> Option<T>) -> Option<T> {
-        let of = |&place: &usize| self.whole_column(place).find_map(shows);
-        of(&self.place()).or_else(|| {
-            let mut others = self.table.source.layout.columns.iter().filter_map(of);
-            others.next().filter(|first| others.all(|other| other == *first))
-        })
+    fn evidence(&self) -> Evidence<'a> {
+        let contents = &*self.table.contents;
+        Evidence { raw: &contents.raw, layout: &contents.layout, place: self.place() }
     }
 
     fn decimal_mark(&self, index: usize) -> Result<DecimalMark> {
-        let habit = &self.table.source.habits[self.index].decimal;
-        habit.get_or_init(|| self.find_decimal_mark()).ok_or_else(|| {
+        self.table.contents.habits[self.index].decimal_mark(self.evidence()).ok_or_else(|| {
             let meanings = "written with a decimal mark or a thousands mark";
             self.ambiguous(index, meanings, ["decimal", "point", "comma"])
         })
     }
 
-    fn find_decimal_mark(&self) -> Option<DecimalMark> {
-        // `1.234` is in doubt only where commas may be decimal marks.
-        let separator = self.table.source.grid.separator;
-        let is_number = |cell: &str| cell.starts_with(|c: char| !c.is_alphabetic());
-        let commas =
-            self.whole_column(self.place()).any(|cell| cell.contains(',') && is_number(cell));
-        if !commas && separator == Some(b',') {
-            return Some(DecimalMark::Point);
-        }
-        let usual = (!commas && separator != Some(b';')).then_some(DecimalMark::Point);
-        self.shown(number::shown_mark).or(usual)
-    }
-
     fn date_order(&self, index: usize) -> Result<DateOrder> {
         // No country that writes 03.04.2026 puts the month first.
         let dotted = self.cell(index).trim_start_matches(char::is_numeric).starts_with('.');
-        let habit = &self.table.source.habits[self.index].dates;
-        habit
-            .get_or_init(|| self.shown(shown_order))
-            .or(dotted.then_some(DateOrder::Dmy))
-            .ok_or_else(|| {
-                self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
-            })
+        let shown = self.table.contents.habits[self.index].date_order(self.evidence());
+        shown.or(dotted.then_some(DateOrder::Dmy)).ok_or_else(|| {
+            self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
+        })
     }
 
     fn ambiguous(&self, index: usize, meanings: &str, [key, one, other]: [&str; 3]) -> Error {

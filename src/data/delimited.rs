@@ -2,17 +2,16 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::grid::Grid;
-use super::layout::{SAMPLE_ROWS, commonest};
+use super::raw::{RawTable, SAMPLE_ROWS, commonest};
 use super::time::is_value;
 use super::{DecimalMark, Settings};
 
 /// As a separator, this never occurs within a line.
 const WHOLE_LINES: u8 = b'\n';
 
-pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<Grid> {
+pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<RawTable> {
     let mut text = match settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0 {
         Cow::Owned(text) => text,
         Cow::Borrowed(_) => String::from_utf8(bytes)?,
@@ -29,9 +28,9 @@ pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<Grid> {
     }
     let separator = settings.separator.or(take_declared_separator(&mut text));
     let separator = separator.map_or_else(|| find_separator(&text, settings), Ok)?;
-    let grid = split(Cow::Owned(text), separator, usize::MAX)?;
-    let is_list = grid.len() == 1 && grid.filled(0).count() > 4 && grid.filled(0).all(is_value);
-    if is_list && settings.header.is_none() { grid.first_row_as_column() } else { Ok(grid) }
+    let raw = split(Cow::Owned(text), separator, usize::MAX)?;
+    let is_list = raw.len() == 1 && raw.filled(0).count() > 4 && raw.filled(0).all(is_value);
+    if is_list && settings.header.is_none() { raw.first_row_as_column() } else { Ok(raw) }
 }
 
 /// Excel's `sep=;` line. Its line end stays, so that rows keep their numbers.
@@ -44,32 +43,32 @@ fn take_declared_separator(text: &mut String) -> Option<u8> {
     Some(separator)
 }
 
-fn split(text: Cow<str>, separator: u8, most_rows: usize) -> Result<Grid> {
+fn split(text: Cow<str>, separator: u8, most_rows: usize) -> Result<RawTable> {
     if separator != b' ' && memchr::memchr(b'"', text.as_bytes()).is_none() {
-        return Ok(Grid::of_plain_text(text.into_owned(), separator, most_rows));
+        return Ok(RawTable::of_plain_text(text.into_owned(), separator, most_rows));
     }
     let text = text.trim_start_matches('\u{feff}');
-    let mut grid = Grid::new(Some(separator));
+    let mut raw = RawTable::new(Some(separator));
     if matches!(separator, WHOLE_LINES | b' ') {
         for (number, line) in (1..).zip(text.lines()) {
             match separator {
-                WHOLE_LINES => grid.push(unquoted(line)),
-                _ => line.split_whitespace().for_each(|cell| grid.push(unquoted(cell))),
+                WHOLE_LINES => raw.push(unquoted(line)),
+                _ => line.split_whitespace().for_each(|cell| raw.push(unquoted(cell))),
             }
-            grid.end_row(number)?;
-            if grid.len() == most_rows {
+            raw.end_row(number)?;
+            if raw.len() == most_rows {
                 break;
             }
         }
-        return Ok(grid);
+        return Ok(raw);
     }
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(separator);
     let mut reader = builder.from_reader(text.as_bytes());
     let mut record = csv::StringRecord::new();
-    while grid.len() < most_rows {
+    while raw.len() < most_rows {
         let before = reader.position().clone();
-        if !reader.read_record(&mut record).map_err(|error| anyhow!("{error}"))? {
+        if !reader.read_record(&mut record)? {
             break;
         }
         let written = &text.as_bytes()[before.byte() as usize..reader.position().byte() as usize];
@@ -86,11 +85,11 @@ fn split(text: Cow<str>, separator: u8, most_rows: usize) -> Result<Grid> {
         );
         for cell in &record {
             // After `, ` the quotes are left to us.
-            grid.push(if cell.starts_with(' ') { unquoted(cell) } else { cell });
+            raw.push(if cell.starts_with(' ') { unquoted(cell) } else { cell });
         }
-        grid.end_row(number as u32)?;
+        raw.end_row(number as u32)?;
     }
-    Ok(grid)
+    Ok(raw)
 }
 
 fn unquoted(cell: &str) -> &str {
@@ -103,11 +102,11 @@ fn find_separator(text: &str, settings: &Settings) -> Result<u8> {
     let text = &text[..text.floor_char_boundary(1 << 18)];
     let rows_alike = |separator: u8| {
         // A separator that trips over the quotes is reported when the whole file is split.
-        let Ok(grid) = split(text.into(), separator, SAMPLE_ROWS) else {
+        let Ok(raw) = split(text.into(), separator, SAMPLE_ROWS) else {
             let lines = text.lines().take(SAMPLE_ROWS);
             return lines.filter(|line| line.as_bytes().contains(&separator)).count() / 2;
         };
-        let widths = || (0..grid.len()).map(|row| grid.width(row));
+        let widths = || (0..raw.len()).map(|row| raw.width(row));
         let first_split = widths().position(|width| width > 1).unwrap_or(0);
         let (width, rows) = commonest(widths().skip(first_split));
         if width > 1 { rows } else { 0 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use unicode_normalization::UnicodeNormalization;
 
+use super::key::{key, write_key};
 use super::{Column, DecimalMark, Table, number};
 use crate::text;
 
@@ -74,36 +74,9 @@ impl Table {
         );
         let group = |indexes: Vec<usize>| {
             let rows = indexes.iter().map(|&index| self.rows[index]).collect();
-            (column.cell(indexes[0]).to_owned(), Self { source: self.source.clone(), rows })
+            (column.cell(indexes[0]).to_owned(), Self { contents: self.contents.clone(), rows })
         };
         Ok(labels.into_iter().map(group).collect())
-    }
-}
-
-/// The same for cells that differ only in case, spacing, Unicode form or a final full stop, or as
-/// `2` does from `2.0`.
-pub(super) fn key(cell: &str) -> String {
-    let mut key = String::new();
-    write_key(cell, &mut key);
-    key
-}
-
-fn write_key(cell: &str, key: &mut String) {
-    let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros));
-    key.clear();
-    for word in
-        whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(cell).split_whitespace()
-    {
-        key.extend((!key.is_empty()).then_some(' '));
-        if word.is_ascii() {
-            key.push_str(word);
-        } else {
-            key.extend(word.nfkc().flat_map(char::to_lowercase));
-        }
-    }
-    key.make_ascii_lowercase();
-    if key.len() > 1 && key.ends_with('.') {
-        key.pop();
     }
 }
 

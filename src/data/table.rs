@@ -1,30 +1,30 @@
-//! A file's table: its columns by name, and its rows by condition.
+//! A file's table: how it is read, and its columns by name.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::column::Habits;
-use super::grid::{Grid, MOST_BYTES, TOO_LARGE};
-use super::layout::{Layout, SAMPLE_ROWS};
-use super::{Column, Settings, delimited, select, workbook};
+use super::habits::Habits;
+use super::key::bare;
+use super::layout::Layout;
+use super::raw::{MOST_BYTES, RawTable, SAMPLE_ROWS, TOO_LARGE};
+use super::{Column, Settings, delimited, workbook};
 use crate::text;
 
 /// Some of a file's rows, and never none. Filtered tables share the file's cells.
 #[derive(Clone, Debug)]
 pub struct Table {
-    pub(super) source: Arc<Source>,
-    /// Rows of the grid.
+    pub(super) contents: Arc<Contents>,
+    /// Rows of the raw table.
     pub(super) rows: Vec<u32>,
 }
 
 #[derive(Debug)]
-pub(super) struct Source {
-    pub grid: Grid,
+pub(super) struct Contents {
+    pub raw: RawTable,
     pub layout: Layout,
     /// For each column.
     pub habits: Vec<Habits>,
@@ -50,47 +50,47 @@ impl Table {
             if let (false, Some(sheet)) = (is_workbook, &settings.sheet) {
                 bail!("it is not a workbook, so drop {}", settings.spell("sheet", sheet));
             }
-            let grid = if is_workbook {
+            let raw = if is_workbook {
                 workbook::read(&bytes, settings)?
             } else {
                 delimited::read(bytes, settings)?
             };
-            Layout::find(&grid, settings).map(|layout| (grid, layout))
+            Layout::find(&raw, settings).map(|layout| (raw, layout))
         };
-        let (grid, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
+        let (raw, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
         let name = |(number, &column): (usize, &usize)| {
-            let words = layout.header.map_or("", |row| grid.cell(row, column)).split_whitespace();
+            let words = layout.header.map_or("", |row| raw.cell(row, column)).split_whitespace();
             let name = words.collect::<Vec<_>>().join(" ");
             if name.is_empty() { number.to_string() } else { name }
         };
         let names = (1..).zip(&layout.columns).map(name).collect();
         let rows = layout.rows.clone().map(|row| row as u32).collect();
         let habits = layout.columns.iter().map(|_| Habits::default()).collect();
-        let source =
-            Source { habits, grid, layout, names, file: file.into(), settings: settings.clone() };
-        Ok(Self { source: Arc::new(source), rows })
+        let contents =
+            Contents { habits, raw, layout, names, file: file.into(), settings: settings.clone() };
+        Ok(Self { contents: Arc::new(contents), rows })
     }
 
     pub fn file(&self) -> &str {
-        &self.source.file
+        &self.contents.file
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.source.settings
+        &self.contents.settings
     }
 
     /// What the user should be told: the rows that were taken as a title, units or totals.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.source.layout.notes.iter().map(|note| format!("in `{}`, {note}", self.file()))
+        self.contents.layout.notes.iter().map(|note| format!("in `{}`, {note}", self.file()))
     }
 
     pub fn has_header(&self) -> bool {
-        self.source.layout.header.is_some()
+        self.contents.layout.header.is_some()
     }
 
     /// A column with no name goes by its number.
     pub fn names(&self) -> &[String] {
-        &self.source.names
+        &self.contents.names
     }
 
     #[expect(clippy::len_without_is_empty, reason = "a table is never empty")]
@@ -100,7 +100,7 @@ impl Table {
 
     /// The number by which an editor or a spreadsheet shows the row `index`.
     pub fn row_number(&self, index: usize) -> u32 {
-        self.source.grid.number(self.rows[index] as usize)
+        self.contents.raw.number(self.rows[index] as usize)
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
@@ -135,24 +135,28 @@ impl Table {
     pub fn column(&self, name: &str) -> Result<Column<'_>> {
         let numbered = || self.columns().nth(name.trim().parse::<usize>().ok()?.checked_sub(1)?);
         self.find(name)?.or_else(numbered).ok_or_else(|| {
-            let grid = &self.source.grid;
-            let holds_name = |&row: &usize| grid.filled(row).any(|cell| bare(cell) == bare(name));
-            let advice = if self.names().concat().contains(char::REPLACEMENT_CHARACTER) {
-                self.encoding_advice()
-            } else if let Some(row) = (0..grid.len().min(SAMPLE_ROWS)).find(holds_name) {
-                let number = grid.number(row).to_string();
-                format!("if row {number} holds the names, add {}", self.settings().spell("header", &number))
-            } else if self.has_header() {
-                text::suggestion(name, self.names())
-            } else {
-                format!(
-                    "no header was found, so use a number from 1 to {}, or name the header's row, as in {}",
-                    self.names().len(),
-                    self.settings().spell("header", "1")
-                )
-            };
-            anyhow!("`{}` has no column `{name}`; {advice}", self.file())
+            anyhow!("`{}` has no column `{name}`; {}", self.file(), self.column_advice(name))
         })
+    }
+
+    fn column_advice(&self, name: &str) -> String {
+        let raw = &self.contents.raw;
+        let holds_name = |&row: &usize| raw.filled(row).any(|cell| bare(cell) == bare(name));
+        let header = |number: u32| self.settings().spell("header", &number.to_string());
+        if self.names().concat().contains(char::REPLACEMENT_CHARACTER) {
+            self.encoding_advice()
+        } else if let Some(row) = (0..raw.len().min(SAMPLE_ROWS)).find(holds_name) {
+            let number = raw.number(row);
+            format!("if row {number} holds the names, add {}", header(number))
+        } else if self.has_header() {
+            text::suggestion(name, self.names())
+        } else {
+            format!(
+                "no header was found, so use a number from 1 to {}, or name the header's row, as in {}",
+                self.names().len(),
+                header(1)
+            )
+        }
     }
 
     /// The named column, or else the only one. `key` is the setting that names it.
@@ -190,8 +194,4 @@ fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
         }
     }
     Err(io::Error::other(TOO_LARGE))
-}
-
-fn bare(name: &str) -> String {
-    select::key(name).chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -1,14 +1,14 @@
 //! One cell as a number, a duration, a clock time or a timestamp.
 
 use jiff::civil::{Date, DateTime};
-use jiff::fmt::strtime;
 
+use super::clock::{Clock, offset, period_start};
+use super::date::{Field, date, date_fields, midnight, weekday};
+use super::scan::{digits, span};
 use super::{Colons, DateOrder, DecimalMark, number};
 use crate::units::TimeUnit;
 
-pub const WEEKDAYS: [&str; 7] =
-    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-const DAY: f64 = 86_400.0;
+const DAY: f64 = TimeUnit::Day.seconds();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeKind {
@@ -176,19 +176,6 @@ pub fn parse_duration(text: &str) -> Option<f64> {
     Style { decimal: Some(DecimalMark::Point), ..Style::UNKNOWN }.duration(text.trim()).ok()
 }
 
-/// The order of day and month, if `text` is a date in one and not in the other.
-pub fn shown_order(text: &str) -> Option<DateOrder> {
-    let (fields, _) = date_fields(weekday(text).1)?;
-    if !fields[..2].iter().all(|field| (1..=2).contains(&field.digits)) {
-        return None;
-    }
-    match (date(fields, DateOrder::Dmy), date(fields, DateOrder::Mdy)) {
-        (Some(_), None) => Some(DateOrder::Dmy),
-        (None, Some(_)) => Some(DateOrder::Mdy),
-        _ => None,
-    }
-}
-
 pub fn unit_seconds(name: &str) -> Option<f64> {
     match name.to_lowercase().as_str() {
         "ms" => Some(0.001),
@@ -196,80 +183,6 @@ pub fn unit_seconds(name: &str) -> Option<f64> {
         "w" | "week" | "weeks" => Some(7.0 * DAY),
         name => TimeUnit::named(name).map(TimeUnit::seconds),
     }
-}
-
-/// Splits off the characters at the start that pass a test.
-fn span(text: &str, passes: impl Fn(char) -> bool) -> (&str, &str) {
-    text.split_at(text.find(|c| !passes(c)).unwrap_or(text.len()))
-}
-
-fn digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
-}
-
-/// Splits off a day's name, as days from Monday.
-fn weekday(text: &str) -> (Option<f64>, &str) {
-    let (word, rest) = span(text, |c| c.is_ascii_alphabetic());
-    let is_named = |name: &&str| {
-        word.len() >= 3
-            && name.get(..word.len()).is_some_and(|name| name.eq_ignore_ascii_case(word))
-    };
-    match WEEKDAYS.iter().position(is_named) {
-        Some(day) => (Some(day as f64), rest.trim_start_matches([' ', ',', '.'])),
-        None => (None, text),
-    }
-}
-
-/// A day, month or year. A month's name has no digits.
-#[derive(Clone, Copy, Default)]
-struct Field {
-    value: i16,
-    digits: usize,
-}
-
-fn date_fields(text: &str) -> Option<([Field; 3], &str)> {
-    let (mut fields, mut rest, mut gaps) = ([Field::default(); 3], text, [""; 2]);
-    for (index, field) in fields.iter_mut().enumerate() {
-        let (number, after) = digits(rest);
-        if number.is_empty() {
-            let (word, after) = span(rest, |c| c.is_ascii_alphabetic());
-            let (format, name) = if word.len() > 4 { ("%B", word) } else { ("%b", word.get(..3)?) };
-            (field.value, rest) = (strtime::parse(format, name).ok()?.month()?.into(), after);
-        } else {
-            *field = Field { value: number.parse().ok()?, digits: number.len() };
-            let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|end| after.strip_prefix(end));
-            rest = ordinal.unwrap_or(after);
-        }
-        if let Some(gap) = gaps.get_mut(index) {
-            (*gap, rest) = span(rest, |c| matches!(c, '-' | '/' | '.' | ' ' | ','));
-        }
-    }
-    let named = fields[..2].iter().any(|field| field.digits == 0);
-    let punctuated = gaps[0] == gaps[1] && matches!(gaps[0], "-" | "/" | "." | ". ");
-    (named || punctuated).then_some((fields, rest))
-}
-
-fn date([a, b, c]: [Field; 3], order: DateOrder) -> Option<Date> {
-    let (year, month, day) = match order {
-        DateOrder::Dmy => (c, b, a),
-        DateOrder::Mdy => (c, a, b),
-        DateOrder::Ymd => (a, b, c),
-    };
-    let year = match year.digits {
-        4 => year.value,
-        2 => year.value + if year.value < 69 { 2000 } else { 1900 },
-        _ => return None,
-    };
-    (month.digits <= 2 && (1..=2).contains(&day.digits)).then_some(())?;
-    Date::new(year, month.value as i8, day.value as i8).ok()
-}
-
-#[inline]
-fn midnight(date: Date) -> f64 {
-    // Faster than a difference of dates. 1970 starts 719,528 days after the year 0 does.
-    let years = i64::from(date.year());
-    let leap_days = (years + 3) / 4 - (years + 99) / 100 + (years + 399) / 400;
-    (365 * years + leap_days + i64::from(date.day_of_year()) - 1 - 719_528) as f64 * DAY
 }
 
 /// A short cut for `2026-03-02 08:30:00`, the form that nearly all large logs have.
@@ -303,75 +216,4 @@ fn compact_timestamp(text: &str) -> Result<Time, Problem> {
     let time: DateTime = plain.then(|| text.parse().ok()).flatten().ok_or(Problem::Unreadable)?;
     let since = time.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0));
     Ok(Time::new(TimeKind::Timestamp, since.as_secs_f64()))
-}
-
-/// `Z`, `UTC`, `+01:00`, `-0530` or `GMT+1`, in seconds.
-fn offset(zone: &str) -> Option<i32> {
-    let rest = ["Z", "z", "UTC", "GMT"].iter().find_map(|name| zone.strip_prefix(name));
-    let rest = rest.unwrap_or(zone);
-    if rest.is_empty() {
-        return Some(0);
-    }
-    let amount = rest.strip_prefix(['+', '-'])?;
-    let parts = amount.split_once(':').or(amount.split_at_checked(2).filter(|_| amount.len() == 4));
-    let (hours, minutes) = parts.unwrap_or((amount, "0"));
-    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
-    let seconds = (i32::from(hours) * 60 + i32::from(minutes)) * 60;
-    (hours < 24 && minutes < 60).then_some(if rest.starts_with('-') { -seconds } else { seconds })
-}
-
-/// A clock time, or the start of a period such as `6AM-7AM`.
-fn period_start(text: &str) -> Option<f64> {
-    let (start, rest) = Clock::read(text, b':')?;
-    let rest = rest.trim_start();
-    let end = rest.strip_prefix(['-', '–', '—']).or(rest.strip_prefix("to"));
-    // In `1:00-2:00 PM` the start does not say which half of the day it is in.
-    let ends_alike = |end: &str| matches!(Clock::read(end.trim(), b':'), Some((end, "")) if end.meridiem == start.meridiem);
-    (rest.is_empty() || end.is_some_and(ends_alike)).then_some(start.seconds)
-}
-
-/// Not a `jiff` time, because the hours may pass 24.
-struct Clock {
-    seconds: f64,
-    has_seconds: bool,
-    meridiem: bool,
-}
-
-impl Clock {
-    fn read(text: &str, colon: u8) -> Option<(Self, &str)> {
-        let (hours, mut rest) = digits(text);
-        let mut parts = [hours.parse::<u32>().ok()?.into(), 0.0, 0.0];
-        let mut count = 1;
-        while count < 3 && rest.as_bytes().first() == Some(&colon) {
-            let (part, after) = digits(&rest[1..]);
-            parts[count] = part.parse::<u8>().ok().filter(|&n| n < 60 && part.len() == 2)?.into();
-            (count, rest) = (count + 1, after);
-        }
-        let mut fraction = 0.0;
-        if let Some((decimals, after)) =
-            rest.strip_prefix(['.', ',']).map(digits).filter(|_| count > 1)
-        {
-            let decimals = &decimals[..decimals.len().min(9)];
-            fraction = f64::from(decimals.parse::<u32>().ok()?)
-                / f64::from(10u32.pow(decimals.len() as u32));
-            if count == 2 {
-                // Only seconds have fractions, so this is `m:ss.f`, unless a comma separates cells.
-                rest.starts_with('.').then_some(())?;
-                (parts, count) = ([0.0, parts[0], parts[1]], 3);
-            }
-            rest = after;
-        }
-        let (word, after) =
-            span(rest.trim_start(), |c| matches!(c, 'a' | 'p' | 'm' | 'A' | 'P' | 'M' | '.'));
-        let spelt = |names: [&str; 2]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
-        let afternoon = spelt(["pm", "p.m."]);
-        let meridiem = afternoon || spelt(["am", "a.m."]);
-        if meridiem {
-            (parts[0] <= 12.0).then_some(())?;
-            (parts[0], rest) = (parts[0] % 12.0 + if afternoon { 12.0 } else { 0.0 }, after);
-        }
-        let seconds = (parts[0] * 60.0 + parts[1]) * 60.0 + parts[2] + fraction;
-        (count > 1 || meridiem)
-            .then_some((Self { seconds, has_seconds: count == 3, meridiem }, rest))
-    }
 }

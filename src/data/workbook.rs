@@ -6,8 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::Settings;
-use super::grid::Grid;
-use super::layout::SAMPLE_ROWS;
+use super::raw::{RawTable, SAMPLE_ROWS};
 use super::time::is_value;
 use crate::text;
 
@@ -17,7 +16,7 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-pub fn read(bytes: &[u8], settings: &Settings) -> Result<Grid> {
+pub fn read(bytes: &[u8], settings: &Settings) -> Result<RawTable> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheet = match &settings.sheet {
         Some(wanted) => named_sheet(&workbook.sheet_names(), wanted)?,
@@ -45,11 +44,11 @@ fn only_data_sheet(workbook: &mut Workbook, settings: &Settings) -> Result<Strin
         if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
             continue;
         }
-        let grid = read_sheet(workbook, &sheet.name, SAMPLE_ROWS)?;
-        let rows = (0..grid.len()).filter(|&row| grid.filled(row).any(is_value)).count();
-        if rows > 0 && 2 * rows >= grid.len() {
+        let raw = read_sheet(workbook, &sheet.name, SAMPLE_ROWS)?;
+        let rows = (0..raw.len()).filter(|&row| raw.filled(row).any(is_value)).count();
+        if rows > 0 && 2 * rows >= raw.len() {
             with_values.push(sheet.name);
-        } else if grid.len() > 0 {
+        } else if raw.len() > 0 {
             with_text.push(sheet.name);
         }
     }
@@ -63,42 +62,42 @@ fn only_data_sheet(workbook: &mut Workbook, settings: &Settings) -> Result<Strin
 }
 
 /// Cell by cell: a range would take memory for the whole rectangle around a far, stray cell.
-fn read_sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Grid> {
+fn read_sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<RawTable> {
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let mut grid = Grid::new(None);
+    let mut raw = RawTable::new(None);
     let mut current = 0;
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         if row != current {
-            grid.end_row(current.saturating_add(1))?;
+            raw.end_row(current.saturating_add(1))?;
             current = row;
         }
-        if grid.len() == most_rows {
+        if raw.len() == most_rows {
             break;
         }
         if *cell.get_value() == DataRef::Empty {
             continue;
         }
         ensure!(
-            (grid.pushed()..1 << 16).contains(&(column as usize)),
+            (raw.pushed()..1 << 16).contains(&(column as usize)),
             "its cells are out of order; save it again"
         );
-        (grid.pushed()..column as usize).for_each(|_| grid.push(""));
+        (raw.pushed()..column as usize).for_each(|_| raw.push(""));
         match cell.get_value() {
-            DataRef::Int(number) => grid.push_number(*number as f64),
-            DataRef::Float(number) => grid.push_number(*number),
-            DataRef::SharedString(text) => grid.push(text),
+            DataRef::Int(number) => raw.push_number(*number as f64),
+            DataRef::Float(number) => raw.push_number(*number),
+            DataRef::SharedString(text) => raw.push(text),
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-                grid.push(text)
+                raw.push(text)
             }
-            DataRef::Bool(truth) => grid.push(&truth.to_string()),
-            DataRef::DateTime(time) => grid.push(&time_text(time)),
-            DataRef::Error(error) => grid.push(&error.to_string()),
+            DataRef::Bool(truth) => raw.push(&truth.to_string()),
+            DataRef::DateTime(time) => raw.push(&time_text(time)),
+            DataRef::Error(error) => raw.push(&error.to_string()),
             DataRef::Empty => {}
         }
     }
-    grid.end_row(current.saturating_add(1))?;
-    Ok(grid)
+    raw.end_row(current.saturating_add(1))?;
+    Ok(raw)
 }
 
 fn time_text(time: &ExcelDateTime) -> String {

@@ -3,8 +3,12 @@
 //! Only where each row starts is kept, and a cell is found when it is asked for: on a large log,
 //! filling memory with the place of every cell would take longer than reading the times.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 
+/// How many rows are looked at to learn a file's form.
+pub const SAMPLE_ROWS: usize = 200;
 pub const MOST_BYTES: usize = 1 << 30;
 pub const TOO_LARGE: &str =
     "it is past the limit of 1 GiB; keep only the columns and rows that you need";
@@ -16,7 +20,7 @@ const ROW_END: u8 = 0x1e;
 const STORED_NUMBER: u8 = 0x02;
 
 #[derive(Debug)]
-pub struct Grid {
+pub struct RawTable {
     text: String,
     cell_end: u8,
     row_end: u8,
@@ -29,7 +33,7 @@ pub struct Grid {
     pub separator: Option<u8>,
 }
 
-impl Grid {
+impl RawTable {
     pub fn new(separator: Option<u8>) -> Self {
         Self {
             text: String::new(),
@@ -44,15 +48,15 @@ impl Grid {
 
     /// Text with no quotation marks needs no parsing and no copy.
     pub fn of_plain_text(text: String, separator: u8, most_rows: usize) -> Self {
-        let mut grid = Self { cell_end: separator, row_end: b'\n', ..Self::new(Some(separator)) };
+        let mut raw = Self { cell_end: separator, row_end: b'\n', ..Self::new(Some(separator)) };
         let (mut start, mut number) = (0, 1);
         each_line_end(text.as_bytes(), |end| {
-            if grid.len() < most_rows && !is_empty_row(&text[start..end], separator) {
-                grid.add_row(start, number);
+            if raw.len() < most_rows && !is_empty_row(&text[start..end], separator) {
+                raw.add_row(start, number);
             }
             (start, number) = (end + 1, number + 1);
         });
-        Self { text, ..grid }
+        Self { text, ..raw }
     }
 
     pub fn push(&mut self, cell: &str) {
@@ -188,6 +192,13 @@ impl Grid {
         let is_marked = |cell: &str| cell.as_bytes().first() == Some(&STORED_NUMBER);
         self.separator.is_none() && self.untrimmed(row).nth(column).is_some_and(is_marked)
     }
+}
+
+/// The most frequent item, the larger of equals, and how often it occurs.
+pub fn commonest(items: impl Iterator<Item = usize>) -> (usize, usize) {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default()
 }
 
 /// Visits the place of each LF, and then the end. Lines are too short for `memchr` to get up speed,
