@@ -25,14 +25,17 @@ pub fn percent(share: f64) -> String {
 
 /// "`a`, `b` or `c`", with `last` as the final word. A long list is cut short.
 pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
-    const MOST: usize = 30;
-    let mut names: Vec<_> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
-    if names.len() > MOST {
-        let more = names.split_off(MOST - 1).len();
-        names.push(format!("{more} more"));
+    series(names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect(), last, 30)
+}
+
+/// "a, b and 5 more", with `last` as the final word and at most `most` parts.
+pub fn series(mut parts: Vec<String>, last: &str, most: usize) -> String {
+    if parts.len() > most {
+        let more = parts.split_off(most - 1).len();
+        parts.push(format!("{more} more"));
     }
-    match names.pop() {
-        Some(end) if !names.is_empty() => format!("{} {last} {end}", names.join(", ")),
+    match parts.pop() {
+        Some(end) if !parts.is_empty() => format!("{} {last} {end}", parts.join(", ")),
         end => end.unwrap_or_default(),
     }
 }
@@ -65,7 +68,7 @@ pub fn suggestion<T: AsRef<str>>(written: &str, names: impl IntoIterator<Item = 
 
 /// Users' text with its control characters escaped, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> String {
-    text.chars().fold(String::new(), |mut out, c| {
+    text.chars().fold(String::with_capacity(text.len()), |mut out, c| {
         if c.is_control() && c != '\n' {
             out.extend(c.escape_default())
         } else {

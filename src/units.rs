@@ -23,7 +23,7 @@ impl TimeUnit {
         ["s", "min", "h", "d"][self as usize]
     }
 
-    pub fn seconds(self) -> f64 {
+    pub const fn seconds(self) -> f64 {
         [1.0, 60.0, 3600.0, 86_400.0][self as usize]
     }
 }

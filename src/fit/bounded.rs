@@ -2,8 +2,8 @@
 
 use libm::log;
 
-use super::estimate::Sample;
 use super::numerics::{logs, means, peak};
+use super::sample::Sample;
 use super::special::digamma_and_trigamma;
 use crate::random::exact::ln;
 

@@ -1,8 +1,8 @@
 //! What a user should know before trusting a fit.
 
-use super::Fit;
+use super::candidate::{Candidate, FEWEST_VALUES};
 use super::paste::MOST_LISTED;
-use super::ranking::FEWEST_VALUES;
+use super::sample::runs;
 use crate::text::rounded;
 
 /// A pattern is reported when it is this many standard errors from none, and not trifling.
@@ -10,8 +10,8 @@ const SURE: f64 = 3.0;
 const LEAST_CORRELATION: f64 = 0.05;
 
 /// `in_order` is the data in the order in which they were observed.
-pub fn of(fit: &Fit, in_order: &[f64]) -> Vec<String> {
-    let (sorted, n) = (&fit.sorted, fit.sorted.len());
+pub fn of(ranked: &[Candidate], sorted: &[f64], mean: f64, in_order: &[f64]) -> Vec<String> {
+    let n = sorted.len();
     if n > 1 && sorted[0] == sorted[n - 1] {
         return vec![format!("the data are constant: all {n} values are {}", rounded(sorted[0]))];
     }
@@ -28,8 +28,8 @@ pub fn of(fit: &Fit, in_order: &[f64]) -> Vec<String> {
         )
     });
     [
-        verdict(fit),
-        mean(fit),
+        verdict(ranked, n),
+        other_mean(ranked, mean).filter(|_| sorted[0] >= 0.0),
         few,
         negative,
         zeros(sorted),
@@ -42,16 +42,16 @@ pub fn of(fit: &Fit, in_order: &[f64]) -> Vec<String> {
     .collect()
 }
 
-fn verdict(fit: &Fit) -> Option<String> {
-    let Some(passing) = fit.candidates.iter().find(|candidate| !candidate.is_rejected()) else {
+fn verdict(ranked: &[Candidate], n: usize) -> Option<String> {
+    let Some(passing) = ranked.iter().find(|candidate| !candidate.is_rejected()) else {
         let large =
             "; with so many values the test sees even slight misfits, so look at the plot too";
-        let large = if fit.sorted.len() > 10 * MOST_LISTED { large } else { "" };
+        let large = if n > 10 * MOST_LISTED { large } else { "" };
         return Some(format!(
             "nothing fits, so `empirical`, which draws from the data, is ranked first{large}"
         ));
     };
-    let best = &fit.candidates[0];
+    let best = &ranked[0];
     let (name, p) = (best.form.name(), rounded(best.p_value));
     if best.is_rejected() {
         let other = passing.form.name();
@@ -63,25 +63,27 @@ fn verdict(fit: &Fit) -> Option<String> {
 }
 
 /// Maximum likelihood keeps the mean only in some families, and queues are sensitive to it.
-fn mean(fit: &Fit) -> Option<String> {
-    let best = fit.candidates.first().filter(|_| fit.listed.is_none() && fit.sorted[0] >= 0.0)?;
+fn other_mean(ranked: &[Candidate], mean: f64) -> Option<String> {
+    let best = ranked.first().filter(|_| !ranked.iter().all(Candidate::is_rejected))?;
     let (name, own) = (best.form.name(), best.distribution.mean());
-    ((own / fit.mean - 1.0).abs() > 0.02).then(|| {
-        format!("the mean of `{name}` is {}, but the data's is {}", rounded(own), rounded(fit.mean))
+    ((own / mean - 1.0).abs() > 0.02).then(|| {
+        format!("the mean of `{name}` is {}, but the data's is {}", rounded(own), rounded(mean))
     })
 }
 
 fn zeros(sorted: &[f64]) -> Option<String> {
     let (zeros, n) = (sorted.partition_point(|&x| x <= 0.0), sorted.len());
     (sorted[0] == 0.0).then(|| {
-        format!("the data have zeros ({zeros} of {n}), which are taken as times too short to record; leave them out if they are dummies")
+        format!(
+            "the data have zeros ({zeros} of {n}), which are taken as times too short to record; \
+             leave them out if they are dummies"
+        )
     })
 }
 
 fn ties(sorted: &[f64]) -> Option<String> {
-    let runs = || sorted.chunk_by(|a, b| a == b);
     let (n, distinct, longest) =
-        (sorted.len(), runs().count(), runs().max_by_key(|run| run.len())?);
+        (sorted.len(), runs(sorted).count(), runs(sorted).max_by_key(|run| run.len())?);
     let heavy = 10 * longest.len() >= n || 2 * distinct <= n && 50 * longest.len() >= n;
     (heavy && longest.len() >= 4).then(|| {
         format!(
@@ -102,7 +104,9 @@ fn total(in_order: &[f64]) -> Option<String> {
 fn order(sorted: &[f64], in_order: &[f64]) -> Option<String> {
     let n = sorted.len() as f64;
     if n >= 10.0 && (in_order.is_sorted() || in_order.iter().rev().is_sorted()) {
-        return Some("the values are in order of size: either they trend, or they were sorted, which would hide a trend".into());
+        let caution = "the values are in order of size: either they trend, or they were sorted, \
+                       which would hide a trend";
+        return Some(caution.into());
     }
     let ranks = centred_ranks(in_order);
     let squares: f64 = ranks.iter().map(|rank| rank * rank).sum();

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::sample::{Sample, resolution};
 use super::{bounded, unbounded};
 use crate::random::{Arguments, Family};
 
@@ -61,63 +62,11 @@ impl Form {
             Family::Beta => (bounded::beta(&sample), 0.0),
             _ if signed && !self.shifted => return None,
             _ => {
-                let ([a, b], gap) = unbounded::from_bound(self, &sample);
+                let ([a, b], gap) = unbounded::from_bound(self.family, self.shifted, &sample);
                 ([a, b, 0.0, 0.0], sample.min - gap)
             }
         };
         let negative = signed && self.family == Family::Normal;
         Some(Arguments { numbers, shift, negative, ..Arguments::default() })
-    }
-}
-
-/// The smallest step between unequal values.
-pub fn resolution(sorted: &[f64]) -> f64 {
-    // Differences of timestamps leave steps that are only the rounding of floats.
-    let noise = 1e-7 * (sorted[sorted.len() * 3 / 4] - sorted[sorted.len() / 4]);
-    let steps = sorted.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > noise);
-    steps.reduce(f64::min).unwrap_or(0.0)
-}
-
-/// Values in rising order, not all equal.
-pub struct Sample<'a> {
-    pub values: Cow<'a, [f64]>,
-    pub min: f64,
-    pub max: f64,
-    pub mean: f64,
-    /// Divided by n, as maximum likelihood has it.
-    pub sd: f64,
-    /// How far below `min` a lower bound may be.
-    pub room_below: f64,
-}
-
-impl<'a> Sample<'a> {
-    /// A bound this many ranges from the values is as good as none.
-    const FAR: f64 = 20.0;
-
-    fn new(values: Cow<'a, [f64]>, signed: bool) -> Option<Self> {
-        let (min, max) = (*values.first()?, *values.last()?);
-        let mean = min + super::numerics::means(&values, |x| [x - min])[0];
-        let sd = super::numerics::means(&values, |x| [(x - mean) * (x - mean)])[0].sqrt();
-        let room_below = if signed { Self::FAR * (max - min) } else { min };
-        (sd > 0.0 && sd.is_finite()).then_some(Self { values, min, max, mean, sd, room_below })
-    }
-
-    pub fn range(&self) -> f64 {
-        self.max - self.min
-    }
-
-    pub fn room_above(&self) -> f64 {
-        Self::FAR * self.range()
-    }
-
-    /// The gap to use where the likelihood grows without end as the bound nears `min`: half the
-    /// step to the next value.
-    pub fn close_below(&self) -> f64 {
-        let next = self.values[self.values.partition_point(|&x| x <= self.min)];
-        ((next - self.min) / 2.0).min(self.room_below)
-    }
-
-    pub fn close_above(&self) -> f64 {
-        (self.max - self.values[self.values.partition_point(|&x| x < self.max) - 1]) / 2.0
     }
 }

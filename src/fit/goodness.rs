@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::curve::cdf;
-use super::estimate::{Form, resolution};
+use super::estimate::Form;
+use super::sample::{resolution, runs, sort};
 use crate::random::{Distribution, Stream, StreamId};
 
 /// The scaled distance has all but reached its limiting law by this size, so larger samples are
@@ -30,7 +31,7 @@ impl Bootstrap {
     /// Rounded values, each moved to a random place among those that round to it, or `None` if
     /// there are none. A test would otherwise reject every continuous family for the ties alone.
     pub(super) fn unrounded(&self, sorted: &[f64], signed: bool) -> Option<Vec<f64>> {
-        let distinct = sorted.chunk_by(|a, b| a == b).count();
+        let distinct = runs(sorted).count();
         (FEWEST_ROUNDED_VALUES..sorted.len()).contains(&distinct).then_some(())?;
         let step = resolution(sorted);
         let mut stream = Stream::new(StreamId::new(&self.seed, "fit.rounding"), 1);
@@ -86,15 +87,6 @@ impl Bootstrap {
         found.extend(distances(FIRST_ROUND + 1, self.resamples, observed));
         let farther = found.iter().filter(|&&distance| distance > observed).count();
         (farther + 1) as f64 / (found.len() + 1) as f64
-    }
-}
-
-pub fn sort(values: &mut [f64]) {
-    if values.iter().all(|x| x.is_sign_positive()) {
-        // The bits of such floats are in the same order, and compare faster.
-        values.sort_unstable_by_key(|x| x.to_bits());
-    } else {
-        values.sort_unstable_by(f64::total_cmp);
     }
 }
 

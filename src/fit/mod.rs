@@ -2,6 +2,7 @@
 
 pub mod arrivals;
 mod bounded;
+mod candidate;
 mod cautions;
 mod curve;
 mod estimate;
@@ -10,10 +11,13 @@ mod measurements;
 mod numerics;
 mod paste;
 mod ranking;
+mod sample;
 mod special;
 mod unbounded;
 
+pub use candidate::Candidate;
 pub use estimate::Form;
 pub use goodness::Bootstrap;
 pub use measurements::Measurements;
-pub use ranking::{Candidate, Fit, Listed};
+pub use paste::Listed;
+pub use ranking::Fit;

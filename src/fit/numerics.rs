@@ -1,5 +1,8 @@
 //! Averages, roots and peaks.
 
+use crate::random::exact::ln;
+use crate::simd::vectorised;
+
 const LANES: usize = 32;
 
 /// The mean of each of `terms` over the values. The order of the additions is fixed, so every
@@ -7,7 +10,7 @@ const LANES: usize = 32;
 #[inline(always)]
 pub fn means<const N: usize>(values: &[f64], terms: impl Fn(f64) -> [f64; N]) -> [f64; N] {
     let mut sums = [[0.0; LANES]; N];
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for chunk in values.chunks(LANES) {
@@ -26,11 +29,11 @@ pub fn means<const N: usize>(values: &[f64], terms: impl Fn(f64) -> [f64; N]) ->
 #[inline(always)]
 pub fn logs(values: &[f64], argument: impl Fn(f64) -> f64) -> Vec<f64> {
     let mut logs = values.to_vec();
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for x in &mut logs {
-                *x = crate::random::exact::ln(argument(*x));
+                *x = ln(argument(*x));
             }
         },
     );

@@ -1,6 +1,6 @@
 //! Values in the syntax of a model file.
 
-use super::Listed;
+use super::sample::runs;
 use crate::random::{Arguments, Family};
 use crate::stats::Spread;
 use crate::text;
@@ -8,6 +8,14 @@ use crate::units::TimeUnit;
 
 /// An `empirical` of more values than this is thinned.
 pub const MOST_LISTED: usize = 1000;
+
+/// The data themselves as a model's value.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    /// `Const` or `Empirical`.
+    pub family: Family,
+    pub toml: String,
+}
 
 pub struct Paste {
     digits: usize,
@@ -37,15 +45,14 @@ impl Paste {
     }
 
     pub fn listed(&self, sorted: &[f64]) -> Listed {
-        let runs = || sorted.chunk_by(|a, b| a == b);
         let times = |values: &mut dyn Iterator<Item = f64>| {
             list(values.map(|x| self.time(x, self.digits + 2)))
         };
-        let (family, toml) = match runs().count() {
+        let (family, toml) = match runs(sorted).count() {
             1 => (Family::Const, format!("kind = \"const\", value = {}", self.time(sorted[0], 12))),
             distinct if sorted.len() > MOST_LISTED && distinct <= MOST_LISTED / 2 => {
-                let values = times(&mut runs().map(|run| run[0]));
-                let weights = list(runs().map(|run| run.len().to_string()));
+                let values = times(&mut runs(sorted).map(|run| run[0]));
+                let weights = list(runs(sorted).map(|run| run.len().to_string()));
                 (
                     Family::Empirical,
                     format!("kind = \"discrete\", values = {values}, weights = {weights}"),

@@ -4,18 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::goodness::{self, Bootstrap};
-use super::paste::Paste;
-use super::{Form, Measurements, cautions, curve};
-use crate::random::{Arguments, Distribution, Family};
+use super::candidate::{Candidate, FEWEST_VALUES, Fitter};
+use super::paste::{Listed, Paste};
+use super::sample::{runs, sort};
+use super::{Bootstrap, Form, Measurements, cautions};
 use crate::stats::Spread;
 
-/// With fewer values, nothing is fitted.
-pub(super) const FEWEST_VALUES: usize = 5;
 /// Fits whose AICs are this close cannot be told apart.
 const CLOSE_AIC: f64 = 4.0;
-/// A fit with a smaller p-value is rejected.
-pub(super) const REJECTED: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct Fit {
@@ -29,26 +25,6 @@ pub struct Fit {
     pub cautions: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    pub form: Form,
-    /// The estimates in full; `toml` rounds them.
-    pub arguments: Arguments,
-    pub distribution: Distribution,
-    pub aic: f64,
-    pub ks: f64,
-    pub p_value: f64,
-    pub toml: String,
-}
-
-/// The data themselves as a model's value.
-#[derive(Clone, Debug)]
-pub struct Listed {
-    /// `Const` or `Empirical`.
-    pub family: Family,
-    pub toml: String,
-}
-
 impl Fit {
     /// `progress` hears the share of the work that is done, from any thread.
     pub fn new(
@@ -58,25 +34,18 @@ impl Fit {
     ) -> Self {
         // Adding 0 turns −0 into 0.
         let mut sorted: Vec<f64> = data.values.iter().map(|x| x + 0.0).collect();
-        goodness::sort(&mut sorted);
+        sort(&mut sorted);
         let spread = Spread::of(&sorted);
         let paste = Paste::new(&spread, data.suffix);
-        let signed = sorted[0] < 0.0;
-        let distinct = sorted.chunk_by(|a, b| a == b).count();
+        let distinct = runs(&sorted).count();
         let can_fit =
             |form: &Form| sorted.len() >= FEWEST_VALUES && distinct > form.parameter_count();
         let forms: Vec<Form> = Form::all().filter(can_fit).collect();
-        let job = Job {
-            unrounded: bootstrap.unrounded(&sorted, signed),
-            sorted,
-            signed,
-            bootstrap,
-            paste,
-        };
+        let fitter = Fitter::new(&sorted, bootstrap, &paste);
 
         let done = AtomicUsize::new(0);
         let fit_one = |&form: &Form| {
-            let candidate = job.candidate(form);
+            let candidate = fitter.candidate(form);
             progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / forms.len() as f64);
             candidate
         };
@@ -84,34 +53,15 @@ impl Fit {
         rank(&mut candidates);
 
         let nothing_fits = candidates.iter().all(Candidate::is_rejected);
-        let listed = nothing_fits.then(|| job.paste.listed(&job.sorted));
+        let listed = nothing_fits.then(|| paste.listed(&sorted));
         let mean = spread.mean().unwrap_or_default();
-        let mut fit = Self { sorted: job.sorted, mean, candidates, listed, cautions: Vec::new() };
-        fit.cautions = cautions::of(&fit, &data.values);
-        fit
+        let cautions = cautions::of(&candidates, &sorted, mean, &data.values);
+        Self { sorted, mean, candidates, listed, cautions }
     }
 
     /// The value to paste into a model.
     pub fn toml(&self) -> &str {
         self.listed.as_ref().map_or_else(|| &self.candidates[0].toml, |listed| &listed.toml)
-    }
-}
-
-impl Candidate {
-    pub fn is_rejected(&self) -> bool {
-        self.p_value <= REJECTED
-    }
-
-    pub fn cdf(&self, x: f64) -> f64 {
-        curve::cdf(&self.distribution, x)
-    }
-
-    pub fn pdf(&self, x: f64) -> f64 {
-        libm::exp(curve::log_density(&self.distribution)(x))
-    }
-
-    pub fn quantile(&self, p: f64) -> f64 {
-        curve::quantile(&self.distribution, p)
     }
 }
 
@@ -121,42 +71,4 @@ fn rank(candidates: &mut [Candidate]) {
     let close =
         candidates.partition_point(|candidate| candidate.aic <= candidates[0].aic + CLOSE_AIC);
     candidates[..close].sort_by_key(|candidate| candidate.form.parameter_count());
-}
-
-/// What all forms share.
-struct Job<'a> {
-    sorted: Vec<f64>,
-    unrounded: Option<Vec<f64>>,
-    signed: bool,
-    bootstrap: &'a Bootstrap,
-    paste: Paste,
-}
-
-impl Job<'_> {
-    fn candidate(&self, form: Form) -> Option<Candidate> {
-        let fitted = |values: &[f64]| {
-            let arguments = form.estimate(values, self.signed)?;
-            Some((Distribution::new(form.family, &arguments).ok()?, arguments))
-        };
-        let (distribution, arguments) = fitted(&self.sorted)?;
-        let values = form.fitted_values(&self.sorted, self.signed);
-        let log_likelihood: f64 =
-            values.iter().copied().map(curve::log_density(&distribution)).sum();
-        if form.is_redundant(&arguments) || !(log_likelihood + distribution.mean()).is_finite() {
-            return None;
-        }
-        let p_value = match &self.unrounded {
-            Some(values) => self.bootstrap.p_value(form, &fitted(values)?.0, values, self.signed),
-            None => self.bootstrap.p_value(form, &distribution, &self.sorted, self.signed),
-        };
-        Some(Candidate {
-            form,
-            aic: 2.0 * (form.parameter_count() as f64 - log_likelihood),
-            ks: goodness::distance(&distribution, &self.sorted, 0.0),
-            p_value,
-            toml: self.paste.distribution(form.family, &arguments),
-            arguments,
-            distribution,
-        })
-    }
 }

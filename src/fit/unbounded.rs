@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use libm::{exp, expm1, lgamma, log};
 
-use super::estimate::{Form, Sample};
 use super::numerics::{logs, means, peak, root};
+use super::sample::Sample;
 use super::special::{digamma_and_trigamma, normal_cdf};
 use crate::random::Family;
 use crate::random::exact::ln;
@@ -13,29 +13,29 @@ use crate::random::exact::ln;
 const MOST_STAGES: f64 = 100.0;
 
 /// The best parameters for one lower bound.
-struct Profile {
+struct AtBound {
     parameters: [f64; 2],
     /// Of the mean log-likelihood, as the bound moves down.
     slope: f64,
 }
 
 /// The family's parameters, and the gap from its lower bound to the least value.
-pub fn from_bound(form: Form, sample: &Sample) -> ([f64; 2], f64) {
-    let best = |profile: &mut dyn FnMut(f64) -> Profile| {
-        let gap = match form.shifted {
-            true => peak(sample.sd, sample.room_below, |gap| profile(gap).slope),
+pub fn from_bound(family: Family, shifted: bool, sample: &Sample) -> ([f64; 2], f64) {
+    let best = |at_bound: &mut dyn FnMut(f64) -> AtBound| {
+        let gap = match shifted {
+            true => peak(sample.sd, sample.room_below, |gap| at_bound(gap).slope),
             false => Some(sample.min),
         };
         let gap = gap.unwrap_or_else(|| sample.close_below());
-        (profile(gap).parameters, gap)
+        (at_bound(gap).parameters, gap)
     };
-    match form.family {
-        Family::Exp if form.shifted => ([sample.mean - sample.min, 0.0], 0.0),
+    match family {
+        Family::Exp if shifted => ([sample.mean - sample.min, 0.0], 0.0),
         Family::Exp => ([sample.mean, 0.0], sample.min),
         Family::Lognormal => best(&mut |gap| lognormal(sample, gap)),
         Family::Weibull => {
-            let mut shape = None;
-            best(&mut |gap| weibull(sample, gap, &mut shape))
+            let mut correction = 1.0;
+            best(&mut |gap| weibull(sample, gap, &mut correction))
         }
         Family::Erlang => {
             let ([shape, _], _) = best(&mut |gap| gamma(sample, gap, None));
@@ -56,7 +56,7 @@ fn unless_spiked(shape: f64, slope: f64) -> f64 {
     if shape > 1.0 { slope } else { f64::NEG_INFINITY }
 }
 
-fn gamma(sample: &Sample, gap: f64, shape: Option<f64>) -> Profile {
+fn gamma(sample: &Sample, gap: f64, shape: Option<f64>) -> AtBound {
     let (min, mean) = (sample.min, sample.mean - sample.min + gap);
     let [mean_log, mean_inverse] = means(
         &sample.values,
@@ -68,7 +68,7 @@ fn gamma(sample: &Sample, gap: f64, shape: Option<f64>) -> Profile {
     );
     let shape = shape.unwrap_or_else(|| gamma_shape(-mean_log));
     let slope = ((shape - 1.0) * mean_inverse - shape) / mean;
-    Profile { parameters: [shape, mean / shape], slope: unless_spiked(shape, slope) }
+    AtBound { parameters: [shape, mean / shape], slope: unless_spiked(shape, slope) }
 }
 
 /// Solves ln k − ψ(k) = `spread`, by Newton's method on 1/k.
@@ -84,7 +84,7 @@ fn gamma_shape(spread: f64) -> f64 {
     shape
 }
 
-fn lognormal(sample: &Sample, gap: f64) -> Profile {
+fn lognormal(sample: &Sample, gap: f64) -> AtBound {
     let (min, centre) = (sample.min, sample.values[sample.values.len() / 2] - sample.min + gap);
     let [mu, square, inverse, log_over] = means(
         &sample.values,
@@ -98,18 +98,18 @@ fn lognormal(sample: &Sample, gap: f64) -> Profile {
     let variance = square - mu * mu;
     let mean = centre * exp(mu + variance / 2.0);
     let slope = -(inverse + (log_over - mu * inverse) / variance) / centre;
-    Profile { parameters: [mean, mean * expm1(variance).sqrt()], slope }
+    AtBound { parameters: [mean, mean * expm1(variance).sqrt()], slope }
 }
 
-/// `last_shape` carries a good first guess from one gap to the next.
-fn weibull(sample: &Sample, gap: f64, last_shape: &mut Option<f64>) -> Profile {
+/// `correction` is the last gap's shape over its estimate by moments, which improves the first guess.
+fn weibull(sample: &Sample, gap: f64, correction: &mut f64) -> AtBound {
     // As shares of the largest value, no power overflows.
     let (min, top) = (sample.min, sample.range() + gap);
     let share = |x: f64| (x - min + gap) / top;
     let logs = logs(&sample.values, share);
     let [mean_log, square] = means(&logs, |log| [log, log * log]);
     let by_moments = 1.28 / (square - mean_log * mean_log).sqrt();
-    let mut shape = by_moments * last_shape.unwrap_or(1.0);
+    let mut shape = by_moments * *correction;
     let (mut weight, mut weighted_inverse) = (0.0, 0.0);
     for round in 0..60 {
         let mut sums = [0.0; 4];
@@ -127,11 +127,11 @@ fn weibull(sample: &Sample, gap: f64, last_shape: &mut Option<f64>) -> Profile {
         }
         shape = (shape - step).max(shape / 2.0);
     }
-    *last_shape = Some(shape / by_moments);
+    *correction = shape / by_moments;
     let [mean_inverse] = means(&sample.values, |x| [1.0 / share(x)]);
     let slope = ((shape - 1.0) * mean_inverse - shape * weighted_inverse) / top;
     let scale = top * libm::pow(weight, 1.0 / shape);
-    Profile { parameters: [shape, scale], slope: unless_spiked(shape, slope) }
+    AtBound { parameters: [shape, scale], slope: unless_spiked(shape, slope) }
 }
 
 /// Unless `signed`, this is the normal that is drawn again while negative, and its estimate is the

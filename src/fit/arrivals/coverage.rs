@@ -13,6 +13,11 @@ const TOO_MANY_EXPECTED: f64 = 4.6;
 /// Just long enough to hold the last arrival.
 const INSTANT: f64 = 0.001;
 
+/// The stretch of time that is this day, counted from 0.
+pub fn whole_day(day: usize) -> Range<f64> {
+    day as f64 * DAY..(day + 1) as f64 * DAY
+}
+
 /// How many of the times, which are in order, fall in a stretch.
 pub fn count(times: &[f64], stretch: Range<f64>) -> usize {
     let from = &times[times.partition_point(|&time| time < stretch.start)..];
@@ -23,8 +28,7 @@ pub fn count(times: &[f64], stretch: Range<f64>) -> usize {
 pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
     let day_of = |time: f64| (time / DAY) as usize;
     let (first, end) = (day_of(times[0]), day_of(times[times.len() - 1]) + 1);
-    let counts: Vec<usize> =
-        (0..end).map(|day| count(times, day as f64 * DAY..(day + 1) as f64 * DAY)).collect();
+    let counts: Vec<usize> = (0..end).map(|day| count(times, whole_day(day))).collect();
     let mut observed: Vec<bool> = (0..end).map(|day| day >= first).collect();
     match empty_days {
         EmptyDays::Count => return observed,

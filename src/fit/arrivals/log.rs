@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::{Cycle, DAY, Options, WEEK};
 use crate::data::{Column, TimeKind};
-use crate::fit::goodness::sort;
 use crate::fit::paste::duration;
+use crate::fit::sample::sort;
 
 /// 1970-01-05, from 1970-01-01.
 const A_MONDAY: f64 = 4.0 * DAY;
@@ -73,7 +73,9 @@ impl Log {
             {
                 // 24:00 does not start a second day.
                 log.times.iter_mut().for_each(|time| *time %= DAY);
-                log.notes.push("the times have no dates, so all are taken to be on one day; if they are not, add `--date COLUMN`".into());
+                let note = "the times have no dates, so all are taken to be on one day; \
+                            if they are not, add `--date COLUMN`";
+                log.notes.push(note.into());
             }
             _ => {}
         }
@@ -143,13 +145,10 @@ impl Log {
                 } else {
                     ""
                 };
-                bail!(time.error(
-                    0,
-                    format!(
-                        "{} is a plain number; give its unit, as in `--unit min`{or}",
-                        time.quoted(0)
-                    )
-                ))
+                let cell = time.quoted(0);
+                let problem =
+                    format!("{cell} is a plain number; give its unit, as in `--unit min`{or}");
+                bail!(time.error(0, problem))
             }
         };
         self.times.iter_mut().for_each(|number| *number = (*number - first) * period);

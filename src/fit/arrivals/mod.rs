@@ -12,7 +12,7 @@ pub use profile::{Block, Profile};
 
 use crate::units::TimeUnit;
 
-const DAY: f64 = 86_400.0;
+const DAY: f64 = TimeUnit::Day.seconds();
 const WEEK: f64 = 7.0 * DAY;
 
 /// Lengths are in seconds.

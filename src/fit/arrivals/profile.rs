@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::coverage::{self, whole_day};
 use super::log::Counts;
-use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK, coverage};
+use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK};
 use crate::data::WEEKDAYS;
 use crate::fit::paste::{self, duration};
 use crate::stats::Spread;
+use crate::units::TimeUnit;
 
-const HOUR: f64 = 3600.0;
+const HOUR: f64 = TimeUnit::Hour.seconds();
 const MOST_BLOCKS: f64 = 100_000.0;
 const MOST_BLOCKS_IN_LOG: f64 = 50e6;
 
@@ -199,9 +201,8 @@ impl Profile {
         self.count(times, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");
-        let busy_days = (0..days.len())
-            .filter(|&day| coverage::count(times, day as f64 * DAY..(day + 1) as f64 * DAY) > 0)
-            .count();
+        let busy_days =
+            (0..days.len()).filter(|&day| coverage::count(times, whole_day(day)) > 0).count();
         let quiet_days = days.iter().filter(|&&observed| observed).count() - busy_days;
         if quiet_days > 0 && empty_days == EmptyDays::Auto {
             self.notes.push(format!(
@@ -221,7 +222,8 @@ impl Profile {
         let cut = self.cutter();
         let stretches = (0..days.len())
             .filter(|&day| days[day])
-            .map(|day| within.start.max(day as f64 * DAY)..within.end.min((day + 1) as f64 * DAY));
+            .map(whole_day)
+            .map(|day| within.start.max(day.start)..within.end.min(day.end));
         self.observe(stretches.flat_map(cut).map(|(index, piece)| {
             let arrivals = times.iter().take_while(|&&time| time < piece.end).count();
             times = &times[arrivals..];

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::{DAY, Log, Profile, WEEK};
 use crate::data::WEEKDAYS;
 use crate::fit::paste::duration;
-use crate::text::rounded;
+use crate::text::{self, rounded};
 
 /// Counts whose variance is this many times their mean vary far more than Poisson counts.
 const FAR_MORE: f64 = 1.5;
@@ -98,11 +98,6 @@ impl Profile {
     }
 }
 
-fn some_of(mut names: Vec<String>) -> Option<String> {
-    if names.len() > MOST_NAMED {
-        let more = names.split_off(MOST_NAMED - 1).len();
-        names.push(format!("{more} more"));
-    }
-    let last = names.pop()?;
-    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
+fn some_of(names: Vec<String>) -> Option<String> {
+    (!names.is_empty()).then(|| text::series(names, "and", MOST_NAMED))
 }
