@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::token::{self, Token};
+use super::token::{self, SyntaxError, Token};
 use super::{Binary, Unary};
 use crate::units::TimeUnit;
 
@@ -25,12 +25,6 @@ pub enum Term<'a> {
     Call(&'a str, Vec<Syntax<'a>>),
     Unary(Unary, Box<Syntax<'a>>),
     Chain(Box<Syntax<'a>>, Vec<(Binary, Syntax<'a>)>),
-}
-
-#[derive(Clone, Debug)]
-pub struct SyntaxError {
-    pub span: Range<usize>,
-    pub message: String,
 }
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -147,14 +141,8 @@ impl<'a> Parser<'a> {
             }
             self.advance()?;
             // Powers group to the right.
-            rest.push((
-                operator,
-                self.tighter_than(if binding == Binding::Power {
-                    Binding::Product
-                } else {
-                    binding
-                })?,
-            ));
+            let floor = if binding == Binding::Power { Binding::Product } else { binding };
+            rest.push((operator, self.tighter_than(floor)?));
             previous = binding;
         }
         self.depth -= 1;
@@ -199,9 +187,11 @@ impl<'a> Parser<'a> {
         let (Token::Word(word), None) = (self.token, self.operator()) else {
             return Ok(Term::Number(number));
         };
-        let unit = TimeUnit::named(&word.to_lowercase()).ok_or_else(|| {
-            self.error(format!("`{word}` is not a unit; use `s`, `min`, `h` or `d`, as in `1h + 30min`, or put an operator before it"))
-        })?;
+        let Some(unit) = TimeUnit::named(&word.to_lowercase()) else {
+            let advice =
+                "use `s`, `min`, `h` or `d`, as in `1h + 30min`, or put an operator before it";
+            return Err(self.error(format!("`{word}` is not a unit; {advice}")));
+        };
         self.advance().map(|()| Term::Duration(number, unit))
     }
 

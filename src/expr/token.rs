@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::SyntaxError;
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub span: Range<usize>,
+    pub message: String,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -37,20 +41,13 @@ pub fn next(text: &str, from: usize) -> Result<(Token<'_>, Range<usize>), Syntax
         |length: usize, message: String| SyntaxError { span: start..start + length, message };
     let mark = MARKS.into_iter().find(|mark| rest.starts_with(mark));
     let foreign = FOREIGN.into_iter().find(|(foreign, _)| rest.starts_with(foreign));
+    let is_number =
+        rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit());
 
-    let (token, length) = if rest
-        .strip_prefix('.')
-        .unwrap_or(rest)
-        .starts_with(|c: char| c.is_ascii_digit())
-    {
+    let (token, length) = if is_number {
         let digits = &rest[..number_length(rest)];
-        let number = digits.replace('_', "").parse();
-        (
-            Token::Number(
-                number.map_err(|_| error(digits.len(), format!("`{digits}` is not a number")))?,
-            ),
-            digits.len(),
-        )
+        let malformed = |_| error(digits.len(), format!("`{digits}` is not a number"));
+        (Token::Number(digits.replace('_', "").parse().map_err(malformed)?), digits.len())
     } else if first.is_alphabetic() || first == '_' {
         let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
         (Token::Word(&rest[..length]), length)
