@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Doubt;
 use super::lanes::Lanes;
+use super::load::Doubt;
+use super::losses::{SCRAPS, SHEDS, kept_from_scrap, sheds};
 use super::means::Means;
 use super::solve::{Equations, Link};
-use super::work::{kept_from_scrap, sheds};
 use crate::model::{
     Arrivals, Batch, Choice, ElementId, Forecast, Kind, Model, Routing, Selector, Shares, Source,
     TypeId, VisitId,
@@ -200,13 +200,8 @@ impl<'m> Network<'m> {
                 for branch in &split.into {
                     let count = self.means.amount(&branch.count, node.entity_type);
                     let part = Node { within, ..retyped(branch.entity_type) };
-                    self.follow(
-                        from,
-                        &branch.to,
-                        part,
-                        count,
-                        "makes a number of parts that varies with the run",
-                    );
+                    let reason = "makes a number of parts that varies with the run";
+                    self.follow(from, &branch.to, part, count, reason);
                 }
                 if let Some(join) = split.join {
                     let step = model.step_on_reaching(node.entity_type, node.step, join);
@@ -244,11 +239,11 @@ impl<'m> Network<'m> {
                 reason = "opens loads that may not be full";
             }
             _ if self.sheds[id as usize] => {
-                (share, reason) = (Lanes::ALL_OR_FEWER, "may turn entities away, or lose them");
+                (share, reason) = (Lanes::ALL_OR_FEWER, SHEDS);
             }
             _ => {
                 share = kept_from_scrap(model, &self.means, visit, node.entity_type);
-                reason = "scraps parts when it fails";
+                reason = SCRAPS;
             }
         }
         self.follow(from, &visit.to, leaver, share, reason);
@@ -308,13 +303,8 @@ impl<'m> Network<'m> {
             }
         };
         for (way, part) in ways {
-            self.follow(
-                from,
-                way,
-                who,
-                share * part,
-                if part.is_exact() { reason } else { BY_RULE },
-            );
+            let reason = if part.is_exact() { reason } else { BY_RULE };
+            self.follow(from, way, who, share * part, reason);
         }
     }
 }

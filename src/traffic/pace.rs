@@ -1,8 +1,9 @@
 //! The pace of a source that has no rate of its own: it goes as fast as the model lets it.
 
 use super::lanes::Lanes;
+use super::load::Load;
 use super::network::Network;
-use super::{Load, work};
+use super::work;
 use crate::model::{Arrivals, ElementId, Kind, Model, Source};
 
 fn is_saturated(source: &Source) -> bool {

@@ -1,13 +1,14 @@
 //! How fast each source brings entities.
 
+use super::hours::open_share;
 use super::lanes::Lanes;
 use super::means::Means;
 use crate::expr::Expr;
-use crate::model::{Arrivals, Schedule, Source, Timetable};
+use crate::model::{Arrivals, Schedule, Source};
 
 /// `None` if it has no rate of its own: its entities come on demand, or all at once.
 pub fn rate(source: &Source, means: &Means) -> Option<Lanes> {
-    let open = source.calendar.as_ref().map_or(1.0, Timetable::mean);
+    let open = open_share(&source.calendar);
     let while_open = Lanes::exactly(open).peaking_at(1.0);
     let of_blocks = |schedule: &Schedule| {
         let amounts = schedule.amounts.iter().map(|amount| means.amount(amount, 0));

@@ -1,43 +1,13 @@
 //! The work that entities bring to stations, conveyors and resources, and the time there is for it.
 
-use super::lanes::{Lanes, is_close};
-use super::means::Means;
+use super::hours::{closings, mean_units, open_share, shortest_hours};
+use super::lanes::Lanes;
+use super::load::{Doubt, Load};
+use super::losses::{SCRAPS, SHEDS, kept_from_scrap};
 use super::network::Network;
-use super::{Doubt, Load};
 use crate::model::{
-    Arrivals, Breakdown, Clock, ElementId, Interrupted, Kind, Model, Need, SetupTime, Staffing,
-    Timetable, TypeId, UNLIMITED, Visit,
+    Breakdown, Clock, ElementId, Interrupted, Kind, Need, SetupTime, Staffing, TypeId, Visit,
 };
-
-/// For each element, whether some who come there may go unserved.
-pub fn sheds(model: &Model) -> Vec<bool> {
-    let mut sheds = vec![false; model.elements.len()];
-    for visit in &model.visits {
-        let is_impatient = visit
-            .patience
-            .as_ref()
-            .is_some_and(|patience| patience.constant() != Some(f64::INFINITY));
-        sheds[visit.element as usize] |= is_impatient || visit.overflow.is_some();
-    }
-    for (id, source) in model.sources() {
-        let waits = matches!(source.arrivals, Arrivals::Saturated | Arrivals::Population(_));
-        for flow in model.flows_from(id).filter(|_| !waits && !source.waits_when_full) {
-            sheds[flow.to as usize] |= model.element(flow.to).kind.can_be_full();
-        }
-    }
-    sheds
-}
-
-/// The share of a visit's parts that no failure scraps.
-pub fn kept_from_scrap(model: &Model, means: &Means, visit: &Visit, entity_type: TypeId) -> Lanes {
-    let modes =
-        model.element(visit.element).kind.staffing().into_iter().flat_map(|s| &s.breakdowns);
-    let risks = modes.filter(|mode| mode.part == Interrupted::Scrap).map(|mode| {
-        let time = means.of(visit.time.as_ref()?, entity_type)?;
-        Some(time.value / means.of(&mode.uptime, entity_type)?.value)
-    });
-    Lanes::between(risks.sum::<Option<f64>>().map_or(0.0, |risk| (1.0 - risk).max(0.0)), 1.0, 1.0)
-}
 
 /// What is asked of one element in each unit of time.
 #[derive(Clone, Default)]
@@ -66,7 +36,7 @@ pub fn loads(network: &Network, rates: &[Lanes]) -> Vec<Load> {
     }
     let staffed = || {
         let staffings = model.each_element().filter_map(|(id, e)| Some((id, e.kind.staffing()?)));
-        staffings.filter(|&(id, _)| model.element(id).kind.name() != "task")
+        staffings.filter(|&(id, _)| !model.element(id).kind.is_task())
     };
     // Repairs are work for their crews, so all of them are booked before any load is read.
     staffed().for_each(|(id, staffing)| ledger.book_repairs(id, staffing));
@@ -97,10 +67,7 @@ impl Ledger<'_> {
             _ => Lanes::ZERO,
         };
         let time = noting(time, "takes a time whose mean only a run can tell")
-            * noting(
-                kept_from_scrap(model, means, visit, entity_type),
-                "scraps parts when it fails",
-            );
+            * noting(kept_from_scrap(model, means, visit, entity_type), SCRAPS);
         let jobs = rate
             * kind.batch().map_or(Lanes::ONE, |batch| {
                 let fewest = if batch.timeout.is_some() { 1 } else { batch.min };
@@ -123,9 +90,7 @@ impl Ledger<'_> {
         self.doubt(id, doubts.iter().copied());
 
         let sheds = self.network.sheds[id as usize];
-        doubts.extend(
-            sheds.then_some(Doubt { element: id, reason: "may turn entities away, or lose them" }),
-        );
+        doubts.extend(sheds.then_some(Doubt { element: id, reason: SHEDS }));
         let served = if sheds { jobs * Lanes::ALL_OR_FEWER } else { jobs };
         self.claim(id, &visit.needs, served, time, &doubts);
         if let Some(needs) = visit.setup.as_ref().map(|setup| &setup.needs) {
@@ -220,20 +185,20 @@ impl Ledger<'_> {
         let overtime = closings(staffing) * overrun;
         reasons.extend((overtime > 0.0).then_some("may work, or be repaired, after its shift"));
         let (mut most, mut likely) = (units + overtime, units);
+        let own_hours = open_share(&staffing.calendar);
         if let Some(resource) = shortest_hours(model, id)
-            && open_share(resource) < open_share(staffing)
+            && let hours = open_share(&resource.calendar)
+            && hours < own_hours
         {
-            likely = units * open_share(resource) / open_share(staffing);
+            likely = units * hours / own_hours;
             let job = (work.likely() / demand.jobs.likely()).max(overrun);
-            most = most
-                .min(f64::from(staffing.size()) * open_share(resource) + closings(resource) * job);
+            most = most.min(f64::from(staffing.size()) * hours + closings(resource) * job);
             reasons.push("needs a resource that keeps shorter hours");
         }
         let present = Lanes::between(most, likely, likely).peaking_at(staffing.size().into());
         let share = work * present.zip(lost, |present, lost| 1.0 / (present - lost).max(0.0));
         self.doubt(id, reasons.into_iter().map(|reason| Doubt { element: id, reason }));
 
-        let is_station = model.element(id).kind.station().is_some();
         let doubts = std::mem::take(&mut self.demands[id as usize].doubts);
         Load {
             element: id,
@@ -247,66 +212,11 @@ impl Ledger<'_> {
             is_guess: share.is_guess(),
             is_regular: share.is_regular() && lost.is_regular(),
             sheds: self.network.sheds[id as usize],
-            may_stall: !is_station
-                || model.element(id).kind.station().is_some_and(|station| station.competes)
+            may_stall: model.element(id).kind.station().is_none_or(|station| station.competes)
                 || model
                     .flows_from(id)
                     .any(|flow| flow.to != id && model.element(flow.to).kind.can_be_full()),
             doubts: if share.is_exact() { Vec::new() } else { doubts },
         }
     }
-}
-
-fn open_share(staffing: &Staffing) -> f64 {
-    staffing.calendar.as_ref().map_or(1.0, Timetable::mean)
-}
-
-/// The least open of the resources without which no visit to a station can be served.
-fn shortest_hours(model: &Model, id: ElementId) -> Option<&Staffing> {
-    let is_sole = |need: &&Need| !need.is_held && need.options.len() == 1;
-    let wanted = model.visit(id).needs.iter().filter(is_sole).map(|need| need.options[0].resource);
-    let by_all = wanted.filter(|&resource| {
-        model
-            .visits_to(id)
-            .all(|visit| visit.needs.iter().filter(is_sole).any(|need| need.names(resource)))
-    });
-    by_all
-        .filter_map(|resource| model.element(resource).kind.staffing())
-        .min_by(|a, b| open_share(a).total_cmp(&open_share(b)))
-}
-
-/// The units on shift, in the long run.
-fn mean_units(staffing: &Staffing) -> f64 {
-    let Staffing { roster, calendar, .. } = staffing;
-    let apart = roster.mean().min(UNLIMITED.into()) * open_share(staffing);
-    let together = || {
-        let (calendar, cycle) = (calendar.as_ref()?, roster.period()?);
-        let week = calendar.period()?;
-        let mut spans = (1..=60).map(|cycles| f64::from(cycles) * cycle.max(week));
-        let is_whole = |count: f64| count < 1e4 && is_close(count, count.round());
-        let span = spans.find(|span| is_whole(span / cycle.min(week)))?;
-        let [mut roster, mut calendar] =
-            [roster, calendar].map(|t| t.cursor(crate::grid::Grid::WHOLE));
-        let (mut now, mut area) = (0.0, 0.0);
-        while now < span {
-            let count = roster.seek(now) * calendar.seek(now);
-            let next = roster.next_change().min(calendar.next_change()).min(span);
-            (now, area) = (next, area + f64::from(count) * (next - now));
-        }
-        Some(area / span)
-    };
-    together().unwrap_or(apart)
-}
-
-/// At most this many units go off shift in each unit of time.
-fn closings(staffing: &Staffing) -> f64 {
-    let drops = |timetable: &Timetable| {
-        let Some(period) = timetable.period() else { return 0.0 };
-        let mut cursor = timetable.cursor(crate::grid::Grid::WHOLE);
-        let counts: Vec<_> = timetable.times().map(|time| cursor.seek(time)).collect();
-        counts.windows(2).map(|pair| f64::from(pair[0].saturating_sub(pair[1]))).sum::<f64>()
-            / period
-    };
-    drops(&staffing.roster)
-        + staffing.calendar.as_ref().map_or(0.0, drops) * f64::from(staffing.size())
 }
