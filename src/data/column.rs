@@ -82,7 +82,7 @@ impl<'a> Column<'a> {
         self.mostly(|style, cell| style.number(cell) != Err(Problem::Unreadable))
     }
 
-    /// Whether at least half of the column's filled cells are durations, such as `90s` or `1:30:00`.
+    /// Whether at least half of its filled cells are durations, such as `90s` or `1:30:00`.
     pub fn holds_durations(&self) -> bool {
         self.mostly(|style, cell| {
             style.length(cell).is_ok_and(|time| time.kind != TimeKind::Number)

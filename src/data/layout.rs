@@ -109,7 +109,9 @@ impl Layout {
             && let Some(row) = self.rows.clone().find(too_wide)
         {
             bail!(
-                "row {} has {} cells, but the table has {width}; put quotes around a value that holds the separator, or name the header's row, as in {}",
+                "row {} has {} cells, but the table has {width}; \
+                 put quotes around a value that holds the separator, or name the header's row, as \
+                 in {}",
                 raw.number(row),
                 raw.filled_width(row),
                 settings.spell("header", &raw.number(row).to_string()),

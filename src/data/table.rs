@@ -152,7 +152,8 @@ impl Table {
             text::suggestion(name, self.names())
         } else {
             format!(
-                "no header was found, so use a number from 1 to {}, or name the header's row, as in {}",
+                "no header was found, so use a number from 1 to {}, or name the header's row, as \
+                 in {}",
                 self.names().len(),
                 header(1)
             )

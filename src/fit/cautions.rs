@@ -87,7 +87,8 @@ fn ties(sorted: &[f64]) -> Option<String> {
     let heavy = 10 * longest.len() >= n || 2 * distinct <= n && 50 * longest.len() >= n;
     (heavy && longest.len() >= 4).then(|| {
         format!(
-            "the data are heavily tied: {n} values have {distinct} different sizes, and {} occurs {} times; the p-values are approximate",
+            "the data are heavily tied: {n} values have {distinct} different sizes, and {} occurs \
+             {} times; the p-values are approximate",
             rounded(longest[0]),
             longest.len()
         )

@@ -101,7 +101,7 @@ fn lognormal(sample: &Sample, gap: f64) -> AtBound {
     AtBound { parameters: [mean, mean * expm1(variance).sqrt()], slope }
 }
 
-/// `correction` is the last gap's shape over its estimate by moments, which improves the first guess.
+/// `correction` is the last gap's shape over its estimate by moments, for a better first guess.
 fn weibull(sample: &Sample, gap: f64, correction: &mut f64) -> AtBound {
     // As shares of the largest value, no power overflows.
     let (min, top) = (sample.min, sample.range() + gap);

@@ -62,7 +62,8 @@ impl Profile {
                 let blocks = (cycle / block).round();
                 ensure!(
                     blocks >= 1.0 && (blocks * block / cycle - 1.0).abs() < 1e-9,
-                    "a cycle of {} is not a whole number of blocks of {}; change `--block` or `--cycle`",
+                    "a cycle of {} is not a whole number of blocks of {}; \
+                     change `--block` or `--cycle`",
                     duration(cycle),
                     duration(block)
                 );
@@ -72,7 +73,8 @@ impl Profile {
         let in_rows = period.map_or(0.0, |period| log.times.len() as f64 * period / block);
         ensure!(
             length <= MOST_BLOCKS && (in_log + DAY / block).max(in_rows) <= MOST_BLOCKS_IN_LOG,
-            "blocks of {} are too many: the limits are 100,000 in a schedule and 50 million in a log; use a longer `--block`",
+            "blocks of {} are too many: the limits are 100,000 in a schedule and 50 million in a \
+             log; use a longer `--block`",
             duration(block)
         );
         let mut profile = Self {
@@ -178,7 +180,8 @@ impl Profile {
             .count();
         if gaps > 0 {
             self.cautions.push(format!(
-                "rows are missing within a day (gaps: {gaps}), and are taken as no data; if nobody came then, add rows with a count of 0"
+                "rows are missing within a day (gaps: {gaps}), and are taken as no data; \
+                 if nobody came then, add rows with a count of 0"
             ));
         }
         let mut days = vec![false; (log.times[log.times.len() - 1] / DAY) as usize + 1];
@@ -194,7 +197,8 @@ impl Profile {
             log.origin.is_none()
                 || self.block % DAY == 0.0
                 || times.iter().any(|time| time % DAY != 0.0),
-            "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns with `--date` and `--time`"
+            "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns \
+             with `--date` and `--time`"
         );
         let days = coverage::observed_days(times, empty_days);
         let ends = coverage::ends(times, self.block);
@@ -206,7 +210,8 @@ impl Profile {
         let quiet_days = days.iter().filter(|&&observed| observed).count() - busy_days;
         if quiet_days > 0 && empty_days == EmptyDays::Auto {
             self.notes.push(format!(
-                "days with no rows that chance can explain ({quiet_days}) are taken as days with no arrivals; `--empty-days skip` leaves them out"
+                "days with no rows that chance can explain ({quiet_days}) are taken as days with \
+                 no arrivals; `--empty-days skip` leaves them out"
             ));
         }
         if busy_days > 1 && (ends.start % DAY != 0.0 || ends.end % DAY != 0.0) {

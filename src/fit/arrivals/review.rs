@@ -58,7 +58,8 @@ impl Profile {
             index += run.len();
         }
         Some(format!(
-            "there are no data for {}, so the rate there is unknown; the schedule has 0, which is right only if nobody can arrive then",
+            "there are no data for {}, so the rate there is unknown; \
+             the schedule has 0, which is right only if nobody can arrive then",
             some_of(stretches)?
         ))
     }
@@ -73,7 +74,8 @@ impl Profile {
             (0..self.blocks.len()).filter(partly).map(|index| self.label(index)).collect(),
         )?;
         Some(format!(
-            "the counts cover only part of the block at {starts}, and that part's rate is used for all of it; `--block {period}` avoids this"
+            "the counts cover only part of the block at {starts}, and that part's rate is used \
+             for all of it; `--block {period}` avoids this"
         ))
     }
 
@@ -91,7 +93,9 @@ impl Profile {
         let pooled = ratios().map(|(ratio, freedom)| ratio * freedom).sum::<f64>() / freedom;
         (!averages && pooled > FAR_MORE.max(1.0 + 4.0 * (2.0 / freedom).sqrt())).then(|| {
             format!(
-                "the counts vary far more than Poisson arrivals would: a block's variance is on average {} times its mean, not 1; a model with this schedule will understate the queues on busy days",
+                "the counts vary far more than Poisson arrivals would: a block's variance is on \
+                 average {} times its mean, not 1; a model with this schedule will understate the \
+                 queues on busy days",
                 rounded((pooled * 10.0).round() / 10.0)
             )
         })
