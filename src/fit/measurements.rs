@@ -60,6 +60,9 @@ impl Measurements {
             if starts.kind == TimeKind::Timestamp {
                 // A float holds a timestamp to about a microsecond.
                 length = (length * 1e6).round() / 1e6;
+            } else {
+                length =
+                    without_noise(length, starts.values[index].abs().max(ends.values[index].abs()));
             }
             spans.push((starts.instant(index), length));
         }
@@ -70,7 +73,8 @@ impl Measurements {
             Self::new(starts.kind, spans.iter().map(|span| span.1).collect(), unit);
         if overnight > 0 {
             let note = format!(
-                "an end that is earlier than its start ({overnight} of {}) is taken to be on the next day",
+                "an end that is earlier than its start ({overnight} of {}) is taken to be on the \
+                 next day",
                 spans.len()
             );
             measurements.notes.push(note);
@@ -86,6 +90,16 @@ impl Measurements {
         values.iter_mut().for_each(|seconds| *seconds /= chosen.seconds());
         Self { values, suffix: unit.is_none().then_some(chosen), notes: Vec::new() }
     }
+}
+
+/// Removes the rounding from a difference of numbers as large as `size`: 1.3 − 1.1 becomes 0.2.
+fn without_noise(difference: f64, size: f64) -> f64 {
+    const DIGITS: f64 = 12.0;
+    // Powers of ten up to 1e22 are exact.
+    let decimals = (DIGITS - libm::log10(size).ceil()).clamp(0.0, 22.0);
+    let scale = libm::pow(10.0, decimals);
+    let tidy = (difference * scale).round() / scale;
+    if (tidy - difference).abs() <= 2.0 * f64::EPSILON * size { tidy } else { difference }
 }
 
 fn check_sizes(column: Column, times: &Times) -> Result<()> {

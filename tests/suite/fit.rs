@@ -234,3 +234,11 @@ fn the_true_family_is_nearly_always_within_four_of_the_first() {
     // Twice a log-likelihood ratio on one degree of freedom passes 4 in 4.6 % of samples.
     assert!(close >= 160 * 9 / 10, "{close} of 160");
 }
+
+#[test]
+fn equal_times_between_decimal_starts_and_ends_are_constant() {
+    let row =
+        |n: u32| format!("{:.1},{:.1}\n", f64::from(13 * n) / 10.0, f64::from(13 * n + 2) / 10.0);
+    let (fits, _) = run("--start 1 --end 2", &(0..60).map(row).collect::<String>());
+    assert_eq!(fits[0]["toml"], "{ kind = \"const\", value = 0.2 }");
+}
