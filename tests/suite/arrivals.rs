@@ -129,6 +129,7 @@ fn what_cannot_be_a_schedule_is_refused() {
         ("--unit h", "1\n-2\n", "row 2"),
         ("", "2026-03-02\n2026-03-03\n", "no time of day"),
         ("", "0026-03-02 10:00\n2026-03-03 10:00\n", "200 years"),
+        ("--count 1 --period 50000d", "1\n2\n3\n", "200 years"),
         ("--block 7h", "8:00\n", "whole number of blocks"),
         ("--block 30", "8:00\n", "`30min`"),
         ("--block 1s --cycle 7d", "8:00\n", "100,000"),

@@ -81,7 +81,10 @@ impl Log {
         }
         let out_of_range =
             log.times.par_iter().position_first(|time| !(0.0..=LONGEST).contains(time));
-        if let (Some(index), Some(time)) = (out_of_range, columns.time) {
+        if let Some(index) = out_of_range {
+            let Some(time) = columns.time else {
+                bail!("the periods span over 200 years; use a shorter `--period`");
+            };
             let problem = match kind {
                 TimeKind::Timestamp => "is over 200 years after the earliest time",
                 _ => "is not between 0 and 200 years",
@@ -137,7 +140,8 @@ impl Log {
         let period = match (options.period.or(options.block), columns.time) {
             (Some(period), _) if numbered => period,
             (_, None) => bail!(
-                "name the times with `--time COLUMN`, or say how long each row's period is, as in `--period 15min`"
+                "name the times with `--time COLUMN`, or say how long each row's period is, as in \
+                 `--period 15min`"
             ),
             (_, Some(time)) => {
                 let or = if numbered {
@@ -163,7 +167,7 @@ impl Log {
     fn attach(&mut self, counts: Vec<f64>, period: Option<f64>) -> Result<()> {
         let mut rows: Vec<(f64, f64)> = self.times.iter().copied().zip(counts).collect();
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // With no date, a time that comes again is another day's. With one, it is another category's.
+        // With no date, a time that comes again is another day's. With one, another category's.
         let before = rows.len();
         if self.origin.is_some() {
             rows.dedup_by(|later, kept| {
@@ -206,7 +210,8 @@ fn usual_step(times: &[f64]) -> Result<f64> {
     match steps.first_key_value() {
         Some((&step, &count)) if 4 * count >= all => Ok(step as f64 / 1000.0),
         _ => bail!(
-            "the times are not evenly spaced, so say how long a period each count covers, as in `--period 15min`"
+            "the times are not evenly spaced, so say how long a period each count covers, as in \
+             `--period 15min`"
         ),
     }
 }
