@@ -1,5 +1,6 @@
 //! The load that each station, conveyor and resource is offered, worked out without a run.
 
+mod failures;
 mod hours;
 mod lanes;
 mod load;

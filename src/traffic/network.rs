@@ -14,6 +14,8 @@ use crate::model::{
 
 /// Splits and packs within one another.
 const DEEPEST: u32 = 6;
+/// The ways within splits and packs multiply where these can nest in any order.
+const MOST_NESTED_LINKS: usize = 500_000;
 /// Assemblies of assemblies.
 const MOST_ROUNDS: usize = 30;
 
@@ -46,10 +48,12 @@ pub struct Network<'m> {
     entries: Vec<(ElementId, u32, Lanes)>,
     places: HashMap<Node, u32>,
     links: Vec<Link>,
+    /// How many of the links start within a split or a pack.
+    nested_links: usize,
     recipes: BTreeMap<ElementId, Recipe>,
     equations: Equations,
     has_unpack: bool,
-    /// Some ways were too deep to follow.
+    /// Some ways were too deep, or too many, to follow.
     is_partial: bool,
 }
 
@@ -64,6 +68,7 @@ impl<'m> Network<'m> {
             entries: Vec::new(),
             places: HashMap::new(),
             links: Vec::new(),
+            nested_links: 0,
             recipes: BTreeMap::new(),
             equations: Equations::new(0, &[]),
             has_unpack: model.elements.iter().any(|element| matches!(element.kind, Kind::Unpack)),
@@ -72,7 +77,11 @@ impl<'m> Network<'m> {
         model.sources().for_each(|(id, source)| network.enter(id, source));
         let mut next = 0;
         while next < network.nodes.len() {
+            let before = network.links.len();
             network.pass(next as u32);
+            if network.nodes[next].within.is_some() {
+                network.nested_links += network.links.len() - before;
+            }
             next += 1;
         }
         network.equations = Equations::new(network.nodes.len(), &network.links);
@@ -193,7 +202,9 @@ impl<'m> Network<'m> {
         match (&model.element(id).kind, made_by) {
             (Kind::Sink, _) => return,
             _ if node.is_product => {}
-            _ if depth > DEEPEST => return self.is_partial = true,
+            _ if depth > DEEPEST || depth > 1 && self.nested_links > MOST_NESTED_LINKS => {
+                return self.is_partial = true;
+            }
             (Kind::Join, Some(Kind::Split(_))) => return,
             (Kind::Split(split), _) => {
                 let within = if split.join.is_some() { Some((from, depth)) } else { node.within };

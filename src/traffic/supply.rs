@@ -51,14 +51,12 @@ pub fn reason(source: &Source, has_rate: bool) -> &'static str {
 /// About when a source that brings `rate` entities in each unit of time will have ended.
 pub fn end(source: &Source, rate: f64, means: &Means) -> f64 {
     let value = |value: &Option<Expr>| Some(means.of(value.as_ref()?, 0)?.value);
-    let own = match &source.arrivals {
-        Arrivals::Listed(table) => table.times.last().copied().filter(|&last| last > 0.0),
-        Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } if !schedule.repeat => {
-            Some(schedule.length())
-        }
-        _ => None,
-    };
-    let lengths = own.into_iter().chain(value(&source.limit).map(|limit| limit / rate));
     let start = value(&source.start).unwrap_or(0.0);
-    lengths.map(|length| start + length).chain(value(&source.stop)).fold(f64::INFINITY, f64::min)
+    let own = match &source.arrivals {
+        // Listed times count from 0, and a schedule's blocks from the start.
+        Arrivals::Listed(table) => table.times.last().copied().filter(|&last| last > 0.0),
+        arrivals => arrivals.schedule().filter(|it| !it.repeat).map(|it| start + it.length()),
+    };
+    let at_limit = value(&source.limit).map(|limit| start + limit / rate);
+    [own, at_limit, value(&source.stop)].into_iter().flatten().fold(f64::INFINITY, f64::min)
 }

@@ -1,13 +1,12 @@
 //! The work that entities bring to stations, conveyors and resources, and the time there is for it.
 
+use super::failures::{self, Failures, Usage};
 use super::hours::{closings, mean_units, open_share, shortest_hours};
 use super::lanes::Lanes;
 use super::load::{Doubt, Load};
 use super::losses::{SCRAPS, SHEDS, kept_from_scrap};
 use super::network::Network;
-use crate::model::{
-    Breakdown, Clock, ElementId, Interrupted, Kind, Need, SetupTime, Staffing, TypeId, Visit,
-};
+use crate::model::{Clock, ElementId, Interrupted, Kind, Need, SetupTime, Staffing, TypeId, Visit};
 
 /// What is asked of one element in each unit of time.
 #[derive(Clone, Default)]
@@ -43,7 +42,7 @@ pub fn loads(network: &Network, rates: &[Lanes]) -> Vec<Load> {
     staffed().map(|(id, staffing)| ledger.load(id, staffing)).collect()
 }
 
-impl Ledger<'_> {
+impl<'a> Ledger<'a> {
     fn doubt(&mut self, id: ElementId, doubts: impl IntoIterator<Item = Doubt>) {
         let known = &mut self.demands[id as usize].doubts;
         for doubt in doubts {
@@ -128,27 +127,24 @@ impl Ledger<'_> {
         }
     }
 
-    /// Failures in each unit of time, and the length of a repair.
-    fn failures(&self, id: ElementId, staffing: &Staffing, mode: &Breakdown) -> (Lanes, Lanes) {
-        let (means, demand) = (&self.network.means, &self.demands[id as usize]);
-        let repair = means.amount(&mode.repair, 0);
-        let Some(uptime) = means.of(&mode.uptime, 0) else { return (Lanes::UNKNOWN, repair) };
-        let (used, cycle) = match mode.clock {
-            Clock::Busy => (demand.busy, uptime.value),
-            Clock::Parts => (demand.visits, uptime.value),
-            Clock::Open | Clock::Calendar => {
-                let units = Lanes::exactly(mean_units(staffing)).peaking_at(staffing.size().into());
-                (units, uptime.value + repair.likely())
-            }
-        };
-        ((used * (1.0 / cycle)).random_if(uptime.is_random), repair)
+    fn failures(&self, id: ElementId) -> Vec<Failures<'a>> {
+        let demand = &self.demands[id as usize];
+        let usage = Usage { busy: demand.busy, parts: demand.visits };
+        failures::of(&self.network.model.element(id).kind, usage, &self.network.means)
     }
 
     fn book_repairs(&mut self, id: ElementId, staffing: &Staffing) {
-        for mode in staffing.breakdowns.iter().filter(|mode| !mode.needs.is_empty()) {
-            let (failures, repair) = self.failures(id, staffing, mode);
-            let doubts = self.demands[id as usize].doubts.clone();
-            self.claim(id, &mode.needs, failures, repair, &doubts);
+        let model = self.network.model;
+        for failures in self.failures(id).iter().filter(|failures| !failures.mode.needs.is_empty())
+        {
+            let needs = &failures.mode.needs;
+            let claims = needs.iter().flat_map(|need| &need.options);
+            let mut crews =
+                claims.filter_map(|claim| model.element(claim.resource).kind.staffing());
+            let (calls, reasons) = failures.calls(staffing, crews.any(Staffing::has_shifts));
+            let mut doubts = self.demands[id as usize].doubts.clone();
+            doubts.extend(reasons.into_iter().map(|reason| Doubt { element: id, reason }));
+            self.claim(id, needs, calls, failures.repair, &doubts);
         }
     }
 
@@ -165,12 +161,9 @@ impl Ledger<'_> {
         let job =
             if staffing.suspends_at_close { 0.0 } else { work.likely() / demand.jobs.likely() };
         let mut overrun = job.max(0.0);
-        for mode in &staffing.breakdowns {
-            let (failures, repair) = self.failures(id, staffing, mode);
-            let mut down = failures * repair;
-            if !repair.is_exact() || self.network.means.of(&mode.uptime, 0).is_none() {
-                reasons.push("has failures whose means only a run can tell");
-            }
+        for Failures { mode, rate, repair, reasons: own } in self.failures(id) {
+            let mut down = rate * repair;
+            reasons.extend(own);
             if !mode.needs.is_empty() {
                 down = down * Lanes::OR_MORE;
                 reasons.push("may wait for its repairs");

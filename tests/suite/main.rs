@@ -5,6 +5,7 @@ mod support;
 mod arrivals;
 mod by_hand;
 mod check;
+mod check_scale;
 mod data;
 mod distributions;
 #[cfg(unix)]
