@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Doubt;
 use super::lanes::Lanes;
+use super::load::Doubt;
+use super::losses::{SCRAPS, SHEDS, kept_from_scrap, sheds};
 use super::means::Means;
 use super::solve::{Equations, Link};
-use super::work::{kept_from_scrap, sheds};
 use crate::model::{
     Arrivals, Batch, Choice, ElementId, Forecast, Kind, Model, Routing, Selector, Shares, Source,
     TypeId, VisitId,
@@ -14,6 +14,8 @@ use crate::model::{
 
 /// Splits and packs within one another.
 const DEEPEST: u32 = 6;
+/// The ways within splits and packs multiply where these can nest in any order.
+const MOST_NESTED_LINKS: usize = 500_000;
 /// Assemblies of assemblies.
 const MOST_ROUNDS: usize = 30;
 
@@ -46,10 +48,12 @@ pub struct Network<'m> {
     entries: Vec<(ElementId, u32, Lanes)>,
     places: HashMap<Node, u32>,
     links: Vec<Link>,
+    /// How many of the links start within a split or a pack.
+    nested_links: usize,
     recipes: BTreeMap<ElementId, Recipe>,
     equations: Equations,
     has_unpack: bool,
-    /// Some ways were too deep to follow.
+    /// Some ways were too deep, or too many, to follow.
     is_partial: bool,
 }
 
@@ -64,6 +68,7 @@ impl<'m> Network<'m> {
             entries: Vec::new(),
             places: HashMap::new(),
             links: Vec::new(),
+            nested_links: 0,
             recipes: BTreeMap::new(),
             equations: Equations::new(0, &[]),
             has_unpack: model.elements.iter().any(|element| matches!(element.kind, Kind::Unpack)),
@@ -72,7 +77,11 @@ impl<'m> Network<'m> {
         model.sources().for_each(|(id, source)| network.enter(id, source));
         let mut next = 0;
         while next < network.nodes.len() {
+            let before = network.links.len();
             network.pass(next as u32);
+            if network.nodes[next].within.is_some() {
+                network.nested_links += network.links.len() - before;
+            }
             next += 1;
         }
         network.equations = Equations::new(network.nodes.len(), &network.links);
@@ -193,20 +202,17 @@ impl<'m> Network<'m> {
         match (&model.element(id).kind, made_by) {
             (Kind::Sink, _) => return,
             _ if node.is_product => {}
-            _ if depth > DEEPEST => return self.is_partial = true,
+            _ if depth > DEEPEST || depth > 1 && self.nested_links > MOST_NESTED_LINKS => {
+                return self.is_partial = true;
+            }
             (Kind::Join, Some(Kind::Split(_))) => return,
             (Kind::Split(split), _) => {
                 let within = if split.join.is_some() { Some((from, depth)) } else { node.within };
                 for branch in &split.into {
                     let count = self.means.amount(&branch.count, node.entity_type);
                     let part = Node { within, ..retyped(branch.entity_type) };
-                    self.follow(
-                        from,
-                        &branch.to,
-                        part,
-                        count,
-                        "makes a number of parts that varies with the run",
-                    );
+                    let reason = "makes a number of parts that varies with the run";
+                    self.follow(from, &branch.to, part, count, reason);
                 }
                 if let Some(join) = split.join {
                     let step = model.step_on_reaching(node.entity_type, node.step, join);
@@ -244,11 +250,11 @@ impl<'m> Network<'m> {
                 reason = "opens loads that may not be full";
             }
             _ if self.sheds[id as usize] => {
-                (share, reason) = (Lanes::ALL_OR_FEWER, "may turn entities away, or lose them");
+                (share, reason) = (Lanes::ALL_OR_FEWER, SHEDS);
             }
             _ => {
                 share = kept_from_scrap(model, &self.means, visit, node.entity_type);
-                reason = "scraps parts when it fails";
+                reason = SCRAPS;
             }
         }
         self.follow(from, &visit.to, leaver, share, reason);
@@ -308,13 +314,8 @@ impl<'m> Network<'m> {
             }
         };
         for (way, part) in ways {
-            self.follow(
-                from,
-                way,
-                who,
-                share * part,
-                if part.is_exact() { reason } else { BY_RULE },
-            );
+            let reason = if part.is_exact() { reason } else { BY_RULE };
+            self.follow(from, way, who, share * part, reason);
         }
     }
 }

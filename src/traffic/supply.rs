@@ -1,13 +1,14 @@
 //! How fast each source brings entities.
 
+use super::hours::open_share;
 use super::lanes::Lanes;
 use super::means::Means;
 use crate::expr::Expr;
-use crate::model::{Arrivals, Schedule, Source, Timetable};
+use crate::model::{Arrivals, Schedule, Source};
 
 /// `None` if it has no rate of its own: its entities come on demand, or all at once.
 pub fn rate(source: &Source, means: &Means) -> Option<Lanes> {
-    let open = source.calendar.as_ref().map_or(1.0, Timetable::mean);
+    let open = open_share(&source.calendar);
     let while_open = Lanes::exactly(open).peaking_at(1.0);
     let of_blocks = |schedule: &Schedule| {
         let amounts = schedule.amounts.iter().map(|amount| means.amount(amount, 0));
@@ -50,14 +51,12 @@ pub fn reason(source: &Source, has_rate: bool) -> &'static str {
 /// About when a source that brings `rate` entities in each unit of time will have ended.
 pub fn end(source: &Source, rate: f64, means: &Means) -> f64 {
     let value = |value: &Option<Expr>| Some(means.of(value.as_ref()?, 0)?.value);
-    let own = match &source.arrivals {
-        Arrivals::Listed(table) => table.times.last().copied().filter(|&last| last > 0.0),
-        Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } if !schedule.repeat => {
-            Some(schedule.length())
-        }
-        _ => None,
-    };
-    let lengths = own.into_iter().chain(value(&source.limit).map(|limit| limit / rate));
     let start = value(&source.start).unwrap_or(0.0);
-    lengths.map(|length| start + length).chain(value(&source.stop)).fold(f64::INFINITY, f64::min)
+    let own = match &source.arrivals {
+        // Listed times count from 0, and a schedule's blocks from the start.
+        Arrivals::Listed(table) => table.times.last().copied().filter(|&last| last > 0.0),
+        arrivals => arrivals.schedule().filter(|it| !it.repeat).map(|it| start + it.length()),
+    };
+    let at_limit = value(&source.limit).map(|limit| start + limit / rate);
+    [own, at_limit, value(&source.stop)].into_iter().flatten().fold(f64::INFINITY, f64::min)
 }

@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::coverage::{self, whole_day};
 use super::log::Counts;
-use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK, coverage};
+use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK};
 use crate::data::WEEKDAYS;
 use crate::fit::paste::{self, duration};
 use crate::stats::Spread;
+use crate::units::TimeUnit;
 
-const HOUR: f64 = 3600.0;
+const HOUR: f64 = TimeUnit::Hour.seconds();
 const MOST_BLOCKS: f64 = 100_000.0;
 const MOST_BLOCKS_IN_LOG: f64 = 50e6;
 
@@ -60,7 +62,8 @@ impl Profile {
                 let blocks = (cycle / block).round();
                 ensure!(
                     blocks >= 1.0 && (blocks * block / cycle - 1.0).abs() < 1e-9,
-                    "a cycle of {} is not a whole number of blocks of {}; change `--block` or `--cycle`",
+                    "a cycle of {} is not a whole number of blocks of {}; \
+                     change `--block` or `--cycle`",
                     duration(cycle),
                     duration(block)
                 );
@@ -70,7 +73,8 @@ impl Profile {
         let in_rows = period.map_or(0.0, |period| log.times.len() as f64 * period / block);
         ensure!(
             length <= MOST_BLOCKS && (in_log + DAY / block).max(in_rows) <= MOST_BLOCKS_IN_LOG,
-            "blocks of {} are too many: the limits are 100,000 in a schedule and 50 million in a log; use a longer `--block`",
+            "blocks of {} are too many: the limits are 100,000 in a schedule and 50 million in a \
+             log; use a longer `--block`",
             duration(block)
         );
         let mut profile = Self {
@@ -176,7 +180,8 @@ impl Profile {
             .count();
         if gaps > 0 {
             self.cautions.push(format!(
-                "rows are missing within a day (gaps: {gaps}), and are taken as no data; if nobody came then, add rows with a count of 0"
+                "rows are missing within a day (gaps: {gaps}), and are taken as no data; \
+                 if nobody came then, add rows with a count of 0"
             ));
         }
         let mut days = vec![false; (log.times[log.times.len() - 1] / DAY) as usize + 1];
@@ -192,20 +197,21 @@ impl Profile {
             log.origin.is_none()
                 || self.block % DAY == 0.0
                 || times.iter().any(|time| time % DAY != 0.0),
-            "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns with `--date` and `--time`"
+            "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns \
+             with `--date` and `--time`"
         );
         let days = coverage::observed_days(times, empty_days);
         let ends = coverage::ends(times, self.block);
         self.count(times, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");
-        let busy_days = (0..days.len())
-            .filter(|&day| coverage::count(times, day as f64 * DAY..(day + 1) as f64 * DAY) > 0)
-            .count();
+        let busy_days =
+            (0..days.len()).filter(|&day| coverage::count(times, whole_day(day)) > 0).count();
         let quiet_days = days.iter().filter(|&&observed| observed).count() - busy_days;
         if quiet_days > 0 && empty_days == EmptyDays::Auto {
             self.notes.push(format!(
-                "days with no rows that chance can explain ({quiet_days}) are taken as days with no arrivals; `--empty-days skip` leaves them out"
+                "days with no rows that chance can explain ({quiet_days}) are taken as days with \
+                 no arrivals; `--empty-days skip` leaves them out"
             ));
         }
         if busy_days > 1 && (ends.start % DAY != 0.0 || ends.end % DAY != 0.0) {
@@ -221,7 +227,8 @@ impl Profile {
         let cut = self.cutter();
         let stretches = (0..days.len())
             .filter(|&day| days[day])
-            .map(|day| within.start.max(day as f64 * DAY)..within.end.min((day + 1) as f64 * DAY));
+            .map(whole_day)
+            .map(|day| within.start.max(day.start)..within.end.min(day.end));
         self.observe(stretches.flat_map(cut).map(|(index, piece)| {
             let arrivals = times.iter().take_while(|&&time| time < piece.end).count();
             times = &times[arrivals..];
