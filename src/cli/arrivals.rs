@@ -6,8 +6,9 @@ use serde_json::json;
 use super::input::{Group, Input, time_unit};
 use crate::data::parse_duration;
 use crate::fit::arrivals::{Columns, Cycle, EmptyDays, Log, Options, Profile};
+use crate::output::cell::Cell;
 use crate::output::file::Output;
-use crate::output::table::{self, Cell, Table};
+use crate::output::table::{self, Table};
 use crate::text::printable;
 use crate::units::TimeUnit;
 
@@ -113,7 +114,13 @@ fn write(results: &[(&Group, &Profile)], format: Format, out: &mut dyn Write) ->
         Format::Json => {
             let mut all = results.iter().map(|(group, profile)| {
                 let Profile { notes, cautions, .. } = profile;
-                json!({ "group": group.name, "toml": profile.toml(), "blocks": blocks(profile), "notes": notes, "cautions": cautions })
+                json!({
+                    "group": group.name,
+                    "toml": profile.toml(),
+                    "blocks": blocks(profile),
+                    "notes": notes,
+                    "cautions": cautions,
+                })
             });
             match results[0].0.name {
                 Some(_) => table::write_json(&all.collect::<Vec<_>>(), out),

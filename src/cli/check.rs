@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::publish::remark_cautions;
-use super::terminal::{FormatFlag, remark};
+use super::flags::parse_setting;
+use super::terminal::{FormatFlag, remark_cautions, remark_notes};
 use crate::load::{Changes, ModelFile, Override};
 use crate::output::check::Check;
 use crate::output::file::Output;
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     scenario: Option<String>,
     /// Change a param, or a path such as drill.servers; repeatable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = |text: &str| Override::parse("--set", text))]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     set: Vec<Override>,
     /// Print the flow graph for Graphviz instead
     #[arg(long, conflicts_with = "format")]
@@ -37,7 +37,7 @@ impl Args {
         let file = ModelFile::read(&self.model)?;
         let scenario = self.scenario.and_then(|name| file.scenario(name));
         let model = file.load(&Changes { scenario, overrides: self.set })?;
-        file.notes().iter().try_for_each(|note| remark("note", note))?;
+        remark_notes(file.notes())?;
         let (check, mut out) = (Check::of(&model), Output::stdout());
         match self.format.get() {
             _ if self.dot => check.write_dot(&mut out)?,

@@ -6,11 +6,12 @@ use anyhow::Result;
 use super::input::{Group, Input, time_unit};
 use super::terminal::{FormatFlag, Progress};
 use crate::fit::{Bootstrap, Fit, Measurements};
+use crate::output::cell::Cell;
 use crate::output::file::{Output, Outputs};
 use crate::output::plot::Bars;
-use crate::output::table::{Cell, Format, Table};
+use crate::output::table::{Format, Table};
 use crate::report::fit::Fitted;
-use crate::study::plan::Origin;
+use crate::study::origin::Origin;
 use crate::text::{printable, rounded};
 use crate::units::TimeUnit;
 

@@ -4,10 +4,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use super::terminal::FormatFlag;
+use crate::grid::tidy;
 use crate::load::Override;
-use crate::study::folder::{MOST_SHARDS, Shard};
 use crate::study::precision::Target;
 use crate::study::replication::MAX_ENTITIES;
+use crate::study::shard::{MOST_SHARDS, Shard};
 
 const MOST_REPLICATIONS: i64 = 1_000_000_000;
 
@@ -26,7 +27,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "TIME|auto", allow_negative_numbers = true)]
     pub warmup: Option<String>,
     /// Change a param, or a path such as drill.servers; repeatable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = |text: &str| Override::parse("--set", text))]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     pub set: Vec<Override>,
 }
 
@@ -74,15 +75,14 @@ impl MachineFlags {
     }
 }
 
+pub fn parse_setting(text: &str) -> Result<Override, String> {
+    Override::parse("--set", text)
+}
+
 pub fn parse_confidence(text: &str) -> Result<f64, String> {
     let number = text.trim_end_matches('%').trim().parse::<f64>().ok();
-    let level = number.map(|number| {
-        if text.ends_with('%') || number >= 50.0 {
-            crate::grid::tidy(number / 100.0)
-        } else {
-            number
-        }
-    });
+    let is_percent = |number: f64| text.ends_with('%') || number >= 50.0;
+    let level = number.map(|number| if is_percent(number) { tidy(number / 100.0) } else { number });
     level
         .filter(|level| (0.5..=0.9999).contains(level))
         .ok_or("write a level from 0.5 to 0.9999, such as 0.99 or 99%".to_owned())

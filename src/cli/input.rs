@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::terminal::remark;
+use super::terminal::{remark, remark_notes};
 use crate::data::{Colons, Condition, DateOrder, DecimalMark, Epoch, Settings, Table};
 use crate::units::TimeUnit;
 
@@ -51,7 +51,7 @@ impl ReadingFlags {
             value.iter().try_for_each(|value| settings.set(key, value))?;
         }
         let table = Table::read(path, &settings)?;
-        table.notes().try_for_each(|note| remark("note", &note))?;
+        remark_notes(table.notes())?;
         Ok(table)
     }
 }
@@ -95,7 +95,7 @@ impl Group {
     }
 
     pub fn remarks(&self, notes: &[String], cautions: &[String]) -> std::io::Result<()> {
-        notes.iter().try_for_each(|note| remark("note", &self.about(note)))?;
+        remark_notes(notes.iter().map(|note| self.about(note)))?;
         cautions.iter().try_for_each(|caution| remark("caution", &self.about(caution)))
     }
 }

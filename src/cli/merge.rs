@@ -5,8 +5,9 @@ use anyhow::{Result, anyhow, ensure};
 use super::flags::{ResultFlags, parse_confidence};
 use super::publish::Publisher;
 use crate::output::file::Outputs;
-use crate::study::folder::{self, Parts};
-use crate::{study, text};
+use crate::study::folder;
+use crate::study::merge::Parts;
+use crate::text;
 
 /// Join the shards of a study, and print its statistics
 #[derive(clap::Args)]
@@ -53,11 +54,11 @@ impl Args {
             protocol.compare = Some(path);
         }
         if let Some(out) = &self.results.out {
-            folder::prepare(out, &plan, parts.journals.len() as u32, self.results.force)?;
+            folder::prepare(out, &plan, parts.count(), self.results.force)?;
         }
         let outputs = Outputs::protecting(parts.journals.iter().map(|journal| &journal.path));
         let mut publisher = Publisher::new(&plan, &self.results, outputs)?;
-        let results = study::merge(&plan, &mut parts, &mut publisher)?;
+        let results = parts.merge(&plan, &mut publisher)?;
         publisher.finish(&results, Vec::new())
     }
 }

@@ -3,6 +3,7 @@
 mod arrivals;
 mod check;
 mod completions;
+mod failure;
 mod fit;
 mod flags;
 mod habits;
@@ -12,6 +13,7 @@ mod merge;
 mod new;
 mod optimize;
 mod origin;
+mod planning;
 mod publish;
 mod record;
 mod run;
@@ -126,7 +128,7 @@ fn report(error: &anyhow::Error) -> ExitCode {
     };
     // There is nowhere left to report a failure to report.
     let _ = writeln!(anstream::stderr(), "{message}");
-    ExitCode::from(if write_error.is_some() || error.is::<publish::RunFailed>() {
+    ExitCode::from(if write_error.is_some() || error.is::<failure::RunFailed>() {
         RUN_FAILED
     } else {
         BAD_INPUT

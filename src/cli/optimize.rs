@@ -1,22 +1,26 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::failure::RunFailed;
 use super::flags::{MachineFlags, ModelFlags, parse_confidence};
-use super::publish::RunFailed;
-use super::study::settle_warmup;
-use super::terminal::{FormatFlag, Progress, remark};
+use super::planning::settle_warmup;
+use super::terminal::{FormatFlag, Progress, remark, remark_cautions, remark_notes};
 use crate::load::ModelFile;
 use crate::output::file::{Output, Outputs};
 use crate::output::search;
-use crate::output::table::{Format, write_json};
+use crate::output::table::Format;
+use crate::report;
 use crate::study::design::{Axis, Design};
-use crate::study::folder::{self, Shard};
-use crate::study::plan::{Origin, Plan, Protocol};
+use crate::study::folder;
+use crate::study::journal::Journal;
+use crate::study::origin::Origin;
+use crate::study::plan::{Plan, Protocol};
 use crate::study::precision::{FEWEST, Target};
 use crate::study::replication::Method;
 use crate::study::search::{Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize};
+use crate::study::shard::Shard;
 
 /// Search for the best settings that meet some requirements
 #[derive(clap::Args)]
@@ -72,6 +76,15 @@ pub struct Args {
     force: bool,
 }
 
+const UNMET: &str = "no candidate meets the requirements, and the row shown is the nearest; \
+    widen `--vary`, or loosen `--require`";
+
+#[derive(Clone, Copy)]
+enum Content {
+    Findings(Format),
+    Report,
+}
+
 fn parse_percent(text: &str) -> Result<f64, &'static str> {
     if let Ok(Target::Share(share)) = Target::parse(text) {
         Ok(share)
@@ -83,6 +96,59 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.model.model)?;
+        let (design, goal, plan) = self.plan(&file)?;
+        remark_notes(file.notes())?;
+
+        self.out.as_ref().map(|out| folder::prepare(out, &plan, 1, self.force)).transpose()?;
+        let journal =
+            self.out.as_ref().map(|out| folder::open_part(out, &plan, Shard::WHOLE)).transpose()?;
+        let mut outputs = Outputs::protecting(file.inputs());
+        let mut files = self.open_files(&mut outputs)?;
+
+        let space = Space { file: &file, design: &design, goal: &goal };
+        let findings = self.search(&plan, &space, journal)?;
+        if findings.finalists.iter().all(|finalist| finalist.replications == 0) {
+            RunFailed::if_any(findings.cautions.clone())?;
+        }
+
+        for (out, content) in &mut files {
+            match *content {
+                Content::Findings(format) => search::write(&plan, &space, &findings, format, out)?,
+                Content::Report => {
+                    report::search::page(&plan, &space, &findings, &self.wish()).write(out)?
+                }
+            }
+        }
+        Output::finish_all(files.into_iter().map(|(out, _)| out))?;
+        self.out.as_deref().map(folder::drop_replaced).transpose()?;
+        if !self.machine.quiet {
+            remark("note", &findings.work_done())?;
+        }
+        remark_cautions(&findings.cautions)?;
+        ensure!(!findings.is_unmet, RunFailed::new(UNMET));
+        Ok(())
+    }
+
+    fn wish(&self) -> Wish<'_> {
+        let objective = self.maximize.as_ref().or(self.minimize.as_ref());
+        Wish {
+            objective: objective.expect("clap requires one of them"),
+            is_maximized: self.maximize.is_some(),
+            requirements: &self.require,
+        }
+    }
+
+    fn effort(&self) -> Effort {
+        Effort {
+            first_replications: self.replications,
+            most_replications: self.max_replications,
+            budget: self.budget.into(),
+            tolerance: self.tolerance,
+            confidence: self.confidence,
+        }
+    }
+
+    fn plan(&self, file: &ModelFile) -> Result<(Design, Goal, Plan)> {
         let mut design = Design {
             is_sweep: true,
             axes: self.vary.clone(),
@@ -91,34 +157,21 @@ impl Args {
         };
         design.check_names()?;
         // One candidate stands for all in choosing a warm-up and in checking the goal's names.
-        let middle = |axis: &Axis| Axis {
-            name: axis.name.clone(),
-            values: vec![axis.values[axis.values.len() / 2].clone()],
-        };
-        let mut sample =
-            Design { axes: design.axes.iter().map(middle).collect(), ..design.clone() };
-        let cautions = settle_warmup(&file, &mut sample, &self.model, &self.machine)?;
+        let middle: Vec<_> = design.axes.iter().map(|axis| axis.values.len() / 2).collect();
+        let mut sample = design.narrowed_to(&middle);
+        let cautions = settle_warmup(file, &mut sample, &self.model, &self.machine)?;
         design.overrides.clone_from(&sample.overrides);
 
-        let objective = self
-            .maximize
-            .as_ref()
-            .or(self.minimize.as_ref())
-            .context("give `--minimize` or `--maximize`")?;
-        let wish =
-            Wish { objective, is_maximized: self.maximize.is_some(), requirements: &self.require };
-        let effort = Effort {
-            first_replications: self.replications,
-            most_replications: self.max_replications,
-            budget: self.budget.into(),
-            tolerance: self.tolerance,
-            confidence: self.confidence,
-        };
-        let method = Method { max_entities: self.machine.max_entities, ..Method::default() };
         let axes: Vec<_> = design.axes.iter().map(|axis| (&axis.name, &axis.values)).collect();
-        let search = json!({ "vary": axes, "minimize": self.minimize, "maximize": self.maximize, "require": self.require, "effort": effort });
+        let search = json!({
+            "vary": axes,
+            "minimize": self.minimize,
+            "maximize": self.maximize,
+            "require": self.require,
+            "effort": self.effort(),
+        });
         let protocol = Protocol {
-            method,
+            method: Method { max_entities: self.machine.max_entities, ..Method::default() },
             first_replication: 1,
             series_replications: 0,
             precision: None,
@@ -127,102 +180,41 @@ impl Args {
             cautions,
             search: Some(search),
         };
-        let (mut plan, models) = Plan::new(&file, &sample, protocol, None)?;
+        let (mut plan, models) = Plan::new(file, &sample, protocol, None)?;
         plan.origin = Origin::new(super::origin::command(), file.text());
-        let goal = Goal::new(&file, &wish, &design.axes, &models.get(0))?;
-        file.notes().iter().try_for_each(|note| remark("note", note))?;
+        let goal = Goal::new(file, &self.wish(), &design.axes, &models.get(0))?;
+        Ok((design, goal, plan))
+    }
 
-        self.out.as_ref().map(|out| folder::prepare(out, &plan, 1, self.force)).transpose()?;
-        let journal =
-            self.out.as_ref().map(|out| folder::open_part(out, &plan, Shard::WHOLE)).transpose()?;
-        let mut outputs = Outputs::protecting(file.inputs());
+    fn open_files(&self, outputs: &mut Outputs) -> Result<Vec<(Output, Content)>> {
         let in_folder = self.out.iter().flat_map(|out| {
-            [(out.join("stats.csv"), Format::Csv), (out.join("run.json"), Format::Json)]
+            [
+                (out.join("stats.csv"), Content::Findings(Format::Csv)),
+                (out.join("run.json"), Content::Findings(Format::Json)),
+                (out.join("report.html"), Content::Report),
+            ]
         });
-        let mut files: Vec<_> = in_folder
-            .map(|(path, format)| Ok((outputs.open(&path)?, format)))
-            .collect::<Result<_>>()?;
+        let named = self.report.iter().map(|path| (path.clone(), Content::Report));
+        let mut files = Vec::new();
+        for (path, content) in in_folder.chain(named) {
+            files.push((outputs.open(&path)?, content));
+        }
+        if !outputs.stdout_is_taken() {
+            files.push((Output::stdout(), Content::Findings(self.format.get())));
+        }
+        Ok(files)
+    }
 
-        let pages =
-            self.report.iter().cloned().chain(self.out.iter().map(|out| out.join("report.html")));
-        let mut pages: Vec<_> = pages.map(|path| outputs.open(&path)).collect::<Result<_>>()?;
-
-        let (space, progress) = (
-            Space { file: &file, design: &design, goal: &goal },
-            Progress::new(!self.machine.quiet),
-        );
+    fn search(&self, plan: &Plan, space: &Space, journal: Option<Journal>) -> Result<Findings> {
+        let progress = Progress::new(!self.machine.quiet);
         let bench = Bench {
-            method,
+            method: plan.protocol.method,
             jobs: self.machine.jobs(),
             journal,
-            progress: &|spent| progress.set(spent as f64 / effort.budget as f64),
+            progress: &|spent| progress.set(spent as f64 / f64::from(self.budget)),
         };
-        let mut trials = Trials::new(&space, bench);
-        let mut findings = optimize(&space, &mut trials, effort)?;
-        progress.clear();
+        let mut findings = optimize(space, &mut Trials::new(space, bench), self.effort())?;
         findings.cautions.splice(..0, plan.protocol.cautions.iter().cloned());
-        RunFailed::if_any(
-            if findings.finalists.iter().all(|finalist| finalist.replications == 0) {
-                findings.cautions.clone()
-            } else {
-                Vec::new()
-            },
-        )?;
-
-        for out in &mut pages {
-            crate::report::search::page(&plan, &space, &findings, in_words(&wish)).write(out)?;
-        }
-        files.extend((!outputs.stdout_is_taken()).then(|| (Output::stdout(), self.format.get())));
-        files
-            .iter_mut()
-            .try_for_each(|(out, format)| write(&plan, &space, &findings, *format, out))?;
-        Output::finish_all(files.into_iter().map(|(out, _)| out).chain(pages))?;
-        self.out.as_deref().map(folder::drop_replaced).transpose()?;
-        if !self.machine.quiet {
-            let how = if findings.was_listed { "tried all" } else { "searched among" };
-            remark(
-                "note",
-                &format!(
-                    "{how} {} candidates, in {} replications",
-                    findings.candidates, findings.replications
-                ),
-            )?;
-        }
-        findings.cautions.iter().take(20).try_for_each(|caution| remark("caution", caution))?;
-        let unmet = findings.is_unmet.then(|| "no candidate meets the requirements, and the row shown is the nearest; widen `--vary`, or loosen `--require`".to_owned());
-        RunFailed::if_any(unmet.into_iter().collect())
+        Ok(findings)
     }
-}
-
-fn in_words(wish: &Wish) -> String {
-    let aim = if wish.is_maximized { "Maximize" } else { "Minimize" };
-    let subject_to = if wish.requirements.is_empty() { "" } else { ", subject to " };
-    format!("{aim} {}{subject_to}{}", wish.objective, wish.requirements.join(" and "))
-}
-
-fn write(
-    plan: &Plan,
-    space: &Space,
-    findings: &Findings,
-    format: Format,
-    out: &mut Output,
-) -> std::io::Result<()> {
-    let table = search::table(space, findings, plan.protocol.confidence);
-    if format != Format::Json {
-        return table.write(format, out);
-    }
-    let description = json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "study": plan.identity(),
-        "name": plan.name,
-        "model_hash": plan.model_hash,
-        "seed": plan.seed,
-        "settings": { "set": plan.settings, "search": plan.protocol.search },
-        "candidates": findings.candidates,
-        "replications": findings.replications,
-        "meets_requirements": !findings.is_unmet,
-        "cautions": findings.cautions,
-        "finalists": table,
-    });
-    write_json(&description, out)
 }

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use clap::parser::ValueSource;
 
-use crate::study::plan::Origin;
+use crate::study::origin::Origin;
 
 /// These decide where results go and how fast they come, but not what they are. A study's plan has
 /// the last two, which `merge` may change.

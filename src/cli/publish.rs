@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::failure::RunFailed;
 use super::flags::ResultFlags;
-use super::terminal::remark;
+use super::terminal::remark_cautions;
 use crate::output::file::{self, Output, Outputs};
 use crate::output::statistics::{Replications, Study};
 use crate::output::summary;
@@ -16,37 +17,6 @@ use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
 use crate::study::{Listener, Unit};
-
-/// On standard error; JSON and the study folder have them all.
-const MOST_REMARKS: usize = 20;
-
-/// A model was sound, but running it failed.
-#[derive(Debug)]
-pub struct RunFailed(Vec<String>);
-
-impl RunFailed {
-    pub fn if_any(failures: Vec<String>) -> Result<()> {
-        if failures.is_empty() { Ok(()) } else { Err(Self(failures).into()) }
-    }
-}
-
-impl std::fmt::Display for RunFailed {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&abridged(&self.0).join("\nerror: "))
-    }
-}
-
-impl std::error::Error for RunFailed {}
-
-fn abridged(remarks: &[String]) -> Vec<String> {
-    let more = (remarks.len() > MOST_REMARKS)
-        .then(|| format!("and {} more, which `--format json` lists", remarks.len() - MOST_REMARKS));
-    remarks.iter().take(MOST_REMARKS).cloned().chain(more).collect()
-}
-
-pub fn remark_cautions(cautions: &[String]) -> io::Result<()> {
-    abridged(cautions).iter().try_for_each(|caution| remark("caution", caution))
-}
 
 type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
 

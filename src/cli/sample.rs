@@ -4,9 +4,10 @@ use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::terminal::{FormatFlag, Progress, remark};
+use crate::output::cell::Cell;
 use crate::output::file::Output;
 use crate::output::plot::Bars;
-use crate::output::table::{Cell, Format, Table};
+use crate::output::table::{Format, Table};
 use crate::random::{Arguments, Distribution, Family, Stream, StreamId};
 use crate::stats::{Spread, Tally};
 use crate::text;

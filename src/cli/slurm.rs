@@ -6,11 +6,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::failure::RunFailed;
 use super::flags::StudyFlags;
-use super::publish::RunFailed;
 use super::terminal::remark;
-use crate::study::folder::{self, Shard};
+use crate::study::folder;
 use crate::study::plan::Plan;
+use crate::study::shard::Shard;
 
 pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result<()> {
     ensure!(
@@ -68,11 +69,8 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
 }
 
 fn quoted(path: &Path) -> Result<String> {
-    Ok(shlex::try_quote(
-        path.to_str()
-            .with_context(|| format!("`{}` is not UTF-8, which `--slurm` needs", path.display()))?,
-    )?
-    .into_owned())
+    let refused = || format!("`{}` is not UTF-8, which `--slurm` needs", path.display());
+    Ok(shlex::try_quote(path.to_str().with_context(refused)?)?.into_owned())
 }
 
 /// This command's arguments for a shell, less those that are about submitting it.
@@ -115,11 +113,6 @@ fn sbatch(
         .chars()
         .take_while(char::is_ascii_digit)
         .collect();
-    RunFailed::if_any(
-        id.is_empty()
-            .then(|| format!("`sbatch` did not accept the job `{name}`"))
-            .into_iter()
-            .collect(),
-    )?;
+    ensure!(!id.is_empty(), RunFailed::new(format!("`sbatch` did not accept the job `{name}`")));
     Ok(id)
 }

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::flags::StudyFlags;
 use super::input::ReadingFlags;
 use crate::load::ModelFile;
-use crate::study::design::{Axis, Design, MOST_SCENARIOS, Rows};
+use crate::study::design::{Axis, Design, MOST_SCENARIOS, SettingRows};
 use crate::text;
 
 /// Run scenarios or a grid of settings, and compare them
@@ -36,10 +36,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.flags.model.model)?;
-        let rows = self
-            .design
-            .as_ref()
-            .map_or(Ok(Rows::default()), |path| Rows::of(&self.reading.read(path)?, &file))?;
+        let rows = self.design.as_ref().map_or(Ok(SettingRows::default()), |path| {
+            SettingRows::of(&self.reading.read(path)?, &file)
+        })?;
         let mut scenarios: Vec<_> =
             self.scenario.into_iter().map(|name| file.scenario(name)).collect();
         if scenarios.is_empty() {

@@ -1,4 +1,4 @@
-//! What depends on whether a person is watching: the format of results, and progress bars.
+//! What is meant for a person: the format of results, remarks, and progress bars.
 
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::output::table::Format;
+
+/// On standard error; JSON and the study folder have them all.
+const MOST_REMARKS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct FormatFlag {
@@ -31,6 +34,20 @@ pub fn remark(label: &str, message: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
+}
+
+pub fn abridged(remarks: &[String]) -> Vec<String> {
+    let more = (remarks.len() > MOST_REMARKS)
+        .then(|| format!("and {} more, which `--format json` lists", remarks.len() - MOST_REMARKS));
+    remarks.iter().take(MOST_REMARKS).cloned().chain(more).collect()
+}
+
+pub fn remark_cautions(cautions: &[String]) -> io::Result<()> {
+    abridged(cautions).iter().try_for_each(|caution| remark("caution", caution))
+}
+
+pub fn remark_notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
+    notes.into_iter().try_for_each(|note| remark("note", note.as_ref()))
 }
 
 /// A bar on standard error that appears only on a terminal, and only once the work proves long.

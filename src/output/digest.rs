@@ -3,64 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::check::counted;
+use super::reading::Reading;
 use super::statistics::Study;
-use super::table::Cell;
-use crate::stats::{Interval, Spread};
+use crate::stats::Spread;
 use crate::text::{percent, rounded};
 
 /// The shares of a unit's time, as the statistics name them after `share_`.
 pub const STATES: [&str; 7] = ["busy", "setup", "down", "blocked", "waiting", "idle", "closed"];
-
-/// A figure's mean, with its interval if it has one.
-#[derive(Clone, Copy)]
-pub struct Reading {
-    pub mean: f64,
-    pub interval: Option<Interval>,
-}
-
-impl Reading {
-    pub fn of(spread: &Spread, confidence: f64) -> Option<Self> {
-        Some(Self { mean: spread.mean()?, interval: spread.interval(confidence) })
-    }
-
-    pub fn exact(mean: f64) -> Self {
-        Self { mean, interval: None }
-    }
-
-    pub fn cell(reading: Option<Self>) -> Cell {
-        reading.map_or(Cell::Empty, |reading| Cell::Text(reading.to_string()))
-    }
-
-    pub fn times(self, factor: f64) -> Self {
-        let scaled = |Interval { low, high }| {
-            let (a, b) = (low * factor, high * factor);
-            Interval { low: a.min(b), high: a.max(b) }
-        };
-        Self { mean: self.mean * factor, interval: self.interval.map(scaled) }
-    }
-
-    /// The mean and the half-width, to the digits that the half-width justifies.
-    pub fn parts(self) -> (String, Option<String>) {
-        let half =
-            self.interval.map(Interval::half_width).filter(|&half| half > 1e-9 * self.mean.abs());
-        match half {
-            Some(half) if (1e-7..1e15).contains(&half) => {
-                let decimals = (1.0 - libm::log10(half).floor()).max(0.0) as usize;
-                (format!("{:.decimals$}", self.mean), Some(format!("{half:.decimals$}")))
-            }
-            half => (rounded(self.mean), half.map(rounded)),
-        }
-    }
-}
-
-impl std::fmt::Display for Reading {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.parts() {
-            (mean, Some(half)) => write!(f, "{mean} ± {half}"),
-            (mean, None) => f.write_str(&mean),
-        }
-    }
-}
 
 /// One of the figures that come first.
 pub struct Headline {
@@ -103,7 +52,7 @@ pub struct Digest<'a> {
     /// For all types together, by element and metric.
     figures: HashMap<(&'a str, &'a str), &'a Spread>,
     /// In the model's order.
-    pub workplaces: Vec<Workplace<'a>>,
+    workplaces: Vec<Workplace<'a>>,
 }
 
 impl<'a> Digest<'a> {
@@ -123,16 +72,7 @@ impl<'a> Digest<'a> {
     }
 
     fn workplace(&self, name: &'a str) -> Workplace<'a> {
-        const METRICS: [&str; 7] = [
-            "share_busy",
-            "share_setup",
-            "share_down",
-            "share_blocked",
-            "share_waiting",
-            "share_idle",
-            "share_closed",
-        ];
-        let shares = METRICS.map(|metric| self.mean(name, metric));
+        let shares = STATES.map(|state| self.mean(name, &format!("share_{state}")));
         Workplace {
             name,
             utilization: self.reading(name, "utilization"),
@@ -217,7 +157,7 @@ impl<'a> Digest<'a> {
             .filter(|_| !self.workplaces.iter().any(is_strained))
     }
 
-    /// The most strained first. What only [seems busy](crate::study::caution::Facts::seem_busy) comes
+    /// The most strained first. What only [seems busy](crate::study::facts::Facts::seem_busy) comes
     /// after the others, unless its queue is about the longest.
     pub fn ranked(&self) -> Vec<&Workplace<'a>> {
         let facts = &self.study.plan.scenarios[self.scenario].facts;

@@ -1,11 +1,13 @@
 //! Results as text, and the files that they go to.
 
+pub mod cell;
 pub mod check;
 pub mod digest;
 pub mod file;
 mod line;
 pub mod log;
 pub mod plot;
+pub mod reading;
 pub mod rows;
 pub mod search;
 pub mod statistics;

@@ -17,6 +17,14 @@ pub fn round_step(least: f64) -> f64 {
         .unwrap_or(10.0 * power)
 }
 
+/// Where a histogram of values in rising order should end, if a few far outliers would otherwise
+/// squeeze the rest into its first bar.
+pub fn end_before_outliers(sorted: &[f64]) -> Option<f64> {
+    let last = sorted.len() - 1;
+    let (min, nearly_max, max) = (sorted[0], sorted[last * 99 / 100], sorted[last]);
+    (min < nearly_max && max - nearly_max > nearly_max - min).then_some(nearly_max)
+}
+
 /// Counts in equal ranges with round edges.
 pub struct Bars {
     start: f64,
@@ -47,16 +55,11 @@ impl Bars {
         Self { start, step, single_values: whole_numbers && step == 1.0, open_ended: false, counts }
     }
 
-    /// Empty bars for values in rising order. A few far outliers share the last bar, so that they
-    /// do not squeeze the rest into the first.
+    /// Empty bars for values in rising order. Far outliers share the last bar.
     pub fn for_sorted(sorted: &[f64], whole_numbers: bool) -> Self {
-        let last = sorted.len() - 1;
-        let (min, nearly_max, max) = (sorted[0], sorted[last * 99 / 100], sorted[last]);
-        let open_ended = min < nearly_max && max - nearly_max > nearly_max - min;
-        Self {
-            open_ended,
-            ..Self::new(min, if open_ended { nearly_max } else { max }, whole_numbers)
-        }
+        let early_end = end_before_outliers(sorted);
+        let end = early_end.unwrap_or(sorted[sorted.len() - 1]);
+        Self { open_ended: early_end.is_some(), ..Self::new(sorted[0], end, whole_numbers) }
     }
 
     pub fn add(&mut self, x: f64) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::Cell;
+use super::cell::Cell;
 
 pub struct Rows<W: Write> {
     writer: csv::Writer<W>,
@@ -18,16 +18,19 @@ impl<W: Write> Rows<W> {
     }
 
     /// Text that a spreadsheet would run as a formula gains a leading apostrophe.
-    pub fn text(&mut self, text: &str) -> io::Result<()> {
+    fn text(&mut self, text: &str) -> io::Result<()> {
         if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
             return self.field(&format!("'{text}"));
         }
         self.field(text)
     }
 
-    pub fn number(&mut self, number: Option<f64>) -> io::Result<()> {
-        let mut buffer = ryu_js::Buffer::new();
-        self.field(number.map_or("", |number| buffer.format(number)))
+    pub fn cell(&mut self, cell: &Cell) -> io::Result<()> {
+        match *cell {
+            Cell::Text(ref text) => self.text(text),
+            Cell::Number(number) => self.field(ryu_js::Buffer::new().format(number)),
+            Cell::Empty => self.field(""),
+        }
     }
 
     pub fn end(&mut self) -> io::Result<()> {
@@ -56,7 +59,7 @@ pub fn row_start<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Vec<u8> {
     let write = || -> io::Result<Vec<u8>> {
         let mut rows =
             Rows { writer: csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new()) };
-        cells.into_iter().chain([&Cell::Empty]).try_for_each(|cell| cell.write(&mut rows))?;
+        cells.into_iter().chain([&Cell::Empty]).try_for_each(|cell| rows.cell(cell))?;
         rows.finish()
     };
     write().expect("writing to memory does not fail")

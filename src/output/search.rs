@@ -1,8 +1,36 @@
-//! A search's findings as a table.
+//! A search's findings as a table, or as JSON.
 
-use super::statistics::{interval_cells, setting_cell};
-use super::table::{Cell, Table};
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::cell::Cell;
+use super::statistics::{document, interval_cells, setting_cell};
+use super::table::{Format, Table, write_json};
+use crate::study::plan::Plan;
 use crate::study::search::{Findings, Space};
+
+pub fn write(
+    plan: &Plan,
+    space: &Space,
+    findings: &Findings,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let table = table(space, findings, plan.protocol.confidence);
+    if format != Format::Json {
+        return table.write(format, out);
+    }
+    let own = json!({
+        "settings": { "set": plan.settings, "search": plan.protocol.search },
+        "candidates": findings.tried.len(),
+        "replications": findings.replications,
+        "meets_requirements": !findings.is_unmet,
+        "cautions": findings.cautions,
+        "finalists": table,
+    });
+    write_json(&document(plan, own), out)
+}
 
 /// The settings, then the objective and each requirement's statistic with their intervals.
 pub fn table(space: &Space, findings: &Findings, confidence: f64) -> Table {

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::digest::Reading;
+use super::cell::Cell;
 use super::line::Lines;
+use super::reading::Reading;
 use super::rows::{Rows, row_start};
-use super::table::{Cell, Format, Table, write_csv, write_json};
+use super::table::{Format, Table, write_csv, write_json};
 use crate::stats::{Interval, Spread};
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
@@ -62,6 +63,18 @@ pub fn leading_cells(plan: &Plan, scenario: usize) -> Vec<Cell> {
 
 pub fn interval_cells(interval: Option<Interval>) -> [Cell; 2] {
     [interval.map(|interval| interval.low).into(), interval.map(|interval| interval.high).into()]
+}
+
+/// The fields of the object `own`, after those that say which study they are of.
+pub fn document(plan: &Plan, own: Value) -> Value {
+    let head = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "study": plan.identity(),
+        "name": plan.name,
+        "model_hash": plan.model_hash,
+        "seed": plan.seed,
+    });
+    [head, own].iter().filter_map(Value::as_object).flat_map(Map::clone).collect()
 }
 
 /// A finished study.
@@ -212,15 +225,10 @@ impl Study<'_> {
     }
 
     /// What it would take to repeat the study, and what to beware of.
-    pub fn description(self) -> serde_json::Value {
+    pub fn description(self) -> Value {
         let (plan, protocol) = (self.plan, &self.plan.protocol);
         let facts = &plan.scenarios[0].facts;
-        let mut description = json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "study": plan.identity(),
-            "name": plan.name,
-            "model_hash": plan.model_hash,
-            "seed": plan.seed,
+        let own = json!({
             "time_unit": plan.time_unit,
             "settings": {
                 "set": plan.settings,
@@ -236,6 +244,7 @@ impl Study<'_> {
             },
             "cautions": self.cautions(),
         });
+        let mut description = document(plan, own);
         if plan.is_sweep {
             description["failures"] = json!(self.failures());
         }

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::digest::{Digest, Reading};
+use super::cell::Cell;
+use super::digest::Digest;
+use super::reading::Reading;
 use super::statistics::{Study, setting_cell};
-use super::table::{Cell, Format, Table};
+use super::table::{Format, Table};
 use crate::text::{percent, printable};
 
 const MOST_HEADLINES: usize = 10;

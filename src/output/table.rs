@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use comfy_table::CellAlignment;
 use serde::{Serialize, Serializer};
 
+use super::cell::Cell;
 use super::rows::Rows;
 use crate::text;
 
@@ -13,62 +14,6 @@ pub enum Format {
     Table,
     Csv,
     Json,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
-    Text(String),
-    Number(f64),
-    Empty,
-}
-
-impl From<&str> for Cell {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-
-impl From<f64> for Cell {
-    fn from(number: f64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl From<Option<f64>> for Cell {
-    fn from(number: Option<f64>) -> Self {
-        number.map_or(Self::Empty, Self::Number)
-    }
-}
-
-impl Cell {
-    pub fn for_people(&self) -> String {
-        match self {
-            Self::Text(text) => text::printable(text),
-            Self::Number(number) => text::rounded(*number),
-            Self::Empty => String::new(),
-        }
-    }
-
-    pub fn write<W: Write>(&self, rows: &mut Rows<W>) -> io::Result<()> {
-        match self {
-            Self::Text(text) => rows.text(text),
-            Self::Number(number) => rows.number(Some(*number)),
-            Self::Empty => rows.number(None),
-        }
-    }
-}
-
-impl Serialize for Cell {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Text(ref text) => text.serialize(serializer),
-            Self::Number(number) if number == number as i64 as f64 => {
-                (number as i64).serialize(serializer)
-            }
-            Self::Number(number) => number.serialize(serializer),
-            Self::Empty => serializer.serialize_none(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -142,7 +87,7 @@ pub fn write_csv<R: AsRef<[Cell]>>(
 ) -> io::Result<()> {
     let mut rows = Rows::new(out, columns)?;
     for row in cells {
-        row.as_ref().iter().try_for_each(|cell| cell.write(&mut rows))?;
+        row.as_ref().iter().try_for_each(|cell| rows.cell(cell))?;
         rows.end()?;
     }
     rows.finish().map(drop)

@@ -6,7 +6,7 @@ use maud::{Markup, PreEscaped, html};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::output::digest::Reading;
+use crate::output::reading::Reading;
 use crate::text::{exact, printable, rounded};
 
 /// Drawn at twice the size at which it is shown, since `plotters` rounds to whole pixels.
@@ -129,9 +129,7 @@ impl Chart {
         let xs = points().flat_map(|(mark, &(x, _))| {
             [x, if let Mark::Bars(width) = mark { x + width } else { x }]
         });
-        let ys = points().flat_map(|(_, (_, y))| {
-            y.interval.map_or([y.mean; 2], |interval| [interval.low, interval.high])
-        });
+        let ys = points().flat_map(|(_, (_, y))| y.ends());
         let x = extent(xs.chain(self.warmup.map(|_| 0.0)));
         let mut y = padded(extent(ys.chain(self.is_from_zero.then_some(0.0))), 0.08);
         if self.is_from_zero {

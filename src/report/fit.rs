@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series, spread_out};
 use super::page::{Page, section, table, with_unit};
 use crate::fit::{Candidate, Fit};
-use crate::output::digest::Reading;
-use crate::output::plot::round_step;
+use crate::output::plot::{end_before_outliers, round_step};
+use crate::output::reading::Reading;
 use crate::output::table::Table;
-use crate::study::plan::Origin;
+use crate::study::origin::Origin;
 use crate::text::{percent, printable, rounded};
 
 /// Beyond this many groups, the rest have only their best fit named.
@@ -96,11 +96,8 @@ impl Fitted<'_> {
 
     fn histogram(&self) -> Chart {
         let sorted = &self.fit.sorted;
-        let (count, last) = (sorted.len() as f64, sorted.len() - 1);
-        let (least, nearly_all) = (sorted[0], sorted[last * 99 / 100]);
-        // A few far outliers would squeeze all the rest into one bar.
-        let has_outliers = least < nearly_all && sorted[last] - nearly_all > nearly_all - least;
-        let most = if has_outliers { nearly_all } else { sorted[last] };
+        let (count, least) = (sorted.len() as f64, sorted[0]);
+        let most = end_before_outliers(sorted).unwrap_or(sorted[sorted.len() - 1]);
         let is_whole = sorted.iter().all(|x| x.fract() == 0.0);
         let finest = if is_whole || least == most { 1.0 } else { 1e-90_f64 }.max(1e-9 * most.abs());
         let width =

@@ -4,10 +4,13 @@ use std::io::{self, Write};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::output::digest::{Digest, Reading};
+use crate::output::cell::Cell;
+use crate::output::digest::Digest;
+use crate::output::reading::Reading;
 use crate::output::statistics::Study;
-use crate::output::table::{Cell, Table};
-use crate::study::plan::{Origin, Plan};
+use crate::output::table::Table;
+use crate::study::origin::Origin;
+use crate::study::plan::Plan;
 use crate::text::{exact, printable};
 
 const POLICY: &str =

@@ -96,7 +96,15 @@ impl Replay<'_> {
         for &(time, link) in &stretch.moves {
             moves.entry(link as usize).and_modify(|steps| steps.push(self.step(time)));
         }
-        json!({ "start": stretch.start, "end": stretch.end, "unit": time_unit, "levels": levels, "units": units, "moves": moves }).to_string()
+        let data = json!({
+            "start": stretch.start,
+            "end": stretch.end,
+            "unit": time_unit,
+            "levels": levels,
+            "units": units,
+            "moves": moves,
+        });
+        data.to_string()
     }
 
     fn gantt(&self, time_unit: &str) -> Markup {

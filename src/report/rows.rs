@@ -5,11 +5,12 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::chart::{extent, padded, tick_label, ticks};
-use crate::output::digest::{Reading, STATES, Workplace};
+use crate::output::digest::{STATES, Workplace};
+use crate::output::reading::Reading;
 use crate::text::{percent, printable};
 
 /// How far along a range a value lies, as CSS and SVG spell it.
-pub fn along(range: &Range<f64>, value: f64) -> String {
+fn along(range: &Range<f64>, value: f64) -> String {
     format!("{:.2}%", (100.0 * (value - range.start) / (range.end - range.start)).clamp(0.0, 100.0))
 }
 
@@ -70,21 +71,19 @@ pub fn time_shares(places: &[&Workplace]) -> Markup {
 
 /// A dot and its interval for each name, with a remark. Differences have a line at 0.
 pub fn intervals(rows: &[(&str, Reading, &str)], label: &str, is_difference: bool) -> Markup {
-    let ends = |reading: &Reading| {
-        reading.interval.map_or([reading.mean; 2], |interval| [interval.low, interval.high])
-    };
     let range = padded(
-        extent(rows.iter().flat_map(|row| ends(&row.1)).chain(is_difference.then_some(0.0))),
+        extent(rows.iter().flat_map(|row| row.1.ends()).chain(is_difference.then_some(0.0))),
         0.06,
     );
     html! {
         div.rows.intervals {
             @for (text, reading, remark) in rows {
+                @let [low, high] = reading.ends().map(|end| along(&range, end));
                 (name(text))
                 svg class=(remark) height="26" {
                     line.track x1="0" x2="100%" y1="13" y2="13" {}
                     @if is_difference { line.zero x1=(along(&range, 0.0)) x2=(along(&range, 0.0)) y1="0" y2="26" {} }
-                    line.span x1=(along(&range, ends(reading)[0])) x2=(along(&range, ends(reading)[1])) y1="13" y2="13" {}
+                    line.span x1=(low) x2=(high) y1="13" y2="13" {}
                     circle cx=(along(&range, reading.mean)) cy="13" r="4.5" {}
                 }
                 span.reading { (reading) " " span.note { (remark) } }

@@ -5,10 +5,12 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series};
 use super::page::{Page, prose, section, table, tile, with_unit};
 use super::{replay, rows, scale};
-use crate::output::digest::{Digest, Headline, Reading};
+use crate::output::cell::Cell;
+use crate::output::digest::{Digest, Headline};
 use crate::output::plot::round_step;
+use crate::output::reading::Reading;
 use crate::output::statistics::Study;
-use crate::output::table::{Cell, Table};
+use crate::output::table::Table;
 use crate::text::{percent, rounded};
 
 const MOST_TILES: usize = 20;

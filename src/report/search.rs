@@ -6,11 +6,11 @@ use super::chart::{Chart, Mark, Series, spread_out};
 use super::page::{Page, section, table, tile, with_unit};
 use super::rows;
 use crate::output::check::counted;
-use crate::output::digest::Reading;
+use crate::output::reading::Reading;
 use crate::output::search;
 use crate::study::design::{Axis, number_and_unit};
 use crate::study::plan::Plan;
-use crate::study::search::{Finalist, Findings, Space};
+use crate::study::search::{Candidate, Findings, Space, Wish};
 use crate::text::{percent, printable};
 
 const MOST_CHARTS: usize = 9;
@@ -24,8 +24,7 @@ struct Search<'a> {
     quantities: Vec<&'a str>,
 }
 
-/// `wish` is what was asked for, in words.
-pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: String) -> Page {
+pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: &Wish) -> Page {
     let subjects = space.goal.requirements.iter().map(|requirement| &requirement.subject);
     let quantities =
         [&space.goal.objective].into_iter().chain(subjects).map(|formula| &*formula.text).collect();
@@ -44,7 +43,7 @@ pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: String) -> Pa
         (search.tried())
     };
     Page {
-        subtitle: wish,
+        subtitle: in_words(wish),
         verdict: winner.map(|winner| search.verdict(winner)),
         cautions: findings.cautions.clone(),
         body,
@@ -52,12 +51,18 @@ pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: String) -> Pa
     }
 }
 
+fn in_words(wish: &Wish) -> String {
+    let aim = if wish.is_maximized { "Maximize" } else { "Minimize" };
+    let subject_to = if wish.requirements.is_empty() { "" } else { ", subject to " };
+    format!("{aim} {}{subject_to}{}", wish.objective, wish.requirements.join(" and "))
+}
+
 impl Search<'_> {
-    fn reading(&self, candidate: &Finalist, quantity: usize) -> Option<Reading> {
+    fn reading(&self, candidate: &Candidate, quantity: usize) -> Option<Reading> {
         Reading::of(candidate.estimates.get(quantity)?, self.confidence)
     }
 
-    fn verdict(&self, winner: &Finalist) -> String {
+    fn verdict(&self, winner: &Candidate) -> String {
         let name = self.space.name(&winner.point);
         match self.findings.finalists.len() - 1 {
             _ if self.findings.is_unmet => {
@@ -88,16 +93,12 @@ impl Search<'_> {
     }
 
     fn tried(&self) -> Markup {
-        let Findings { candidates, replications, was_listed, .. } = *self.findings;
         let axes = self.space.design.axes.iter().enumerate();
         let pairs =
             axes.flat_map(|axis| (0..self.quantities.len()).map(move |quantity| (axis, quantity)));
         let charts =
             pairs.filter_map(|((index, axis), quantity)| self.chart(index, axis, quantity));
-        let how = if was_listed { "tried all" } else { "searched among" };
-        let note = format!(
-            "It {how} {candidates} candidates, in {replications} replications. Each mark is one candidate's mean."
-        );
+        let note = format!("It {}. Each mark is one candidate's mean.", self.findings.work_done());
         section(
             "The search",
             &note,
@@ -109,7 +110,7 @@ impl Search<'_> {
     fn chart(&self, index: usize, axis: &Axis, quantity: usize) -> Option<Chart> {
         let (_, unit) = number_and_unit(axis.values.last()?)
             .filter(|_| axis.name != self.quantities[quantity])?;
-        let dot = |candidate: &Finalist| {
+        let dot = |candidate: &Candidate| {
             let (x, _) = number_and_unit(&axis.values[candidate.point[index]])
                 .filter(|&(x, own)| own == unit || x == 0.0)?;
             Some((x, Reading::exact(self.reading(candidate, quantity)?.mean)))
@@ -123,8 +124,8 @@ impl Search<'_> {
             self.findings
                 .tried
                 .iter()
-                .filter(|tried| tried.1 == meets)
-                .filter_map(|tried| dot(&tried.0))
+                .filter(|tried| tried.meets_on_average == meets)
+                .filter_map(dot)
                 .collect()
         };
         let winner = self.findings.finalists.iter().take(1).filter_map(dot).collect();

@@ -5,11 +5,11 @@
 
 use std::io;
 
-use super::folder::Shard;
 use super::plan::Plan;
 use super::precision::Verdict;
 use super::replication::{self, Method, Record};
 use super::results::Results;
+use super::shard::Shard;
 use crate::engine::Fault;
 use crate::model::Model;
 use crate::stats::Spread;

@@ -83,13 +83,13 @@ fn range(from: &str, rest: &str) -> Result<impl Iterator<Item = String>, String>
 
 /// Rows of settings, from `--design`.
 #[derive(Clone, Debug, Default)]
-pub struct Rows {
+pub struct SettingRows {
     pub names: Vec<String>,
     /// Each row's own name, if it has one, and its values. An empty value changes nothing.
     pub rows: Vec<(Option<String>, Vec<String>)>,
 }
 
-impl Rows {
+impl SettingRows {
     /// A column called `scenario` names the rows, and every other is a setting.
     pub fn of(table: &Table, model: &ModelFile) -> Result<Self> {
         ensure!(
@@ -143,7 +143,7 @@ pub struct Design {
     pub is_sweep: bool,
     /// `None` is the base model.
     pub scenarios: Vec<Option<String>>,
-    pub rows: Rows,
+    pub rows: SettingRows,
     pub axes: Vec<Axis>,
     /// Applied to every scenario.
     pub overrides: Vec<Override>,
@@ -161,7 +161,7 @@ impl Design {
         Self {
             is_sweep: false,
             scenarios: vec![scenario],
-            rows: Rows::default(),
+            rows: SettingRows::default(),
             axes: Vec::new(),
             overrides: Vec::new(),
         }
@@ -210,6 +210,15 @@ impl Design {
             (*position, index) = (index % axis.values.len(), index / axis.values.len());
         }
         (point, index)
+    }
+
+    /// With one value on each axis: that at the point's position.
+    pub fn narrowed_to(&self, point: &[usize]) -> Self {
+        let narrow = |(axis, &position): (&Axis, &usize)| Axis {
+            name: axis.name.clone(),
+            values: vec![axis.values[position].clone()],
+        };
+        Self { axes: self.axes.iter().zip(point).map(narrow).collect(), ..self.clone() }
     }
 
     /// `point` is a position on each axis.

@@ -5,15 +5,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::collect::{Collector, Listener, Outcome, Unit};
-use super::folder::{Parts, Shard};
 use super::journal::Journal;
 use super::ordered;
 use super::plan::{Models, Plan};
 use super::replication::{Method, replicate};
 use super::results::Results;
+use super::shard::Shard;
 use crate::model::Model;
 
 pub struct Runner<'a> {
@@ -161,19 +161,4 @@ impl Meter {
         let read = |number: &AtomicU64| f64::from_bits(number.load(Relaxed));
         (self.next.load(Relaxed) == position).then(|| read(&self.done) + units * read(&self.each))
     }
-}
-
-/// The results of a study whose shards are all there.
-pub fn merge(plan: &Plan, parts: &mut Parts, listener: &mut dyn Listener) -> Result<Vec<Results>> {
-    let mut collector = Collector::new(plan, Shard::WHOLE);
-    while let Some(unit) = collector.next() {
-        let count = parts.journals.len() as u32;
-        let owner = plan.owner(unit, collector.position(unit), count);
-        let journal = &mut parts.journals[owner as usize];
-        let outcome = journal.read(unit)?.ok_or_else(|| {
-            anyhow!("part {} of {count}, in `{}`, is not finished; run its command again, and it will go on where it stopped", owner + 1, journal.path.display())
-        })?;
-        collector.take(outcome, listener)?;
-    }
-    Ok(collector.results)
 }

@@ -1,50 +1,21 @@
 //! A study folder: a journal for each part that was run there, and the files of results.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::{Deserialize, Serialize};
 
-use super::journal::{Journal, Label};
+use super::journal::Journal;
 use super::plan::Plan;
+use super::shard::Shard;
 
-/// Merging opens every part at once.
-pub const MOST_SHARDS: u32 = 1000;
 pub const RESULT_FILES: [&str; 6] =
     ["stats.csv", "replications.csv", "series.csv", "report.html", "run.json", "progress.log"];
 const EXTENSION: &str = "journal";
 /// A journal that `--force` has set aside, until the new study has a result.
 const REPLACED: &str = "replaced";
 
-/// The `number`-th of `count` parts, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    pub number: u32,
-    pub count: u32,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
-
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let shard = text.split_once('/').and_then(|(number, count)| {
-            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
-        });
-        let is_valid =
-            |shard: &Self| (1..=shard.count).contains(&shard.number) && shard.count <= MOST_SHARDS;
-        shard.filter(is_valid).ok_or(format!(
-            "write I/N, such as 3/8, with I from 1 to N and N at most {MOST_SHARDS}"
-        ))
-    }
-
-    fn path_in(self, folder: &Path) -> PathBuf {
-        folder.join(format!("part-{}-of-{}.{EXTENSION}", self.number, self.count))
-    }
-}
-
-fn journals_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn journals_in(folder: &Path) -> Result<Vec<PathBuf>> {
     parts_in(folder, EXTENSION)
 }
 
@@ -139,7 +110,8 @@ pub fn abandon(folder: &Path, journal: &Journal) -> Result<()> {
 
 /// The journal of one part in a prepared folder, ready to be read and then added to.
 pub fn open_part(folder: &Path, plan: &Plan, shard: Shard) -> Result<Journal> {
-    let mut journal = lock(&shard.path_in(folder))?;
+    let mut journal =
+        lock(&folder.join(format!("part-{}-of-{}.{EXTENSION}", shard.number, shard.count)))?;
     let label = journal.read_label()?;
     ensure!(
         label.as_ref().is_none_or(|label| label.study == plan.identity()),
@@ -156,71 +128,4 @@ pub fn open_part(folder: &Path, plan: &Plan, shard: Shard) -> Result<Journal> {
         None => journal.begin(plan, shard)?,
     }
     Ok(journal)
-}
-
-/// Every part of one study, in order.
-pub struct Parts {
-    pub journals: Vec<Journal>,
-}
-
-impl Parts {
-    pub fn gather(folders: &[PathBuf]) -> Result<(Plan, Self)> {
-        let mut parts: BTreeMap<u32, Journal> = BTreeMap::new();
-        let mut first: Option<(Label, Plan, PathBuf)> = None;
-        for folder in folders {
-            let paths = journals_in(folder)?;
-            ensure!(
-                !paths.is_empty(),
-                "`{}` holds no study; name the folders that were given to `--out`",
-                folder.display()
-            );
-            for path in paths {
-                let mut journal = Journal::open(&path)?;
-                let unfinished =
-                    || anyhow!("`{}` was never begun; run its part again", path.display());
-                let label = journal.read_label()?.ok_or_else(unfinished)?;
-                let number = label.shard.number;
-                match &first {
-                    None => {
-                        first = Some((
-                            label,
-                            journal.read_plan()?.ok_or_else(unfinished)?,
-                            path.clone(),
-                        ))
-                    }
-                    Some((ours, _, origin)) => {
-                        let (path, origin) = (path.display(), origin.display());
-                        ensure!(
-                            label.study == ours.study && label.version == ours.version,
-                            "`{path}` is from another study than `{origin}`; merge only the parts of one command"
-                        );
-                        ensure!(
-                            label.shard.count == ours.shard.count,
-                            "`{path}` and `{origin}` divide the study into different numbers of parts; merge only the parts of one command"
-                        );
-                        journal.skip_plan()?;
-                    }
-                }
-                if let Some(other) = parts.insert(number, journal) {
-                    bail!(
-                        "part {number} is repeated, in `{}` and `{}`; name each part once",
-                        other.path.display(),
-                        path.display()
-                    );
-                }
-            }
-        }
-        let (Label { shard: Shard { count, .. }, .. }, plan, _) =
-            first.context("name at least one folder")?;
-        let missing: Vec<_> = (1..=count.min(MOST_SHARDS))
-            .filter(|number| !parts.contains_key(number))
-            .map(|number| format!("{number}/{count}"))
-            .collect();
-        ensure!(
-            missing.is_empty(),
-            "parts are missing: {}; run them with `--shard`, and name their folders too",
-            crate::text::list(missing, "and")
-        );
-        Ok((plan, Self { journals: parts.into_values().collect() }))
-    }
 }

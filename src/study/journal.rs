@@ -14,9 +14,9 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::collect::{Outcome, Unit};
-use super::folder::Shard;
 use super::plan::Plan;
 use super::replication::Record;
+use super::shard::Shard;
 
 const FORMAT: u32 = 1;
 const FAILED: u32 = u32::MAX;

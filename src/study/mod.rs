@@ -3,20 +3,27 @@
 pub mod caution;
 pub mod compare;
 pub mod design;
+pub mod facts;
 pub mod folder;
 pub mod journal;
-mod ordered;
+pub mod layout;
+pub mod merge;
+pub mod origin;
+pub mod period;
 pub mod plan;
 pub mod precision;
 pub mod replication;
 pub mod results;
 pub mod search;
 pub mod series;
+pub mod shard;
 pub mod sketch;
 pub mod warmup;
 
 mod collect;
 mod execute;
+mod ordered;
+mod signs;
 
 pub use collect::{Listener, Unit};
-pub use execute::{Runner, merge};
+pub use execute::Runner;

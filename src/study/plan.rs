@@ -6,14 +6,19 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::caution::Facts;
 use super::design::{Design, Variant};
+use super::facts::Facts;
+use super::layout::Layout;
+use super::origin::Origin;
 use super::precision::Precision;
 use super::replication::Method;
 use super::series;
 use super::sketch::Sketch;
 use crate::load::{Changes, ModelFile};
 use crate::model::Model;
+
+/// The figure that precision and comparisons go by, unless another is named.
+pub const MAIN_FIGURE: &str = "system.time_mean";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
@@ -32,39 +37,6 @@ pub struct Plan {
     /// These two are filled in only for a report.
     pub origin: Origin,
     pub sketch: Option<Sketch>,
-}
-
-/// What a report shows of how it came about.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Origin {
-    pub command: Vec<String>,
-    /// The model file's text, or the start of a very long one.
-    pub model: String,
-    pub lines_left_out: usize,
-}
-
-impl Origin {
-    /// A flag and its value, as words of a command.
-    pub fn flag(long: &str, value: &str) -> Vec<String> {
-        if value.starts_with('-') {
-            vec![format!("--{long}={value}")]
-        } else {
-            vec![format!("--{long}"), value.to_owned()]
-        }
-    }
-
-    pub fn new(command: Vec<String>, model: &str) -> Self {
-        let start = &model[..model.floor_char_boundary(150_000)];
-        let end = start
-            .rfind('\n')
-            .filter(|_| start.len() < model.len())
-            .map_or(start.len(), |end| end + 1);
-        Self {
-            command,
-            model: model[..end].to_owned(),
-            lines_left_out: model[end..].lines().count(),
-        }
-    }
 }
 
 /// How the scenarios are run and judged.
@@ -94,49 +66,6 @@ pub struct Scenario {
     pub replications: u32,
     pub layout: usize,
     pub facts: Facts,
-}
-
-/// The names of what a scenario's replications give.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
-    /// Element, type and metric.
-    pub figures: Vec<[String; 3]>,
-    /// Element and metric, if there is a series.
-    pub lines: Vec<[String; 2]>,
-}
-
-impl Layout {
-    fn of(model: &Model, has_series: bool) -> Self {
-        let name = |index: usize| {
-            model.elements.get(index).map_or("system", |element| &element.name).to_owned()
-        };
-        let lines = if has_series { series::lines(model) } else { Vec::new() };
-        Self {
-            figures: model
-                .figures
-                .iter()
-                .map(|&figure| model.figure_names(figure).map(String::from))
-                .collect(),
-            lines: lines
-                .into_iter()
-                .map(|(index, trend)| [name(index), trend.name().to_owned()])
-                .collect(),
-        }
-    }
-
-    fn describes(&self, model: &Model, has_series: bool) -> bool {
-        let is_same = |(names, &figure): (&[String; 3], _)| *names == model.figure_names(figure);
-        self.figures.len() == model.figures.len()
-            && self.figures.iter().zip(&model.figures).all(is_same)
-            && (!has_series || *self == Self::of(model, true))
-    }
-
-    /// The place of `ELEMENT.METRIC` or `ELEMENT.TYPE.METRIC`.
-    pub fn find(&self, path: &str) -> Option<usize> {
-        self.figures
-            .iter()
-            .position(|names| crate::model::is_path_of(path, [&names[0], &names[1], &names[2]]))
-    }
 }
 
 /// The compiled scenarios. Those of a wide sweep are compiled again when their turn comes, to save memory.
@@ -224,7 +153,7 @@ impl Plan {
 
     /// The figure that is kept for each replication, to pair the scenarios of a sweep.
     pub fn compared(&self) -> Option<&str> {
-        self.protocol.compare.as_deref().or(self.is_sweep.then_some("system.time_mean"))
+        self.protocol.compare.as_deref().or(self.is_sweep.then_some(MAIN_FIGURE))
     }
 
     pub fn layout(&self, scenario: usize) -> &Layout {

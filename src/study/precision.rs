@@ -98,7 +98,8 @@ impl Precision {
         };
         if is_share && mean.abs() <= half_width && (half_width == 0.0 || is_hopeless) {
             Verdict::GivenUp(format!(
-                "`{path}` is 0 or nearly ({}), so a precision in per cent has no meaning; give `--precision` an absolute half-width",
+                "`{path}` is 0 or nearly ({}), so a precision in per cent has no meaning; \
+                 give `--precision` an absolute half-width",
                 state()
             ))
         } else if margin * half_width <= self.target.for_mean(mean)

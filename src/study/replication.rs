@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{caution, series};
+use super::{series, signs};
 use crate::engine::{Engine, Event, Fault, Observer};
 use crate::metrics::{Metrics, work_out_finals};
 use crate::model::{Model, Pooling};
@@ -40,7 +40,7 @@ impl Default for Method {
 pub struct Record {
     /// The model's figures, for each batch in turn.
     pub figures: Vec<f64>,
-    /// What [`caution`] judges the run by.
+    /// The [`signs`] by which the run is judged.
     pub signs: Vec<f64>,
     /// The lines of a [`series`], for each period in turn.
     pub series: Vec<f64>,
@@ -132,7 +132,7 @@ fn run<O: Observer, const PLAIN: bool>(
             return Ok(record);
         }
         while quarters.next_if(|&quarter| quarter <= now).is_some() {
-            caution::note_areas(model, &engine.observer.0, now, &mut record.signs);
+            signs::note_areas(model, &engine.observer.0, now, &mut record.signs);
         }
         if let Some(periods) = periods.as_mut().filter(|_| is_over || next_period == Some(stop)) {
             periods.close(
@@ -156,7 +156,7 @@ fn run<O: Observer, const PLAIN: bool>(
     engine.check_end()?;
     engine.report_end();
     let now = engine.now();
-    caution::note_end(model, &engine.observer.0, now, &mut record.signs);
+    signs::note_end(model, &engine.observer.0, now, &mut record.signs);
     read(&mut engine.observer.0, now, &mut record);
     pool_batches(model, engine.drawn(), &mut record.figures);
     Ok(record)

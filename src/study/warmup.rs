@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::ordered;
 use super::replication::{Method, replicate};
 use crate::engine::Fault;
+use crate::grid::tidy;
 use crate::model::Model;
 use crate::stats::mser5;
 
@@ -20,13 +21,8 @@ pub fn choose(
     max_entities: u32,
     jobs: usize,
 ) -> Result<Option<f64>, Box<Fault>> {
-    let method = Method {
-        max_entities,
-        batches: 1,
-        every: Some(until / PERIODS as f64),
-        is_pilot: true,
-        keeps_times: false,
-    };
+    let every = Some(until / PERIODS as f64);
+    let method = Method { max_entities, every, is_pilot: true, ..Method::default() };
     let mut wip = [0.0; PERIODS];
     let pilot = |(): &mut (), index: u64, _: &_| {
         replicate(model, u32::MAX - index as u32, method, &mut |_| true)
@@ -40,8 +36,6 @@ pub fn choose(
             Err(fault) => ControlFlow::Break(fault),
         })
     });
-    fault.map_or(
-        Ok(mser5(&wip).map(|dropped| crate::grid::tidy(until * dropped as f64 / PERIODS as f64))),
-        Err,
-    )
+    let settled = || mser5(&wip).map(|dropped| tidy(until * dropped as f64 / PERIODS as f64));
+    fault.map_or_else(|| Ok(settled()), Err)
 }

@@ -1,6 +1,7 @@
 //! What can be said of a model without running it.
 
 mod dot;
+mod streams;
 mod values;
 mod words;
 
@@ -11,9 +12,10 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::table::{Cell, Format, Table, write_json};
-use crate::model::{Arrivals, Kind, Model, Routing, Selector};
-use crate::study::caution;
+use super::cell::Cell;
+use super::table::{Format, Table, write_json};
+use crate::model::Model;
+use crate::study::facts;
 use crate::text::{self, percent, printable};
 use crate::traffic::{Estimate, Load};
 
@@ -38,23 +40,39 @@ pub struct Check<'m> {
 }
 
 /// How far a load is known.
-fn basis(load: &Load) -> &'static str {
-    match (load.least > 0.0, load.most.is_finite()) {
-        _ if load.is_exact() => "exact",
-        (true, true) => "between",
-        (true, false) => "at least",
-        (false, true) => "at most",
-        (false, false) => "unknown",
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Basis {
+    Exact,
+    Between,
+    AtLeast,
+    AtMost,
+    Unknown,
+}
+
+impl Basis {
+    fn of(load: &Load) -> Self {
+        match (load.least > 0.0, load.most.is_finite()) {
+            _ if load.is_exact() => Self::Exact,
+            (true, true) => Self::Between,
+            (true, false) => Self::AtLeast,
+            (false, true) => Self::AtMost,
+            (false, false) => Self::Unknown,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        ["exact", "between", "at least", "at most", "unknown"][self as usize]
     }
 }
 
 fn bounds(load: &Load) -> String {
-    match basis(load) {
-        "exact" => percent(load.least),
-        "between" => format!("{} to {}", percent(load.least), percent(load.most)),
-        "at least" => format!("at least {}", percent(load.least)),
-        "at most" => format!("at most {}", percent(load.most)),
-        unknown => unknown.to_owned(),
+    let (least, most) = (percent(load.least), percent(load.most));
+    match Basis::of(load) {
+        Basis::Exact => least,
+        Basis::Between => format!("{least} to {most}"),
+        Basis::AtLeast => format!("at least {least}"),
+        Basis::AtMost => format!("at most {most}"),
+        Basis::Unknown => "unknown".to_owned(),
     }
 }
 
@@ -74,8 +92,9 @@ impl<'m> Check<'m> {
         let mut table = Table::new(COLUMNS);
         for load in &self.estimate.loads {
             let number = |x: f64| Cell::from(x.is_finite().then(|| crate::grid::tidy(x)));
+            let basis = Basis::of(load);
             let likely =
-                |x: f64| if basis(load) == "unknown" && x == 0.0 { Cell::Empty } else { number(x) };
+                |x: f64| if basis == Basis::Unknown && x == 0.0 { Cell::Empty } else { number(x) };
             let doubts = load
                 .doubts
                 .iter()
@@ -90,7 +109,7 @@ impl<'m> Check<'m> {
                 number(load.most),
                 likely(load.peak),
                 likely(load.utilization),
-                basis(load).into(),
+                basis.name().into(),
                 if bottlenecks.contains(&load.element) { "yes" } else { "no" }.into(),
                 Cell::Text(doubts.collect::<Vec<_>>().join("; ")),
             ]);
@@ -98,80 +117,8 @@ impl<'m> Check<'m> {
         table
     }
 
-    fn streams(&self) -> Table {
-        let mut table = Table::new(["stream key", "draws", "mean", "sd"]);
-        let mut is_listed = vec![false; self.model.streams.len()];
-        let choices = self.inner_draws();
-        for (index, draw) in (0..).zip(&self.model.draws) {
-            let (key, distribution) =
-                (&self.model.streams[draw.stream as usize].key, &draw.distribution);
-            is_listed[draw.stream as usize] = true;
-            let own = match choices.get(&index) {
-                Some(&purpose) => [purpose.into(), Cell::Empty, Cell::Empty],
-                None => [
-                    Cell::Text(values::shape(distribution)),
-                    distribution.mean().into(),
-                    distribution.sd().into(),
-                ],
-            };
-            table.push([key.as_str().into()].into_iter().chain(own));
-        }
-        for (stream, _) in
-            self.model.streams.iter().zip(is_listed).filter(|(_, is_listed)| !is_listed)
-        {
-            table.push([
-                stream.key.as_str().into(),
-                "with parameters that vary".into(),
-                Cell::Empty,
-                Cell::Empty,
-            ]);
-        }
-        table
-    }
-
-    /// The draws that the model's author did not write, each with what it is for.
-    fn inner_draws(&self) -> BTreeMap<u32, &'static str> {
-        let mut draws = BTreeMap::new();
-        let by_chance = |selector: &Selector| match selector {
-            Selector::Chance(chance) => Some((chance.draw, "a choice by chance")),
-            _ => None,
-        };
-        let mut routings: Vec<&Routing> = Vec::new();
-        for visit in &self.model.visits {
-            routings.extend([&visit.to].into_iter().chain(&visit.overflow).chain(&visit.renege_to));
-        }
-        for element in &self.model.elements {
-            match &element.kind {
-                Kind::Split(split) => routings.extend(split.into.iter().map(|branch| &branch.to)),
-                Kind::Source(source) => {
-                    draws.extend(by_chance(&source.types.selector));
-                    if let Arrivals::Counts(schedule, _) | Arrivals::Rates { schedule, .. } =
-                        &source.arrivals
-                    {
-                        draws.insert(schedule.draw, "the times of a schedule's arrivals");
-                    }
-                }
-                _ => {}
-            }
-        }
-        while let Some(routing) = routings.pop() {
-            match routing {
-                Routing::Choice(choice) => {
-                    draws.extend(by_chance(&choice.selector));
-                    routings.extend(&choice.options);
-                }
-                Routing::ByType(by_type) => routings.extend(by_type.all()),
-                Routing::Rules(rules) => routings.extend(rules.iter().map(|rule| &rule.1)),
-                _ => {}
-            }
-        }
-        draws
-    }
-
     fn has_peaks(&self) -> bool {
-        let has_schedule =
-            |arrivals: &Arrivals| matches!(arrivals, Arrivals::Counts(..) | Arrivals::Rates { .. });
-        self.model.sources().any(|(_, source)| has_schedule(&source.arrivals))
+        self.model.sources().any(|(_, source)| source.arrivals.schedule().is_some())
     }
 
     /// What the user must know, though the model is valid.
@@ -179,8 +126,8 @@ impl<'m> Check<'m> {
         let some_end = self.model.sources().any(|(_, source)| !source.is_endless());
         let lasting = some_end.then(|| Estimate::lasting(self.model));
         let overloads = lasting.as_ref().unwrap_or(&self.estimate).overloads(self.model);
-        let mut cautions = caution::misleading_means(self.model);
-        cautions.extend(overloads.iter().map(|load| caution::no_steady_state(self.model, load)));
+        let mut cautions = facts::misleading_means(self.model);
+        cautions.extend(overloads.iter().map(|load| facts::no_steady_state(self.model, load)));
         let told: BTreeSet<_> = overloads.iter().map(|load| load.element).collect();
         for load in self.estimate.loads.iter().filter(|load| !told.contains(&load.element)) {
             let (subject, share) = (self.model.describe(load.element), percent(load.likely));
@@ -194,7 +141,10 @@ impl<'m> Check<'m> {
                 cautions.push(format!("{subject} {verb} offered {share} of what it can do"));
             } else if self.has_peaks() && load.peak > 1.0 + 1e-9 {
                 let peak = percent(load.peak);
-                cautions.push(format!("{subject} is offered {peak} in the busiest block, though {share} on average, so a queue builds up then"));
+                cautions.push(format!(
+                    "{subject} is offered {peak} in the busiest block, though {share} on average, \
+                     so a queue builds up then"
+                ));
             } else if load.is_full() && self.model.element(load.element).feeders.is_empty() {
                 cautions.push(format!(
                     "{subject} is offered 100 % of what it can do, so it has no slack at all"
@@ -299,8 +249,9 @@ impl<'m> Check<'m> {
                 writeln!(out, "  by default: {}", paragraph.defaults.join(", "))?;
             }
         }
-        for table in
-            [self.streams(), self.loads_for_people()].iter().filter(|table| !table.rows.is_empty())
+        for table in [streams::table(self.model), self.loads_for_people()]
+            .iter()
+            .filter(|table| !table.rows.is_empty())
         {
             writeln!(out)?;
             table.write(Format::Table, out)?;
@@ -314,7 +265,7 @@ impl<'m> Check<'m> {
     }
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut streams = self.streams();
+        let mut streams = streams::table(self.model);
         streams.columns[0] = "key".to_owned();
         let bottlenecks: Vec<_> =
             self.estimate.bottlenecks().iter().map(|load| self.name(load)).collect();

@@ -53,7 +53,7 @@ pub fn promising(space: &Space, trials: &mut Trials, effort: Effort) -> Result<V
 }
 
 /// The middle of the space and some points at random, each moved to where the conditions allow.
-pub fn starts(space: &Space) -> Vec<Point> {
+fn starts(space: &Space) -> Vec<Point> {
     let mut stream = Stream::new(StreamId::new("search", "starts"), 1);
     let middle = space.sizes().map(|size| size / 2).collect();
     let random = std::iter::repeat_with(|| {

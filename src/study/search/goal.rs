@@ -9,7 +9,6 @@ use crate::study::design::Axis;
 use crate::text;
 
 /// What a name in a goal stands for.
-#[derive(Clone)]
 enum Name {
     /// An axis, with the number that each of its values is.
     Setting(usize, Vec<f64>),
@@ -17,8 +16,14 @@ enum Name {
     Statistic(String),
 }
 
+/// Where a name gets its value, for one candidate.
+#[derive(Clone, Copy)]
+enum Operand {
+    Constant(f64),
+    Figure(usize),
+}
+
 /// An expression, with what each of its names stands for.
-#[derive(Clone)]
 pub struct Formula {
     pub text: String,
     expr: Expr,
@@ -107,21 +112,22 @@ impl Formula {
         point: &[usize],
         model: Option<&Model>,
     ) -> impl Fn(&[f64]) -> f64 + use<'a> {
-        let source = |name: &Name| match name {
-            Name::Setting(axis, numbers) => Err(numbers[point[*axis]]),
-            Name::Param(name) => Err(model
-                .and_then(|model| model.params.iter().find(|param| param.0 == *name))
-                .map_or(f64::NAN, |param| param.1)),
-            Name::Statistic(path) => {
-                model.and_then(|model| model.find_figure(path).ok()).ok_or(f64::NAN)
+        let operand = |name: &Name| match name {
+            Name::Setting(axis, numbers) => Some(Operand::Constant(numbers[point[*axis]])),
+            Name::Param(name) => {
+                let (_, value) = model?.params.iter().find(|param| param.0 == *name)?;
+                Some(Operand::Constant(*value))
             }
+            Name::Statistic(path) => model?.find_figure(path).ok().map(Operand::Figure),
         };
-        let sources: Vec<Result<usize, f64>> = self.names.iter().map(source).collect();
+        let operands: Vec<_> = self.names.iter().map(operand).collect();
         move |figures| {
-            let values: Vec<f64> = sources
-                .iter()
-                .map(|source| source.map_or_else(|constant| constant, |index| figures[index]))
-                .collect();
+            let value = |operand: &Option<Operand>| match *operand {
+                Some(Operand::Constant(value)) => value,
+                Some(Operand::Figure(index)) => figures[index],
+                None => f64::NAN,
+            };
+            let values: Vec<f64> = operands.iter().map(value).collect();
             self.expr.evaluate(&mut Known { drawn: &[], figures: &values }).unwrap_or(f64::NAN)
         }
     }

@@ -16,7 +16,8 @@ pub use trials::{Bench, Trials};
 use anyhow::{Result, bail};
 
 use crate::stats::Spread;
-use select::{Rules, Standing};
+use select::{Entry, Rules, Standing};
+use trials::Samples;
 
 /// More candidates than this are explored, not listed.
 const MOST_LISTED: usize = 200;
@@ -36,25 +37,45 @@ pub struct Effort {
     pub confidence: f64,
 }
 
-pub struct Finalist {
+/// A combination of settings, and what its replications gave.
+pub struct Candidate {
     pub point: Point,
-    /// The objective, then what each requirement is about, from the confirming replications.
+    /// The objective, then what each requirement is about.
     pub estimates: Vec<Spread>,
     pub replications: u32,
+    pub meets_on_average: bool,
+}
+
+impl Candidate {
+    fn new(point: &Point, samples: &Samples) -> Self {
+        Self {
+            point: point.clone(),
+            estimates: samples.estimates(),
+            replications: samples.len(),
+            meets_on_average: samples.shortfall() == 0.0,
+        }
+    }
 }
 
 pub struct Findings {
-    /// The winner first.
-    pub finalists: Vec<Finalist>,
+    /// The winner first, each from the confirming replications.
+    pub finalists: Vec<Candidate>,
     /// The first finalist is only the nearest miss.
     pub is_unmet: bool,
-    pub was_listed: bool,
-    /// How many were run, and how often in all.
-    pub candidates: usize,
+    /// Each candidate as the search saw it.
+    pub tried: Vec<Candidate>,
+    was_listed: bool,
+    /// In all.
     pub replications: u64,
-    /// Each candidate as the search saw it, and whether it met the requirements on average.
-    pub tried: Vec<(Finalist, bool)>,
     pub cautions: Vec<String>,
+}
+
+impl Findings {
+    /// "tried all 26 candidates, in 700 replications"
+    pub fn work_done(&self) -> String {
+        let how = if self.was_listed { "tried all" } else { "searched among" };
+        format!("{how} {} candidates, in {} replications", self.tried.len(), self.replications)
+    }
 }
 
 pub fn optimize(space: &Space, trials: &mut Trials, effort: Effort) -> Result<Findings> {
@@ -86,52 +107,54 @@ pub fn optimize(space: &Space, trials: &mut Trials, effort: Effort) -> Result<Fi
         contenders = select::race(&candidates, trials, &rules)?;
     }
 
-    // A winner that was only lucky to meet the requirements is struck out, and the rest race again.
+    let mut confirmed = confirm_or_race_again(candidates, contenders, trials, &rules)?;
+    let is_unmet = fails(&confirmed);
+    confirmed.truncate(if is_unmet { 1 } else { MOST_SHOWN });
+    let finalist = |entry: &Entry| Candidate::new(&entry.point, trials.confirming(&entry.point));
+    Ok(Findings {
+        finalists: confirmed.iter().map(finalist).collect(),
+        is_unmet,
+        tried: trials.tried().map(|point| Candidate::new(point, trials.searched(point))).collect(),
+        was_listed,
+        replications: trials.spent(),
+        cautions: cautions(&confirmed, trials),
+    })
+}
+
+fn fails(confirmed: &[Entry]) -> bool {
+    confirmed.first().is_none_or(|first| first.standing == Standing::Fails)
+}
+
+/// Contenders that were only lucky to meet the requirements are struck out, and the rest race again.
+fn confirm_or_race_again(
+    mut candidates: Vec<Point>,
+    mut contenders: Vec<Point>,
+    trials: &mut Trials,
+    rules: &Rules,
+) -> Result<Vec<Entry>> {
     loop {
         contenders.truncate(MOST_SHOWN);
-        let confirmed = select::confirm(&contenders, trials, &rules)?;
-        let is_unmet = confirmed.first().is_none_or(|first| first.standing == Standing::Fails);
+        let confirmed = select::confirm(&contenders, trials, rules)?;
+        if !fails(&confirmed) {
+            return Ok(confirmed);
+        }
         candidates.retain(|point| !contenders.contains(point));
-        let others = if is_unmet { select::race(&candidates, trials, &rules)? } else { Vec::new() };
-        if others
-            .first()
-            .is_some_and(|first| rules.standing(trials.searched(first), 1.0) != Standing::Fails)
-        {
-            contenders = others;
-            continue;
+        contenders = select::race(&candidates, trials, rules)?;
+        let is_hopeless = |best| rules.standing(trials.searched(best), 1.0) == Standing::Fails;
+        if contenders.first().is_none_or(is_hopeless) {
+            return Ok(confirmed);
         }
-        let mut cautions = trials.cautions();
-        if confirmed.first().is_some_and(|first| first.standing == Standing::Unsure) {
-            cautions.push("the first row is too close to a requirement's limit to be sure that it meets it; run for longer, or raise `--max-replications`".to_owned());
-        }
-        if trials.is_cut_short {
-            cautions.push(
-                "the search stopped at its `--budget`; a larger one may tell more candidates apart"
-                    .to_owned(),
-            );
-        }
-        let shown = confirmed.into_iter().take(if is_unmet { 1 } else { MOST_SHOWN });
-        let finalists = shown.map(|entry| {
-            let samples = trials.confirming(&entry.point);
-            Finalist {
-                estimates: samples.estimates(),
-                replications: samples.len(),
-                point: entry.point,
-            }
-        });
-        let tried = trials.tried().map(|point| {
-            let samples = trials.searched(point);
-            let (estimates, replications) = (samples.estimates(), samples.len());
-            (Finalist { point: point.clone(), estimates, replications }, samples.shortfall() == 0.0)
-        });
-        return Ok(Findings {
-            tried: tried.collect(),
-            finalists: finalists.collect(),
-            is_unmet,
-            was_listed,
-            candidates: trials.tried().count(),
-            replications: trials.spent(),
-            cautions,
-        });
     }
+}
+
+fn cautions(confirmed: &[Entry], trials: &Trials) -> Vec<String> {
+    const UNSURE: &str = "the first row is too close to a requirement's limit to be sure that it \
+        meets it; run for longer, or raise `--max-replications`";
+    const CUT_SHORT: &str =
+        "the search stopped at its `--budget`; a larger one may tell more candidates apart";
+    let is_unsure = confirmed.first().is_some_and(|first| first.standing == Standing::Unsure);
+    let mut cautions = trials.cautions();
+    cautions.extend(is_unsure.then(|| UNSURE.to_owned()));
+    cautions.extend(trials.is_cut_short.then(|| CUT_SHORT.to_owned()));
+    cautions
 }

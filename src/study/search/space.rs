@@ -53,7 +53,7 @@ impl Space<'_> {
     }
 
     /// The points that are `step` away on one axis, or on two in opposite directions, which keeps a total the same.
-    pub fn moves(&self, point: &[usize], step: usize) -> Vec<Point> {
+    fn moves(&self, point: &[usize], step: usize) -> Vec<Point> {
         let sizes: Vec<_> = self.sizes().collect();
         let axes = || (0..point.len()).map(Some).chain([None]);
         let moved = |(up, down): (Option<usize>, Option<usize>)| {

@@ -16,13 +16,16 @@ use crate::study::replication::{Method, Record, replicate};
 /// Confirming replications are numbered from here, far beyond any that the search used.
 const FIRST_CONFIRMING: u32 = 1_000_000_001;
 
+/// The candidate that a thread ran last, and its model or why it has none.
+type Cache = Option<(Point, Result<Model, String>)>;
+
 /// What a candidate gave in each replication.
 #[derive(Default)]
 pub struct Samples {
     /// The objective, then each requirement's subject and margin.
     rows: Vec<Vec<f64>>,
     is_maximized: bool,
-    pub failure: Option<String>,
+    failure: Option<String>,
 }
 
 impl Samples {
@@ -166,30 +169,16 @@ impl<'a> Trials<'a> {
             take(spent, outcome);
         }
 
-        let work =
-            |cache: &mut Option<(Point, Result<Model, String>)>, index: u64, _: &_| -> Outcome {
-                let (point, replication) = runs[(index - start) as usize];
-                cache.take_if(|cached| cached.0 != *point);
-                let load = || {
-                    space.load(point).map_err(|error| {
-                        error
-                            .root_cause()
-                            .to_string()
-                            .lines()
-                            .next()
-                            .unwrap_or_default()
-                            .trim_start_matches("error: ")
-                            .to_owned()
-                    })
-                };
-                let model = cache.get_or_insert_with(|| (point.clone(), load())).1.as_ref()?;
-                let record = replicate(model, replication, *method, &mut |_| true)
-                    .map_err(|fault| fault.to_string())?;
-                Ok(Record {
-                    figures: space.goal.reader(point, model)(&record.figures),
-                    ..Record::default()
-                })
-            };
+        let work = |cache: &mut Cache, index: u64, _: &_| -> Outcome {
+            let (point, replication) = runs[(index - start) as usize];
+            cache.take_if(|cached| cached.0 != *point);
+            let load = || (point.clone(), space.load(point).map_err(|error| headline(&error)));
+            let model = cache.get_or_insert_with(load).1.as_ref()?;
+            let record = replicate(model, replication, *method, &mut |_| true)
+                .map_err(|fault| fault.to_string())?;
+            let figures = space.goal.reader(point, model)(&record.figures);
+            Ok(Record { figures, ..Record::default() })
+        };
         let failed_write = ordered::run(*spent..end, *jobs, work, |outcomes| {
             for outcome in outcomes {
                 journal.iter_mut().for_each(|journal| journal.write(unit(*spent), &outcome));
@@ -202,4 +191,10 @@ impl<'a> Trials<'a> {
         });
         failed_write.map_or(Ok(()), |error| Err(error.into()))
     }
+}
+
+/// A mistake in a model, without the lines that show where it is.
+fn headline(error: &anyhow::Error) -> String {
+    let message = error.root_cause().to_string();
+    message.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
 }

@@ -1,0 +1,167 @@
+//! What is known of a model before it runs, and bears on whether its results can be trusted.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::signs::queues;
+use crate::expr::{Expr, Variable};
+use crate::model::{Arrivals, Draw, ElementId, Kind, Model, Schedule, Timetable};
+use crate::text::{percent, rounded};
+use crate::traffic::{Estimate, Load};
+
+/// Of the queues that grow, only so many are named.
+pub(super) const MOST_NAMED: usize = 5;
+
+/// What judging a scenario's results needs to know of its model.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub until: Option<f64>,
+    pub warmup: f64,
+    /// Some source never stops.
+    pub(super) is_endless: bool,
+    /// Some source brings entities over time, not all at once or on demand.
+    pub(super) is_timed: bool,
+    /// Some schedule has not ended when the run does.
+    pub(super) outlasts_run: bool,
+    /// Nothing in it changes with the time, or the run spans several of its cycles.
+    pub(super) is_steady: bool,
+    /// The two halves of the run hold the same share of a cycle's busy times.
+    pub(super) halves_are_alike: bool,
+    /// Another seed could give other figures.
+    pub is_random: bool,
+    /// The elements that can look busy long before they hold anything up: stations that serve
+    /// batches, and resources that are held.
+    pub seem_busy: Vec<String>,
+    pub(super) queues: Vec<Queue>,
+    /// The elements that are offered more than they can do for good, each with its caution.
+    pub(super) overloads: Vec<(String, String)>,
+    /// Cautions that hold whatever the runs give.
+    pub(super) standing: Vec<String>,
+}
+
+/// An element where entities can pile up without limit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Queue {
+    pub(super) name: String,
+    /// The most that it is offered, if that shows that it keeps up.
+    pub(super) safe_load: Option<f64>,
+}
+
+/// For an element that is offered more than it can do, for good.
+pub fn no_steady_state(model: &Model, load: &Load) -> String {
+    let (subject, bound) =
+        (model.describe(load.element), if load.is_exact() { "" } else { "at least " });
+    let queue = match &model.element(load.element).kind {
+        kind if kind.can_be_full() => "the queue before it",
+        Kind::Resource(_) => "the queue for it",
+        _ => "its queue",
+    };
+    format!(
+        "{subject} is offered {bound}{} of what it can do, so {queue} grows without end: there is no steady state, and the figures depend on the length of the run",
+        percent(load.least)
+    )
+}
+
+/// For each normal whose real mean is not the one that it states.
+pub fn misleading_means(model: &Model) -> Vec<String> {
+    let note = |draw: &Draw| {
+        let key = &model.streams[draw.stream as usize].key;
+        Some(format!("`{key}`: {}", draw.distribution.misleading_mean()?))
+    };
+    let mut notes: Vec<_> = model.draws.iter().filter_map(note).collect();
+    notes.dedup();
+    notes
+}
+
+fn schedules(model: &Model) -> impl Iterator<Item = (ElementId, &Schedule)> {
+    model.sources().filter_map(|(id, source)| Some((id, source.arrivals.schedule()?)))
+}
+
+fn ends_in_first_block(model: &Model) -> Option<String> {
+    let until = model.run.until?;
+    let (id, _) = schedules(model)
+        .find(|(_, schedule)| schedule.amounts.len() > 1 && until < schedule.block)?;
+    let (until, source) = (rounded(until), model.describe(id));
+    Some(format!(
+        "the run ends at time {until}, within the first block of the schedule of {source}; does `until` lack a unit?"
+    ))
+}
+
+impl Facts {
+    pub fn of(model: &Model) -> Self {
+        let is_timed = |arrivals: &Arrivals| {
+            matches!(arrivals, Arrivals::Every(_)) || arrivals.schedule().is_some()
+        };
+        let is_endless = model.sources().any(|(_, source)| source.is_endless());
+        let estimate = is_endless.then(|| Estimate::lasting(model));
+        let loads = estimate.as_ref().map_or(&[][..], |estimate| &estimate.loads);
+        let name = |id| model.element(id).name.clone();
+        let queue = |id| {
+            let load =
+                loads.binary_search_by_key(&id, |load| load.element).ok().map(|at| &loads[at]);
+            Queue {
+                name: name(id),
+                safe_load: load.filter(|load| load.surely_keeps_up()).map(|load| load.most),
+            }
+        };
+        let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
+        let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
+        let held = model.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held);
+        let held = held.flat_map(|need| &need.options).map(|claim| claim.resource);
+        let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
+        let cycles =
+            model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));
+        Self {
+            until: model.run.until,
+            warmup: model.run.warmup,
+            is_endless,
+            is_timed: model
+                .sources()
+                .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
+            outlasts_run: schedules(model).any(|(_, schedule)| {
+                model.run.until.is_some_and(|until| schedule.length() >= until)
+            }),
+            is_steady: cycles >= 4.0,
+            halves_are_alike: cycles >= 100.0
+                || cycles >= 4.0 && (cycles / 2.0 - (cycles / 2.0).round()).abs() < 1e-6,
+            is_random: model.is_random(),
+            seem_busy: seem_busy.into_iter().map(name).collect(),
+            queues: queues(model).map(queue).collect(),
+            overloads: overloads
+                .take(MOST_NAMED)
+                .map(|load| (name(load.element), no_steady_state(model, load)))
+                .collect(),
+            standing: misleading_means(model)
+                .into_iter()
+                .chain(ends_in_first_block(model))
+                .collect(),
+        }
+    }
+}
+
+/// 0 if nothing depends on the time, and infinite if something does without repeating.
+fn longest_cycle(model: &Model) -> f64 {
+    let of_timetable = |timetable: &Timetable| {
+        timetable.period().unwrap_or(if timetable.varies() { f64::INFINITY } else { 0.0 })
+    };
+    let of_value = |value: &Expr| {
+        if value.reads(|variable| variable == Variable::Now) { f64::INFINITY } else { 0.0 }
+    };
+    let of_sources = model.sources().flat_map(|(_, source)| {
+        let own = match &source.arrivals {
+            Arrivals::Every(gap) => of_value(gap),
+            other => other.schedule().map_or(0.0, Schedule::length),
+        };
+        source
+            .calendar
+            .iter()
+            .map(of_timetable)
+            .chain([own, source.start.as_ref().and_then(Expr::constant).unwrap_or(0.0)])
+    });
+    let staffings = model.elements.iter().filter_map(|element| element.kind.staffing());
+    let of_shifts = staffings
+        .flat_map(|staffing| staffing.calendar.iter().chain([&staffing.roster]))
+        .map(of_timetable);
+    of_sources.chain(of_shifts).fold(0.0, f64::max)
+}

@@ -1,0 +1,46 @@
+//! The names of what a scenario's replications give.
+
+use serde::{Deserialize, Serialize};
+
+use super::series;
+use crate::model::{Model, is_path_of};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Element, type and metric.
+    pub figures: Vec<[String; 3]>,
+    /// Element and metric, if there is a series.
+    pub lines: Vec<[String; 2]>,
+}
+
+impl Layout {
+    pub(super) fn of(model: &Model, has_series: bool) -> Self {
+        let name = |index: usize| {
+            model.elements.get(index).map_or("system", |element| &element.name).to_owned()
+        };
+        let lines = if has_series { series::lines(model) } else { Vec::new() };
+        Self {
+            figures: model
+                .figures
+                .iter()
+                .map(|&figure| model.figure_names(figure).map(String::from))
+                .collect(),
+            lines: lines
+                .into_iter()
+                .map(|(index, trend)| [name(index), trend.name().to_owned()])
+                .collect(),
+        }
+    }
+
+    pub(super) fn describes(&self, model: &Model, has_series: bool) -> bool {
+        let is_same = |(names, &figure): (&[String; 3], _)| *names == model.figure_names(figure);
+        self.figures.len() == model.figures.len()
+            && self.figures.iter().zip(&model.figures).all(is_same)
+            && (!has_series || *self == Self::of(model, true))
+    }
+
+    /// The place of `ELEMENT.METRIC` or `ELEMENT.TYPE.METRIC`.
+    pub fn find(&self, path: &str) -> Option<usize> {
+        self.figures.iter().position(|names| is_path_of(path, [&names[0], &names[1], &names[2]]))
+    }
+}
