@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::flags::{ResultFlags, parse_confidence};
 use super::publish::Publisher;
 use crate::output::file::Outputs;
-use crate::study::folder;
+use crate::study::folder::Folder;
 use crate::study::merge::Parts;
 use crate::text;
 
@@ -53,11 +53,10 @@ impl Args {
             }
             protocol.compare = Some(path);
         }
-        if let Some(out) = &self.results.out {
-            folder::prepare(out, &plan, parts.count(), self.results.force)?;
-        }
+        let prepare = |out| Folder::prepare(out, &plan, parts.count(), self.results.force);
+        let folder = self.results.out.as_deref().map(prepare).transpose()?;
         let outputs = Outputs::protecting(parts.journals.iter().map(|journal| &journal.path));
-        let mut publisher = Publisher::new(&plan, &self.results, outputs)?;
+        let mut publisher = Publisher::new(&plan, &self.results, folder, outputs)?;
         let results = parts.merge(&plan, &mut publisher)?;
         publisher.finish(&results, Vec::new())
     }

@@ -13,7 +13,7 @@ use crate::output::search;
 use crate::output::table::Format;
 use crate::report;
 use crate::study::design::{Axis, Design};
-use crate::study::folder;
+use crate::study::folder::Folder;
 use crate::study::journal::Journal;
 use crate::study::origin::Origin;
 use crate::study::plan::{Plan, Protocol};
@@ -99,16 +99,19 @@ impl Args {
         let (design, goal, plan) = self.plan(&file)?;
         remark_notes(file.notes())?;
 
-        self.out.as_ref().map(|out| folder::prepare(out, &plan, 1, self.force)).transpose()?;
+        let prepare = |out| Folder::prepare(out, &plan, 1, self.force);
+        let mut folder = self.out.as_deref().map(prepare).transpose()?;
         let journal =
-            self.out.as_ref().map(|out| folder::open_part(out, &plan, Shard::WHOLE)).transpose()?;
-        let mut outputs = Outputs::protecting(file.inputs());
+            folder.as_mut().map(|folder| folder.open_part(&plan, Shard::WHOLE)).transpose()?;
+        let journal_path = journal.as_ref().map(|journal| &journal.path);
+        let mut outputs = Outputs::protecting(file.inputs().iter().chain(journal_path));
         let mut files = self.open_files(&mut outputs)?;
 
         let space = Space { file: &file, design: &design, goal: &goal };
         let findings = self.search(&plan, &space, journal)?;
         if findings.finalists.iter().all(|finalist| finalist.replications == 0) {
-            RunFailed::if_any(findings.cautions.clone())?;
+            folder.map(Folder::abandon).transpose()?;
+            return RunFailed::if_any(findings.cautions);
         }
 
         for (out, content) in &mut files {
@@ -120,7 +123,7 @@ impl Args {
             }
         }
         Output::finish_all(files.into_iter().map(|(out, _)| out))?;
-        self.out.as_deref().map(folder::drop_replaced).transpose()?;
+        folder.map(|folder| folder.finish(|path| outputs.has_opened(path))).transpose()?;
         if !self.machine.quiet {
             remark("note", &findings.work_done())?;
         }

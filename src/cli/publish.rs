@@ -8,11 +8,12 @@ use anyhow::Result;
 use super::failure::RunFailed;
 use super::flags::ResultFlags;
 use super::terminal::remark_cautions;
-use crate::output::file::{self, Output, Outputs};
+use crate::output::file::{Output, Outputs};
 use crate::output::statistics::{Replications, Study};
 use crate::output::summary;
 use crate::output::table::{Format, write_json};
 use crate::report;
+use crate::study::folder::Folder;
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
@@ -24,6 +25,7 @@ type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
 pub struct Publisher<'a> {
     pub plan: &'a Plan,
     flags: &'a ResultFlags,
+    folder: Option<Folder>,
     outputs: Outputs,
     replications: Vec<Replications<'a, Output>>,
     /// The files that are written at the end.
@@ -31,12 +33,14 @@ pub struct Publisher<'a> {
 }
 
 impl<'a> Publisher<'a> {
-    pub fn new(plan: &'a Plan, flags: &'a ResultFlags, outputs: Outputs) -> Result<Self> {
-        if let Some(folder) = &flags.out {
-            file::remove_abandoned_drafts(folder);
-        }
+    pub fn new(
+        plan: &'a Plan,
+        flags: &'a ResultFlags,
+        folder: Option<Folder>,
+        outputs: Outputs,
+    ) -> Result<Self> {
         let mut publisher =
-            Self { plan, flags, outputs, replications: Vec::new(), summaries: Vec::new() };
+            Self { plan, flags, folder, outputs, replications: Vec::new(), summaries: Vec::new() };
         for out in publisher.open(flags.per_replication.as_ref(), Some("replications.csv"))? {
             publisher.replications.push(Replications::new(plan, out)?);
         }
@@ -63,6 +67,7 @@ impl<'a> Publisher<'a> {
     pub fn finish(self, results: &[Results], mut written: Vec<Output>) -> Result<()> {
         let study = Study { plan: self.plan, results };
         if results.iter().all(|results| results.failure.is_some()) {
+            self.folder.map(Folder::abandon).transpose()?;
             return RunFailed::if_any(study.failures());
         }
         written.extend(self.replications.into_iter().map(Replications::into_inner));
@@ -71,13 +76,8 @@ impl<'a> Publisher<'a> {
             written.push(out);
         }
         Output::finish_all(written)?;
-        if let Some(folder) = &self.flags.out {
-            // What an earlier study left must not pass for part of this one.
-            let others = crate::study::folder::RESULT_FILES.map(|name| folder.join(name));
-            others
-                .iter()
-                .filter(|path| self.flags.force && path.exists() && !self.outputs.has_opened(path))
-                .try_for_each(std::fs::remove_file)?;
+        if let Some(folder) = self.folder {
+            folder.finish(|path| self.outputs.has_opened(path))?;
         }
         if !self.outputs.stdout_is_taken() {
             let mut out = Output::stdout();

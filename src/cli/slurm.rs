@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::failure::RunFailed;
 use super::flags::StudyFlags;
 use super::terminal::remark;
-use crate::study::folder;
+use crate::study::folder::Folder;
 use crate::study::plan::Plan;
 use crate::study::shard::Shard;
 
@@ -28,10 +28,9 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
             "`--slurm` needs Slurm's `sbatch`, which {reason}; run this on a cluster's login node, or use `--shard I/N`"
         );
     }
-    folder::prepare(out, plan, count, flags.results.force)?;
+    let mut folder = Folder::prepare(out, plan, count, flags.results.force)?;
     // With every part begun now, a model that is edited while the jobs wait is refused, not mixed in.
-    (1..=count)
-        .try_for_each(|number| folder::open_part(out, plan, Shard { number, count }).map(drop))?;
+    (1..=count).try_for_each(|number| folder.open_part(plan, Shard { number, count }).map(drop))?;
 
     let (out, program) = (absolute(out)?, quoted(&std::env::current_exe()?)?);
     let start =
@@ -48,6 +47,7 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
         &format!("--array=1-{count}"),
         &shards,
     )?;
+    folder.hand_over();
 
     // After any ending, so that a part which failed is reported by the merge and not waited for.
     let merge = format!("{start} merge {0} --out {0} --force\n", quoted(&out)?);

@@ -15,7 +15,7 @@ use crate::load::ModelFile;
 use crate::output::file::Outputs;
 use crate::output::statistics::Study;
 use crate::study::design::Design;
-use crate::study::folder;
+use crate::study::folder::Folder;
 use crate::study::origin::Origin;
 use crate::study::plan::Protocol;
 use crate::study::replication::Record;
@@ -50,8 +50,9 @@ pub fn conduct(
     if let (Some(out), Some(count)) = (out, flags.shards.slurm) {
         return slurm::submit(&plan, out, count, flags);
     }
-    out.map(|out| folder::prepare(out, &plan, count, flags.results.force)).transpose()?;
-    let mut journal = out.map(|out| folder::open_part(out, &plan, shard)).transpose()?;
+    let prepare = |out| Folder::prepare(out, &plan, count, flags.results.force);
+    let mut folder = out.map(prepare).transpose()?;
+    let mut journal = folder.as_mut().map(|folder| folder.open_part(&plan, shard)).transpose()?;
 
     let progress = Progress::new(!flags.machine.quiet);
     let jobs = flags.machine.jobs();
@@ -64,14 +65,14 @@ pub fn conduct(
     };
     if flags.shards.shard.is_some() {
         let results = runner.run(journal.as_mut(), &mut Deaf)?;
-        out.map(folder::drop_replaced).transpose()?;
+        folder.map(Folder::finish_part).transpose()?;
         return RunFailed::if_any(Study { plan: &plan, results: &results }.failures());
     }
 
     let journal_path = journal.as_ref().map(|journal| journal.path.clone());
     let outputs = Outputs::protecting(file.inputs().iter().chain(inputs).chain(&journal_path));
     let mut recorder = Recorder::new(
-        Publisher::new(&plan, &flags.results, outputs)?,
+        Publisher::new(&plan, &flags.results, folder, outputs)?,
         &models,
         &flags.events,
         &progress,
@@ -82,13 +83,6 @@ pub fn conduct(
     }
     let results = runner.run(journal.as_mut(), &mut recorder)?;
     progress.clear();
-    match out.zip(journal.as_ref()) {
-        Some((out, journal)) if results.iter().all(|results| results.failure.is_some()) => {
-            folder::abandon(out, journal)?
-        }
-        Some((out, _)) => folder::drop_replaced(out)?,
-        None => {}
-    }
     recorder.finish(&results)
 }
 

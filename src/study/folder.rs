@@ -9,8 +9,9 @@ use super::journal::Journal;
 use super::plan::Plan;
 use super::shard::Shard;
 
-pub const RESULT_FILES: [&str; 6] =
+const RESULT_FILES: [&str; 6] =
     ["stats.csv", "replications.csv", "series.csv", "report.html", "run.json", "progress.log"];
+const ADVICE: &str = "choose another folder, or replace it with `--force`";
 const EXTENSION: &str = "journal";
 /// A journal that `--force` has set aside, until the new study has a result.
 const REPLACED: &str = "replaced";
@@ -46,86 +47,154 @@ fn lock(path: &Path) -> Result<Journal> {
     Ok(Journal::new(path, file))
 }
 
-/// Makes sure that a folder exists and holds no other study, or with `force` clears that out.
-pub fn prepare(folder: &Path, plan: &Plan, shards: u32, force: bool) -> Result<()> {
-    let name = folder.display();
-    ensure!(
-        folder != Path::new("-"),
-        "`--out` takes a folder; results go to standard output without it"
-    );
-    fs::create_dir_all(folder)
-        .map_err(|error| anyhow!("cannot make the folder `{name}`: {error}"))?;
-    let (identity, mut is_ours) = (plan.identity(), false);
-    for path in journals_in(folder)? {
-        match Journal::open(&path).and_then(|mut journal| journal.read_label()) {
-            Ok(None) => {}
-            Ok(Some(label)) if label.study == identity && label.shard.count == shards => {
-                is_ours = true
-            }
-            _ if force => lock(&path).and_then(|_locked| {
-                fs::rename(&path, path.with_extension(REPLACED))
-                    .with_context(|| format!("cannot replace `{}`", path.display()))
-            })?,
-            Ok(Some(label)) if label.study == identity => {
-                bail!(
-                    "`{name}` holds this study in {} parts, not {shards}; choose another folder, or replace it with `--force`",
+/// A folder that is ready for one study.
+///
+/// If it is dropped before any replication is kept, it is put back as it was: a command that is
+/// refused must neither lock others out nor replace what was there.
+pub struct Folder {
+    path: PathBuf,
+    /// Its files of results are another study's.
+    has_stale_results: bool,
+    opened: Vec<Opened>,
+}
+
+struct Opened {
+    journal: PathBuf,
+    /// Its length without replications, if this command began it.
+    empty_length: Option<u64>,
+}
+
+impl Opened {
+    fn is_unused(&self) -> bool {
+        let length = fs::metadata(&self.journal).map(|file| file.len());
+        self.empty_length.is_some_and(|empty| length.is_ok_and(|length| length <= empty))
+    }
+}
+
+impl Folder {
+    /// Makes sure that it exists and holds no other study, or with `force` sets that aside.
+    pub fn prepare(path: &Path, plan: &Plan, shards: u32, force: bool) -> Result<Self> {
+        let name = path.display();
+        ensure!(
+            path != Path::new("-"),
+            "`--out` takes a folder; results go to standard output without it"
+        );
+        fs::create_dir_all(path)
+            .map_err(|error| anyhow!("cannot make the folder `{name}`: {error}"))?;
+        let (identity, mut has_our_journal) = (plan.identity(), false);
+        for journal in journals_in(path)? {
+            match Journal::open(&journal).and_then(|mut journal| journal.read_label()) {
+                Ok(None) => {}
+                Ok(Some(label)) if label.study == identity && label.shard.count == shards => {
+                    has_our_journal = true
+                }
+                _ if force => set_aside(&journal)?,
+                Ok(Some(label)) if label.study == identity => bail!(
+                    "`{name}` holds this study in {} parts, not {shards}; {ADVICE}",
                     label.shard.count
-                );
+                ),
+                Ok(Some(_)) => bail!(
+                    "`{name}` holds a different study (another model, seed or settings); {ADVICE}"
+                ),
+                Err(error) => return Err(error),
             }
-            Ok(Some(_)) => bail!(
-                "`{name}` holds a different study (another model, seed or settings); choose another folder, or replace it with `--force`"
-            ),
-            Err(error) => return Err(error),
+        }
+        // A folder that only received a merge has results but no journal.
+        let results_are_ours = study_of_results(path).map(|study| study == identity);
+        let is_ours = has_our_journal || results_are_ours == Some(true);
+        if let Some(file) =
+            RESULT_FILES.iter().find(|file| !is_ours && !force && path.join(file).exists())
+        {
+            bail!("`{name}` has a `{file}` from a different study; {ADVICE}");
+        }
+        let has_stale_results = results_are_ours.map_or(force, |are_ours| !are_ours);
+        Ok(Self { path: path.to_owned(), has_stale_results, opened: Vec::new() })
+    }
+
+    /// The journal of one part, ready to be read and then added to.
+    pub fn open_part(&mut self, plan: &Plan, shard: Shard) -> Result<Journal> {
+        let name = self.path.display();
+        let path = self.path.join(format!("part-{}-of-{}.{EXTENSION}", shard.number, shard.count));
+        let mut journal = lock(&path)?;
+        let label = journal.read_label()?;
+        ensure!(
+            label.as_ref().is_none_or(|label| label.study == plan.identity()),
+            "`{name}` holds a different study; choose another folder"
+        );
+        if let Some((label, stored)) = label.zip(journal.read_plan()?) {
+            ensure!(
+                stored.layouts == plan.layouts,
+                "`{name}` was begun by flowsim {}, which reported other figures; \
+                 finish it with that version, or read it with `flowsim merge`",
+                label.version
+            );
+            self.opened.push(Opened { journal: path, empty_length: None });
+            return Ok(journal);
+        }
+        // Noted even if the disk is full, so that the stub is removed.
+        let begun = journal.begin(plan, shard);
+        let empty_length = Some(fs::metadata(&path)?.len());
+        self.opened.push(Opened { journal: path, empty_length });
+        Ok(begun.map(|()| journal)?)
+    }
+
+    /// Leaves the parts that were begun for other commands to fill.
+    pub fn hand_over(mut self) {
+        self.opened.clear();
+    }
+
+    /// Removes the journals that `--force` set aside, now that a part of the new study is done.
+    pub fn finish_part(mut self) -> Result<()> {
+        self.opened.clear();
+        // Another shard may have removed them already.
+        parts_in(&self.path, REPLACED)?.iter().for_each(|path| drop(fs::remove_file(path)));
+        Ok(())
+    }
+
+    /// Also removes the results of an earlier study that this one has not written over.
+    pub fn finish(self, is_written: impl Fn(&Path) -> bool) -> Result<()> {
+        let results = RESULT_FILES.map(|name| self.path.join(name));
+        let is_stale =
+            |path: &&PathBuf| self.has_stale_results && path.exists() && !is_written(path);
+        results.iter().filter(is_stale).try_for_each(fs::remove_file)?;
+        self.finish_part()
+    }
+
+    /// Removes the journal of a study that can never be finished, and puts back any that it replaced.
+    pub fn abandon(mut self) -> Result<()> {
+        self.undo()
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        self.opened.drain(..).try_for_each(|opened| fs::remove_file(opened.journal))?;
+        // Other shards of the new study may be at work.
+        if journals_in(&self.path)?.is_empty() {
+            for path in parts_in(&self.path, REPLACED)? {
+                fs::rename(&path, path.with_extension(EXTENSION))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if self.opened.iter().all(Opened::is_unused) {
+            // The error that ended the command is the one to report.
+            let _ = self.undo();
         }
     }
-    // A folder that only received a merge has results but no journal.
-    let description = fs::read(folder.join("run.json"))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
-    is_ours |= description.is_some_and(|description| description["study"] == identity);
-    if let Some(file) =
-        RESULT_FILES.iter().find(|file| folder.join(file).exists() && !is_ours && !force)
-    {
-        bail!(
-            "`{name}` has a `{file}` from a different study; choose another folder, or replace it with `--force`"
-        );
-    }
-    Ok(())
 }
 
-/// Removes what `--force` set aside, now that the new study has results.
-pub fn drop_replaced(folder: &Path) -> Result<()> {
-    // Another shard may have removed them already.
-    parts_in(folder, REPLACED)?.iter().for_each(|path| drop(fs::remove_file(path)));
-    Ok(())
+fn set_aside(journal: &Path) -> Result<()> {
+    let _locked = lock(journal)?;
+    fs::rename(journal, journal.with_extension(REPLACED))
+        .with_context(|| format!("cannot replace `{}`", journal.display()))
 }
 
-/// Removes the journal of a study that can never be finished, and puts back any that it replaced.
-pub fn abandon(folder: &Path, journal: &Journal) -> Result<()> {
-    fs::remove_file(&journal.path)?;
-    Ok(parts_in(folder, REPLACED)?
-        .iter()
-        .try_for_each(|path| fs::rename(path, path.with_extension(EXTENSION)))?)
-}
-
-/// The journal of one part in a prepared folder, ready to be read and then added to.
-pub fn open_part(folder: &Path, plan: &Plan, shard: Shard) -> Result<Journal> {
-    let mut journal =
-        lock(&folder.join(format!("part-{}-of-{}.{EXTENSION}", shard.number, shard.count)))?;
-    let label = journal.read_label()?;
-    ensure!(
-        label.as_ref().is_none_or(|label| label.study == plan.identity()),
-        "`{}` holds a different study; choose another folder",
-        folder.display()
-    );
-    match label.zip(journal.read_plan()?) {
-        Some((label, stored)) => ensure!(
-            stored.layouts == plan.layouts,
-            "`{}` was begun by flowsim {}, which reported other figures; finish it with that version, or read it with `flowsim merge`",
-            folder.display(),
-            label.version
-        ),
-        None => journal.begin(plan, shard)?,
-    }
-    Ok(journal)
+/// The identity of the study that wrote a folder's results.
+fn study_of_results(folder: &Path) -> Option<String> {
+    let description: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.join("run.json")).ok()?).ok()?;
+    description["study"].as_str().map(String::from)
 }

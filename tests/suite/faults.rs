@@ -161,6 +161,49 @@ fn a_forced_study_that_fails_leaves_the_earlier_one() {
     assert!(desk.results("study") == earlier);
 }
 
+const SEARCH: &str = "optimize model.toml -q --minimize system.time_mean --out study";
+
+#[test]
+fn a_command_that_gets_nowhere_leaves_the_folder_as_it_was() {
+    let desk = Desk::new();
+    desk.run("run model.toml --out study --trace missing/trace.csv").assert_fails(2, &["missing"]);
+    assert!(desk.files("study").is_empty());
+    desk.run("run model.toml --seed 2 --out study").output();
+    desk.run("run model.toml --out other").output();
+    let earlier = desk.files("study");
+    for (command, code) in [
+        ("run model.toml --out study --trace missing/trace.csv".to_owned(), 2),
+        ("merge other --out study --series missing/series.csv".to_owned(), 2),
+        (format!("{SEARCH} --vary a.servers=1,2 --require 'a.servers > 5'"), 2),
+        (format!("{SEARCH} --vary a.servers=1,2 --set a.time=50-now"), 1),
+    ] {
+        desk.run(&format!("{command} --force")).assert_fails(code, &[]);
+        assert!(desk.files("study") == earlier, "{command}");
+    }
+}
+
+#[test]
+fn nothing_of_a_replaced_study_is_left_to_pass_for_the_new_one() {
+    let desk = Desk::new();
+    let names = || desk.files("study").into_keys().collect::<Vec<_>>().join(" ");
+    let single_run = || desk.run("run model.toml --out study --force").output().to_owned();
+
+    single_run();
+    desk.run("merge study --out study --force").output();
+    assert!(names().contains("progress.log"));
+    desk.run(&format!("{SEARCH} --vary a.servers=1,2 --force")).output();
+    assert_eq!(names(), "part-1-of-1.journal report.html run.json stats.csv");
+
+    desk.run("run model.toml -n 2 --out other").output();
+    desk.run("merge other --out study --force").output();
+    assert_eq!(names(), "replications.csv report.html run.json series.csv stats.csv");
+
+    // Only the first attempt needs `--force`.
+    single_run();
+    desk.run_on_full_disk(100, &format!("{STUDY} --force")).assert_fails(1, &["study"]);
+    desk.assert_study_ends_as_if_undisturbed();
+}
+
 #[test]
 fn a_failed_run_leaves_earlier_files() {
     let (desk, earlier) = Desk::with_earlier_results();
