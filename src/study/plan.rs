@@ -176,7 +176,7 @@ impl Plan {
             &self.settings,
             &self.varied,
             scenarios,
-            (method.batches, method.every),
+            method,
             first_replication,
             series_replications,
             stopping,

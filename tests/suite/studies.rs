@@ -292,3 +292,17 @@ fn an_odd_number_of_days_is_not_taken_for_a_short_warmup() {
         delay.a = { time = 0.5, to = 'exit' }";
     assert!(!statistics(mornings, "--until 120 -n 50").stderr.contains("warm-up"));
 }
+
+#[test]
+fn a_folder_never_answers_for_runs_that_would_differ() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = |name: &str| format!("--out '{}'", folder.path().join(name).display());
+    // One server cannot keep up, so the limit fails that scenario alone.
+    let grid = format!("--vary desk.servers=1,3 --set desk.time.mean=1.5 {}", out("limited"));
+    sweep(QUEUE, &format!("{grid} --max-entities 100")).assert_fails(1, &["desk.servers=1"]);
+    sweep(QUEUE, &format!("{grid} --force")).output();
+
+    // A sweep keeps no times in system, which a run's report needs.
+    sweep(QUEUE, &out("lone")).output();
+    run_text(QUEUE, &out("lone")).assert_fails(2, &["different study"]);
+}
