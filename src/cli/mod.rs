@@ -19,6 +19,7 @@ mod record;
 mod run;
 mod sample;
 mod schema;
+mod signals;
 mod slurm;
 mod study;
 mod sweep;
@@ -31,13 +32,11 @@ use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
 use crate::load::Mistakes;
-use crate::output::file;
 use crate::simd::InstructionSet;
 use crate::text;
 
 const RUN_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
-const INTERRUPTED: i32 = 130;
 
 /// A fast, reproducible discrete-event simulator for material flow and queues
 #[derive(Parser)]
@@ -80,10 +79,7 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> Result<()> {
-    ctrlc::set_handler(|| {
-        let _no_more = file::discard_drafts();
-        std::process::exit(INTERRUPTED);
-    })?;
+    signals::handle()?;
     choose_instructions()?;
     match command {
         Command::Run(args) => args.execute(),

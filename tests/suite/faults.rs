@@ -74,12 +74,15 @@ impl Desk {
 
     /// Starts a command, and returns once it has added 100 kB to the folder.
     fn start_writing(&self, arguments: &str, folder: &str) -> Running {
+        self.start(command(arguments), folder)
+    }
+
+    fn start(&self, mut command: Command, folder: &str) -> Running {
         let size = || -> u64 {
             let entries = fs::read_dir(self.path().join(folder)).into_iter().flatten().flatten();
             entries.flat_map(|entry| entry.metadata()).map(|file| file.len()).sum()
         };
         let goal = size() + 100_000;
-        let mut command = command(arguments);
         command.current_dir(self.path()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut running = Running(command.spawn().unwrap());
         while size() < goal {
@@ -268,6 +271,14 @@ fn ctrl_c_in_mid_write_exits_with_130_and_leaves_nothing_new() {
     let running = desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".");
     assert_eq!(running.end_by("INT"), Some(130));
     assert!(desk.files(".") == earlier);
+}
+
+#[test]
+fn a_study_under_nohup_outlives_its_terminal() {
+    let desk = Desk::new();
+    let mut running = desk.start(confined("trap '' HUP", STUDY), "study");
+    running.signal("HUP");
+    assert!(running.0.wait().unwrap().success());
 }
 
 #[test]
