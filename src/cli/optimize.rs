@@ -19,7 +19,9 @@ use crate::study::origin::Origin;
 use crate::study::plan::{Plan, Protocol};
 use crate::study::precision::{FEWEST, Target};
 use crate::study::replication::Method;
-use crate::study::search::{Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize};
+use crate::study::search::{
+    Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize, representative,
+};
 use crate::study::shard::Shard;
 
 /// Search for the best settings that meet some requirements
@@ -156,12 +158,11 @@ impl Args {
             is_sweep: true,
             axes: self.vary.clone(),
             overrides: self.model.overrides(),
-            ..Design::single(self.scenario.clone())
+            ..Design::single(self.scenario.clone().and_then(|name| file.scenario(name)))
         };
         design.check_names()?;
         // One candidate stands for all in choosing a warm-up and in checking the goal's names.
-        let middle: Vec<_> = design.axes.iter().map(|axis| axis.values.len() / 2).collect();
-        let mut sample = design.narrowed_to(&middle);
+        let mut sample = design.narrowed_to(&representative(file, &design));
         let cautions = settle_warmup(file, &mut sample, &self.model, &self.machine)?;
         design.overrides.clone_from(&sample.overrides);
 

@@ -70,15 +70,11 @@ impl<'a> Recorder<'a> {
                 .collect();
             attributes.extend(new);
         }
-        let distinct = attributes.iter().map(|name| {
-            if trace::ENTITY_COLUMNS.contains(&name.as_str()) {
-                format!("set.{name}")
-            } else {
-                name.clone()
-            }
-        });
-        let entity_columns =
-            columns(plan, &trace::ENTITY_COLUMNS).into_iter().chain(distinct).collect();
+        let mut entity_columns = columns(plan, &trace::ENTITY_COLUMNS);
+        for name in &attributes {
+            let is_taken = entity_columns.contains(name);
+            entity_columns.push(if is_taken { format!("set.{name}") } else { name.clone() });
+        }
 
         let mut open_with_header = |path, columns: Vec<String>| -> Result<_> {
             Ok(publisher

@@ -8,6 +8,8 @@ use crate::text;
 pub enum Cell {
     Text(String),
     Number(f64),
+    /// A number that is never rounded, such as a setting.
+    Exact(f64),
     Empty,
 }
 
@@ -34,6 +36,7 @@ impl Cell {
         match self {
             Self::Text(text) => text::printable(text),
             Self::Number(number) => text::rounded(*number),
+            Self::Exact(number) => text::exact(*number),
             Self::Empty => String::new(),
         }
     }
@@ -43,10 +46,10 @@ impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
             Self::Text(ref text) => text.serialize(serializer),
-            Self::Number(number) if number == number as i64 as f64 => {
+            Self::Number(number) | Self::Exact(number) if number == number as i64 as f64 => {
                 (number as i64).serialize(serializer)
             }
-            Self::Number(number) => number.serialize(serializer),
+            Self::Number(number) | Self::Exact(number) => number.serialize(serializer),
             Self::Empty => serializer.serialize_none(),
         }
     }

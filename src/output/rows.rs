@@ -28,7 +28,9 @@ impl<W: Write> Rows<W> {
     pub fn cell(&mut self, cell: &Cell) -> io::Result<()> {
         match *cell {
             Cell::Text(ref text) => self.text(text),
-            Cell::Number(number) => self.field(ryu_js::Buffer::new().format(number)),
+            Cell::Number(number) | Cell::Exact(number) => {
+                self.field(ryu_js::Buffer::new().format(number))
+            }
             Cell::Empty => self.field(""),
         }
     }

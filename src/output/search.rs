@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::cell::Cell;
-use super::statistics::{document, interval_cells, setting_cell};
+use super::statistics::{document, interval_cells, setting_cell, setting_column};
 use super::table::{Format, Table, write_json};
+use crate::study::design::Axis;
 use crate::study::plan::Plan;
 use crate::study::search::{Findings, Space};
 
@@ -34,7 +35,8 @@ pub fn write(
 
 /// The settings, then the objective and each requirement's statistic with their intervals.
 pub fn table(space: &Space, findings: &Findings, confidence: f64) -> Table {
-    let mut columns = space.design.varied();
+    let column = |axis: &Axis| setting_column(&axis.name, &["objective", "replications"]);
+    let mut columns: Vec<_> = space.design.axes.iter().map(column).collect();
     for name in ["objective"]
         .into_iter()
         .chain(space.goal.requirements.iter().map(|requirement| requirement.subject.text.as_str()))

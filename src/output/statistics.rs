@@ -28,27 +28,23 @@ pub fn setting_cell(value: &str) -> Cell {
             if number.is_finite()
                 && (crate::text::exact(number) == value || value.contains('.')) =>
         {
-            Cell::Number(number)
+            Cell::Exact(number)
         }
         _ if value.is_empty() => Cell::Empty,
         _ => Cell::from(value),
     }
 }
 
+/// A param may have the name of one of the other columns.
+pub fn setting_column(name: &str, others: &[&str]) -> String {
+    let is_taken = name == "scenario" || others.contains(&name);
+    if is_taken { format!("params.{name}") } else { name.to_owned() }
+}
+
 /// `own`, after the columns that say which scenario a row is of if the study is a sweep.
 pub fn columns(plan: &Plan, own: &[&str]) -> Vec<String> {
-    // A param may have the name of one of the other columns.
-    let distinct = |name: &String| {
-        if own.contains(&name.as_str()) || name == "scenario" {
-            format!("params.{name}")
-        } else {
-            name.clone()
-        }
-    };
-    let leading = ["scenario".to_owned()]
-        .into_iter()
-        .chain(plan.varied.iter().map(distinct))
-        .filter(|_| plan.is_sweep);
+    let varied = plan.varied.iter().map(|name| setting_column(name, own));
+    let leading = ["scenario".to_owned()].into_iter().chain(varied).filter(|_| plan.is_sweep);
     leading.chain(own.iter().map(|&column| column.to_owned())).collect()
 }
 

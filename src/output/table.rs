@@ -56,7 +56,9 @@ impl Table {
         for (style, &column) in table.column_iter_mut().zip(&shown) {
             style.set_padding((0, 2));
             let is_share = |cell: &Cell| matches!(cell, Cell::Text(text) if text.ends_with(" %"));
-            if cells(column).any(|cell| matches!(cell, Cell::Number(_)) || is_share(cell)) {
+            if cells(column)
+                .any(|cell| matches!(cell, Cell::Number(_) | Cell::Exact(_)) || is_share(cell))
+            {
                 style.set_cell_alignment(CellAlignment::Right);
             }
         }

@@ -306,3 +306,30 @@ fn a_folder_never_answers_for_runs_that_would_differ() {
     sweep(QUEUE, &out("lone")).output();
     run_text(QUEUE, &out("lone")).assert_fails(2, &["different study"]);
 }
+
+#[test]
+fn optimize_takes_the_base_scenario_and_a_middle_that_is_ruled_out() {
+    let model = "
+        params = { low = 1, high = 9 }
+        source.in = { times = [0], to = 'x' }
+        delay.x = { time = { kind = 'uniform', min = 'low', max = 'high' }, to = 'exit' }";
+    let flags =
+        "--scenario base --vary low=1..9 --vary high=2..4 --require 'low < high' --maximize low";
+    let found = rows(flowsim_reading(&format!("optimize - {flags}"), model).output());
+    assert_eq!([&found[0]["low"], &found[0]["high"]], ["3", "4"]);
+}
+
+#[test]
+fn settings_keep_their_digits_and_a_column_of_their_own() {
+    let model = "
+        params.replications = 1
+        source.in = { times = [0], to = 'x' }
+        delay.x = { time = 'replications', set.scenario = 1, to = 'exit' }";
+    let vary = "--vary replications=1000.25,1000.5";
+    let search = format!("optimize - {vary} --minimize system.time_mean --format table");
+    let found = flowsim_reading(&search, model);
+    assert!(found.output().starts_with("params.replications ") && found.stdout.contains("1000.25"));
+    assert!(sweep(model, &format!("{vary} --summary")).output().contains("1000.25"));
+    let entities = rows(sweep(model, &format!("{vary} --entities -")).output());
+    assert_eq!(entities[0]["scenario"], "replications=1000.25");
+}

@@ -4,11 +4,10 @@
 
 use anyhow::{Result, ensure};
 
+use super::space::scattered;
 use super::{Effort, Point, Space, Trials};
-use crate::random::{Stream, StreamId};
 
 const STARTS: usize = 3;
-const TRIES_FOR_A_START: usize = 100;
 const PROMISING: usize = 20;
 
 /// The best points found, and the neighbours of the very best.
@@ -52,18 +51,7 @@ pub fn promising(space: &Space, trials: &mut Trials, effort: Effort) -> Result<V
     Ok([best, around].concat())
 }
 
-/// The middle of the space and some points at random, each moved to where the conditions allow.
+/// Scattered points, each moved to where the conditions allow.
 fn starts(space: &Space) -> Vec<Point> {
-    let mut stream = Stream::new(StreamId::new("search", "starts"), 1);
-    let middle = space.sizes().map(|size| size / 2).collect();
-    let random = std::iter::repeat_with(|| {
-        space.sizes().map(|size| (stream.uniform() * size as f64) as usize).collect()
-    });
-    [middle]
-        .into_iter()
-        .chain(random)
-        .take(TRIES_FOR_A_START)
-        .filter_map(|point| space.repair(point))
-        .take(STARTS)
-        .collect()
+    scattered(space.design).filter_map(|point| space.repair(point)).take(STARTS).collect()
 }

@@ -10,7 +10,7 @@ mod space;
 mod trials;
 
 pub use goal::{Goal, Wish};
-pub use space::{Point, Space};
+pub use space::{Point, Space, representative};
 pub use trials::{Bench, Trials};
 
 use anyhow::{Result, bail};

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Goal;
 use crate::load::ModelFile;
 use crate::model::Model;
+use crate::random::{Stream, StreamId};
 use crate::study::design::Design;
 
 /// A position on each axis.
@@ -13,6 +14,30 @@ pub type Point = Vec<usize>;
 /// Combinations are looked through for those that the conditions allow only if there are at most this many.
 const MOST_SIFTED: f64 = 1e6;
 const MOST_SIFTED_BY_LOADING: f64 = 5e3;
+const MOST_SCATTERED: usize = 100;
+
+fn middle(design: &Design) -> Point {
+    design.axes.iter().map(|axis| axis.values.len() / 2).collect()
+}
+
+/// The middle of a design's grid, and then points at random.
+pub fn scattered(design: &Design) -> impl Iterator<Item = Point> {
+    let mut stream = Stream::new(StreamId::new("search", "starts"), 1);
+    let random = std::iter::repeat_with(move || {
+        design
+            .axes
+            .iter()
+            .map(|axis| (stream.uniform() * axis.values.len() as f64) as usize)
+            .collect()
+    });
+    [middle(design)].into_iter().chain(random).take(MOST_SCATTERED)
+}
+
+/// A point that can stand for all. The middle may be no valid model, and be ruled out for that reason.
+pub fn representative(file: &ModelFile, design: &Design) -> Point {
+    let is_valid = |point: &Point| file.load(&design.variant(0, 0, point).changes).is_ok();
+    scattered(design).find(is_valid).unwrap_or_else(|| middle(design))
+}
 
 pub struct Space<'a> {
     pub file: &'a ModelFile,
@@ -21,7 +46,7 @@ pub struct Space<'a> {
 }
 
 impl Space<'_> {
-    pub fn sizes(&self) -> impl Iterator<Item = usize> {
+    fn sizes(&self) -> impl Iterator<Item = usize> {
         self.design.axes.iter().map(|axis| axis.values.len())
     }
 
