@@ -63,20 +63,18 @@ impl Args {
         let report = self.report.as_ref().map(|path| outputs.open(path)).transpose()?;
         let fits = self.fit(&data);
         report.map(|out| self.write_report(&groups, &data, &fits, out)).transpose()?;
-        if outputs.stdout_is_taken() {
-            return Ok(());
-        }
-        let (format, mut out) = (self.format.get(), Output::stdout());
-        if format != Format::Table {
+        let format = Some(self.format.get()).filter(|_| !outputs.stdout_is_taken());
+        let (is_table, mut out) = (format == Some(Format::Table), Output::stdout());
+        if let Some(format) = format.filter(|_| !is_table) {
             ranking(groups.iter().zip(&fits)).write(format, &mut out)?;
         }
         for (index, ((group, data), fit)) in groups.iter().zip(&data).zip(&fits).enumerate() {
-            if format == Format::Table {
+            if is_table {
                 write!(out, "{}", if index > 0 { "\n" } else { "" })?;
                 describe(group, data, fit, &mut out)?;
             }
             out.flush()?;
-            if self.plot && format != Format::Table {
+            if self.plot && !is_table {
                 plot(group, fit, &mut io::stderr())?;
             }
             group.remarks(&data.notes, &fit.cautions)?;

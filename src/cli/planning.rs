@@ -14,7 +14,7 @@ use crate::study::{period, warmup};
 use crate::{expr, text};
 
 /// A series that nobody asked for by name is worth this many replications.
-const SERIES_REPLICATIONS: u32 = 200;
+pub const SERIES_REPLICATIONS: u32 = 200;
 
 pub fn plan<'a>(
     file: &'a ModelFile,

@@ -14,10 +14,6 @@ use crate::study::plan::Plan;
 use crate::study::shard::Shard;
 
 pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result<()> {
-    ensure!(
-        flags.model.model != Path::new("-"),
-        "`--slurm` needs the model in a file that the cluster's nodes can read"
-    );
     if let Err(error) = Command::new("sbatch").arg("--version").output() {
         let reason = if error.kind() == ErrorKind::NotFound {
             "is not on the PATH".to_owned()

@@ -1,7 +1,7 @@
 //! Carrying out the study that `run` or `sweep` asks for.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -34,7 +34,7 @@ pub fn conduct(
     let (mut plan, models) = planning::plan(file, design, compare, flags)?;
     if flags.results.report.is_some() || flags.results.out.is_some() {
         let Protocol { first_replication, method, .. } = plan.protocol;
-        plan.origin = Origin::new(super::origin::command(), file.text());
+        plan.origin = Origin::new(super::origin::command_of(&plan), file.text());
         plan.sketch = (!plan.is_sweep)
             .then(|| Sketch::of(&models.get(0), first_replication, method.max_entities));
     }
@@ -48,6 +48,10 @@ pub fn conduct(
     );
     let out = flags.results.out.as_deref();
     if let (Some(out), Some(count)) = (out, flags.shards.slurm) {
+        ensure!(
+            inputs.iter().chain([&flags.model.model]).all(|path| path != Path::new("-")),
+            "`--slurm` needs its input in files that the cluster's nodes can read"
+        );
         return slurm::submit(&plan, out, count, flags);
     }
     let prepare = |out| Folder::prepare(out, &plan, count, flags.results.force);

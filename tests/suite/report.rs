@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{flowsim, flowsim_reading, run_text};
+use crate::support::{command, finish, flowsim, flowsim_reading, run_text};
 
 /// Parts arrive at 10, 20, 30 and so on, and are finished at 25, 40, 55 and so on.
 const CLOCKWORK: &str = "time_unit = 'min'
@@ -84,6 +84,28 @@ fn the_command_in_a_page_gives_that_page() {
         let command = between(first.output(), "<pre id=\"command\">flowsim ", " report.html</pre>");
         assert!(flowsim(&format!("{command} -")).output() == first.output(), "{command}");
     }
+}
+
+#[test]
+fn the_command_in_a_page_allows_for_its_series() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("model.toml"), CLOCKWORK).unwrap();
+    let page = |arguments: &str| {
+        let mut command = command(&format!("{arguments} -"));
+        finish(command.current_dir(folder.path()), b"").output().to_owned()
+    };
+    for study in ["run model.toml -n 201", "sweep model.toml --vary a.time=1,2"] {
+        let first = page(&format!("{study} --series mine.csv --every 20 --report"));
+        let again = between(&first, "<pre id=\"command\">flowsim ", " report.html</pre>");
+        assert!(page(again) == first, "{again}");
+    }
+}
+
+#[test]
+fn a_fit_still_remarks_when_its_report_takes_standard_output() {
+    let remarks = |flags: &str| flowsim_reading(&format!("fit - {flags}"), "3\n3\n3\n").stderr;
+    assert!(!remarks("").is_empty());
+    assert_eq!(remarks("--report -"), remarks(""));
 }
 
 #[test]

@@ -254,6 +254,15 @@ fn slurm_is_asked_for_by_name_when_it_is_missing() {
 }
 
 #[test]
+fn slurm_refuses_a_design_that_its_nodes_could_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().display();
+    let mut submit = command(&format!("{STUDY} --design - --slurm 2 --out '{out}'"));
+    crate::support::finish(submit.env("PATH", folder.path()), b"drill.servers\n1\n2\n")
+        .assert_fails(2, &["nodes can read"]);
+}
+
+#[test]
 fn optimize_finds_erlangs_14_agents_and_can_resume() {
     let folder = tempfile::tempdir().unwrap();
     let search = |range: &str| {
