@@ -1,4 +1,4 @@
-//! Flags that people expect, for which the nearest spelling would be the wrong advice.
+//! Advice on unknown flags, where clap's own would mislead.
 
 use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
 
@@ -8,13 +8,29 @@ pub fn with_tip(mut error: Error) -> Error {
     else {
         return error;
     };
-    let tip = match flag.as_str() {
-        "--vary" => "`--vary` belongs to `sweep` and `optimize`; `--set` changes one value",
-        "--reps" | "--runs" | "--repeat" => "`-n` sets the number of replications",
-        "--output" | "--csv" => "`> FILE` saves the results as CSV",
-        _ => return error,
+    let own_tip = tip_for(flag);
+    let mut tips = match error.remove(ContextKind::Suggested) {
+        Some(ContextValue::StyledStrs(tips)) => tips,
+        _ => Vec::new(),
     };
-    error.remove(ContextKind::SuggestedArg);
-    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    // An unknown flag is hardly ever a file's name, and after `--` it would go to `sbatch`.
+    tips.retain(|tip| !tip.to_string().starts_with("to pass"));
+    if let Some(tip) = own_tip {
+        error.remove(ContextKind::SuggestedArg);
+        tips = vec![tip.into()];
+    }
+    if !tips.is_empty() {
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
+    }
     error
+}
+
+/// For the flags that people expect from other programs or commands.
+fn tip_for(flag: &str) -> Option<&'static str> {
+    match flag {
+        "--vary" => Some("`--vary` belongs to `sweep` and `optimize`; `--set` changes one value"),
+        "--reps" | "--runs" | "--repeat" => Some("`-n` sets the number of replications"),
+        "--output" | "--csv" => Some("`> FILE` saves the results as CSV"),
+        _ => None,
+    }
 }

@@ -4,9 +4,12 @@ use anyhow::{Result, ensure};
 
 use super::flags::StudyFlags;
 use super::input::ReadingFlags;
+use super::terminal::remark;
 use crate::load::ModelFile;
 use crate::study::design::{Axis, Design, MOST_SCENARIOS, SettingRows};
 use crate::text;
+
+const WHAT_TO_ADD: &str = "add `--vary`, `--design`, or `[scenario.NAME]` tables to the model";
 
 /// Run scenarios or a grid of settings, and compare them
 #[derive(clap::Args)]
@@ -39,10 +42,11 @@ impl Args {
         let rows = self.design.as_ref().map_or(Ok(SettingRows::default()), |path| {
             SettingRows::of(&self.reading.read(path)?, &file)
         })?;
+        let is_varied = !self.vary.is_empty() || self.design.is_some();
+        let is_bare = !is_varied && self.scenario.is_empty() && file.scenarios().next().is_none();
         let mut scenarios: Vec<_> =
             self.scenario.into_iter().map(|name| file.scenario(name)).collect();
         if scenarios.is_empty() {
-            let is_varied = !self.vary.is_empty() || self.design.is_some();
             scenarios =
                 file.scenarios().filter(|_| !is_varied).map(|name| Some(name.to_owned())).collect();
             if !scenarios.contains(&Some("base".to_owned())) {
@@ -57,10 +61,13 @@ impl Args {
             "that is {} scenarios, and a sweep may have {MOST_SCENARIOS}; use larger steps, or `flowsim optimize`",
             text::exact(size)
         );
-        ensure!(
-            size > 1.0 || self.compare.is_none(),
-            "there is nothing to compare; add `--vary`, `--design`, or `[scenario.NAME]` tables to the model"
-        );
+        ensure!(size > 1.0 || self.compare.is_none(), "there is nothing to compare; {WHAT_TO_ADD}");
+        if is_bare {
+            remark(
+                "note",
+                &format!("nothing is varied, so only the base model runs; {WHAT_TO_ADD}"),
+            )?;
+        }
         super::study::conduct(&file, design, self.compare, self.design.as_slice(), &self.flags)
     }
 }

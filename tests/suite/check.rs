@@ -246,6 +246,19 @@ fn the_words_give_real_means_stream_keys_and_defaults() {
 }
 
 #[test]
+fn the_words_say_when_the_run_starts_and_where_a_measure_observes() {
+    let text = model(
+        "run.start = 'Wed 06:05'
+         station.a = { time = 1, to = 'exit' }
+         measure.old = { at = ['a', 'exit'], value = 'age' }",
+    );
+    let checked = flowsim_reading("check - --format table", &text);
+    for phrase in ["starts on Wednesday at 06:05", "observes age as entities enter `a` or `exit`"] {
+        assert!(checked.output().contains(phrase), "no `{phrase}` in\n{}", checked.stdout);
+    }
+}
+
+#[test]
 fn the_graph_has_each_flow_and_need_once() {
     let dot = flowsim("check models/machining-cell.toml --dot");
     let count = |part: &str| dot.output().lines().filter(|line| line.contains(part)).count();

@@ -101,3 +101,14 @@ fn new_prints_every_model_and_each_runs_on_its_own() {
         );
     }
 }
+
+#[test]
+fn an_unknown_flag_is_not_taken_for_a_value() {
+    for (arguments, advice) in
+        [("run --zzz", "--help"), ("check --zzz", "--help"), ("run --sede 1", "'--seed'")]
+    {
+        let refused = flowsim(&format!("{arguments} models/starter.toml"));
+        refused.assert_fails(2, &["unexpected argument", advice]);
+        assert!(!refused.stderr.contains("as a value"), "{}", refused.stderr);
+    }
+}

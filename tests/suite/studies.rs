@@ -342,3 +342,13 @@ fn settings_keep_their_digits_and_a_column_of_their_own() {
     let entities = rows(sweep(model, &format!("{vary} --entities -")).output());
     assert_eq!(entities[0]["scenario"], "replications=1000.25");
 }
+
+#[test]
+fn a_sweep_of_nothing_says_what_to_add() {
+    let bare = sweep(QUEUE, "");
+    assert_eq!(rows(bare.output())[0]["scenario"], "base");
+    assert!(["--vary", "--design", "[scenario."].iter().all(|cure| bare.stderr.contains(cure)));
+    for flags in ["--scenario base", "--vary desk.servers=2"] {
+        assert!(!sweep(QUEUE, flags).stderr.contains("nothing is varied"), "{flags}");
+    }
+}

@@ -1,12 +1,13 @@
 //! What a model does, in words, with the defaults that are in force.
 
 use super::values::{Speller, abridged, counted};
+use crate::data::WEEKDAYS;
 use crate::expr::Expr;
 use crate::model::{
     Arrivals, Batch, Breakdown, Clock, ElementId, Interrupted, Kind, Model, Need, Order, Routing,
     Schedule, SetupTime, Source, Spread, Staffing, Station, Target, Timetable, UNLIMITED, Visit,
 };
-use crate::text::{percent, rounded};
+use crate::text::{list, percent, rounded};
 
 /// What is said of the run, an element, a type or a measure.
 #[derive(Default, serde::Serialize)]
@@ -41,12 +42,14 @@ pub fn paragraphs(model: &Model) -> Vec<Paragraph> {
             (1..).zip(steps).for_each(|(number, step)| writer.step(number, step));
         });
     }
-    for measure in &model.measures {
+    for (id, measure) in (0..).zip(&model.measures) {
         let value = spell.value(&measure.value);
         let text = if measure.is_final {
             format!("is {value} as a replication ends")
         } else {
-            format!("observes {value}")
+            let places = model.elements.iter().filter(|element| element.measures.contains(&id));
+            let places = list(places.map(|element| &element.name), "or");
+            format!("observes {value} as entities enter {places}")
         };
         add(format!("measure `{}`", measure.name), &|writer| writer.say(text.clone()));
     }
@@ -81,6 +84,10 @@ impl<'a> Writer<'a> {
             counted(run.replications, "replication"),
             run.seed
         ));
+        if run.start > 0 {
+            let (day, hour, minute) = (run.start / (24 * 60), run.start / 60 % 24, run.start % 60);
+            self.say(format!("starts on {} at {hour:02}:{minute:02}", WEEKDAYS[day as usize % 7]));
+        }
         if run.warmup > 0.0 {
             self.say(format!("statistics begin after a warm-up of {}", spell.length(run.warmup)));
         }
