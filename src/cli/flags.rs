@@ -59,7 +59,8 @@ pub struct MachineFlags {
     #[arg(short, long, value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub jobs: Option<u16>,
     /// Stop a run in which more entities than this are alive at once
-    #[arg(long, value_name = "N", default_value_t = MAX_ENTITIES, value_parser = clap::value_parser!(u32).range(1..=2_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = MAX_ENTITIES)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=2_000_000_000))]
     pub max_entities: u32,
     /// Show no progress log and no progress bar
     #[arg(short, long)]
@@ -93,10 +94,12 @@ pub fn parse_confidence(text: &str) -> Result<f64, String> {
 #[command(next_help_heading = "Replications")]
 pub struct ReplicationFlags {
     /// How many independent runs to make [default: the model's, or 1]
-    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_REPLICATIONS))]
+    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_REPLICATIONS))]
     pub replications: Option<u32>,
     /// Run only this replication
-    #[arg(long, value_name = "R", conflicts_with_all = ["replications", "precision"], value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "R", conflicts_with_all = ["replications", "precision"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub replication: Option<u32>,
     /// Add replications until the interval is this tight: 2% of the mean, or a half-width such as 0.5
     #[arg(long, value_name = "WIDTH", value_parser = Target::parse)]
@@ -105,10 +108,12 @@ pub struct ReplicationFlags {
     #[arg(long, value_name = "ELEMENT.METRIC", requires = "precision")]
     pub on: Vec<String>,
     /// The most replications that --precision makes
-    #[arg(long, value_name = "N", requires = "precision", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(2..=MOST_REPLICATIONS))]
+    #[arg(long, value_name = "N", requires = "precision", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=MOST_REPLICATIONS))]
     pub max_replications: u32,
     /// Get intervals from one long run, cut into this many batches
-    #[arg(long, value_name = "N", conflicts_with_all = ["replications", "precision"], value_parser = clap::value_parser!(u32).range(2..=100_000))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["replications", "precision"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=100_000))]
     pub batches: Option<u32>,
     /// The level of the intervals
     #[arg(long, value_name = "LEVEL", default_value = "0.95", value_parser = parse_confidence)]
@@ -169,7 +174,8 @@ pub struct EventFlags {
 #[command(next_help_heading = "Several machines")]
 pub struct ShardFlags {
     /// Do the I-th of N parts of the study, for `flowsim merge` to join
-    #[arg(long, value_name = "I/N", requires = "out", conflicts_with_all = SHARDS_CANNOT_WRITE, value_parser = Shard::parse)]
+    #[arg(long, value_name = "I/N", requires = "out", conflicts_with_all = SHARDS_CANNOT_WRITE)]
+    #[arg(value_parser = Shard::parse)]
     pub shard: Option<Shard>,
     /// Submit N parts to Slurm as a job array, and then the merge
     #[arg(long, value_name = "N", requires = "out", conflicts_with = "shard", conflicts_with_all = SHARDS_CANNOT_WRITE)]

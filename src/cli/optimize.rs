@@ -49,13 +49,16 @@ pub struct Args {
     #[arg(long, value_name = "COMPARISON")]
     require: Vec<String>,
     /// The replications that every contender gets
-    #[arg(short = 'n', long, value_name = "N", default_value_t = FEWEST, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = FEWEST)]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
     replications: u32,
     /// The most replications for any one candidate
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
     max_replications: u32,
     /// About how many replications the search may make in all
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     budget: u32,
     /// A difference in the objective that is too small to matter
     #[arg(long, value_name = "PERCENT", default_value = "0.5%", value_parser = parse_percent)]

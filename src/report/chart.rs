@@ -115,7 +115,11 @@ impl Chart {
                 div.axis-y { (printable(&self.y_label)) }
                 div role="img" aria-label=(printable(&self.title)) { (PreEscaped(svg)) }
                 div.axis-x { (printable(&self.x_label)) }
-                ul.legend { @for (index, series) in named { li { (swatch(index, series.mark)) (printable(&series.name)) } } }
+                ul.legend {
+                    @for (index, series) in named {
+                        li { (swatch(index, series.mark)) (printable(&series.name)) }
+                    }
+                }
             }
         }
     }
@@ -283,7 +287,9 @@ fn swatch(index: usize, mark: Mark) -> Markup {
     let corners: String = MARKERS[shape].iter().map(|(x, y)| format!("{x},{y} ")).collect();
     html! {
         svg.swatch viewBox="-16 -10 32 20" {
-            @if matches!(mark, Mark::Line | Mark::Curve) { path d="M-16 0H16" stroke=(colour) stroke-width="3" {} }
+            @if matches!(mark, Mark::Line | Mark::Curve) {
+                path d="M-16 0H16" stroke=(colour) stroke-width="3" {}
+            }
             @if mark == Mark::Ring { circle r="8" fill="none" stroke="#000" stroke-width="2" {} }
             @else if mark != Mark::Line { polygon points=(corners) fill=(colour) {} }
         }

@@ -70,6 +70,10 @@ impl<'a> Diagram<'a> {
         &self.sketch.places[id as usize]
     }
 
+    fn is_labelled(&self) -> bool {
+        self.links.len() <= MOST_LABELLED
+    }
+
     /// The unit of time in which the rates read best, and how many of the model's it holds.
     pub fn period(&self) -> (&'static str, f64) {
         let highest = self.links.iter().map(|link| link.1).fold(0.0, f64::max);
@@ -83,15 +87,21 @@ impl<'a> Diagram<'a> {
         html! {
             div.diagram.across[width <= PAGE_WIDTH] {
                 @if width <= PHONE_WIDTH { div.scroll { (across) } }
-                @else if width <= PAGE_WIDTH { div.wide { (across) } div.narrow.scroll { (self.drawing(RankDir::TB).0) } }
+                @else if width <= PAGE_WIDTH {
+                    div.wide { (across) } div.narrow.scroll { (self.drawing(RankDir::TB).0) }
+                }
                 @else { div.scroll tabindex="0" { (self.drawing(RankDir::TB).0) } }
                 div.resources {
                     @for &id in resources {
                         @let (width, height) = self.size(id);
                         @let users = self.place(id).users.iter().map(|&user| &self.place(user).name);
                         div {
-                            svg.flow width=(width + 4.0) height=(height + 4.0) { (self.node(id, 2.0, 2.0)) }
-                            div.note { "for " (printable(&text::list(users, "and").replace('`', ""))) }
+                            svg.flow width=(width + 4.0) height=(height + 4.0) {
+                                (self.node(id, 2.0, 2.0))
+                            }
+                            div.note {
+                                "for " (printable(&text::list(users, "and").replace('`', "")))
+                            }
                         }
                     }
                 }
@@ -120,7 +130,7 @@ impl<'a> Diagram<'a> {
                 Some(NodeLabel { width, height, ..NodeLabel::default() }),
             );
         }
-        let is_labelled = self.links.len() <= MOST_LABELLED;
+        let is_labelled = self.is_labelled();
         let (width, height) = if is_labelled { (34.0, 14.0) } else { (0.0, 0.0) };
         let labelpos = if is_labelled { LabelPos::Right } else { LabelPos::Center };
         for link in self.links.iter().map(|link| &self.sketch.links[link.0]) {
@@ -175,25 +185,34 @@ impl<'a> Diagram<'a> {
         let path = |link: &Link, edge: &EdgeLabel| {
             let ends = graph.node(&link.from.to_string()).zip(graph.node(&link.to.to_string()));
             let depth = if direction == RankDir::LR { 96.0 } else { 64.0 };
-            let has_label = self.links.len() <= MOST_LABELLED;
             ends.map_or(String::new(), |ends| {
-                super::arrow::path(&edge.points, ends.into(), direction, depth, has_label)
+                super::arrow::path(&edge.points, ends.into(), direction, depth, self.is_labelled())
             })
+        };
+        let caption = |link: &Link, rate: f64| {
+            let [from, to] = [link.from, link.to].map(|id| &self.place(id).name);
+            format!("{from} → {to}: {} per {period}", three_digits(rate * length))
         };
         let marker = format!("arrow-{direction:?}");
         let markup = html! {
-            svg.flow viewBox={ "0 0 " (width) " " (height) } width=(width) style={ "min-width:" ((0.62 * width).round()) "px" } {
-                marker id=(marker) viewBox="0 0 10 10" refX="2" refY="5" markerWidth="10" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto" {
+            svg.flow viewBox={ "0 0 " (width) " " (height) } width=(width)
+                style={ "min-width:" ((0.62 * width).round()) "px" } {
+                marker id=(marker) viewBox="0 0 10 10" refX="2" refY="5" markerWidth="10"
+                    markerHeight="10" markerUnits="userSpaceOnUse" orient="auto" {
                     path d="M0 0L10 5L0 10z" {}
                 }
                 @for (index, link, rate, edge) in edges.clone() {
-                    path.link.unused[rate == 0.0] data-link=(index) d=(path(link, edge)) marker-end={ "url(#" (marker) ")" }
+                    path.link.unused[rate == 0.0] data-link=(index) d=(path(link, edge))
+                        marker-end={ "url(#" (marker) ")" }
                         stroke-width=(format!("{:.1}", 1.0 + 3.0 * rate / highest)) {
-                        title { (printable(&format!("{} → {}: {} per {period}", self.place(link.from).name, self.place(link.to).name, three_digits(rate * length)))) }
+                        title { (printable(&caption(link, rate))) }
                     }
                 }
-                @for (_, _, rate, edge) in edges.filter(|edge| edge.2 > 0.0 && self.links.len() <= MOST_LABELLED) {
-                    text.rate x=(edge.x.unwrap_or(0.0).round()) y=(edge.y.unwrap_or(0.0).round() + 4.0) { (three_digits(rate * length)) }
+                @for (_, _, rate, edge) in edges.filter(|edge| edge.2 > 0.0 && self.is_labelled()) {
+                    text.rate x=(edge.x.unwrap_or(0.0).round())
+                        y=(edge.y.unwrap_or(0.0).round() + 4.0) {
+                        (three_digits(rate * length))
+                    }
                 }
                 g.tokens {}
                 @for node in nodes { (node) }
@@ -209,20 +228,24 @@ impl<'a> Diagram<'a> {
         let is_end = matches!(&*place.kind, "source" | "sink");
         let units = place.units.min(SHOWN_UNITS);
         html! {
-            g.place.end[is_end].resource[place.kind == "resource"].bottleneck[is_bottleneck] data-place=(id) data-kind=(place.kind)
+            g.place.end[is_end].resource[place.kind == "resource"].bottleneck[is_bottleneck]
+                data-place=(id) data-kind=(place.kind)
                 transform={ "translate(" ((left + width / 2.0).round()) " " (top.round()) ")" } {
                 title { (place.kind) " " (printable(&place.name)) }
-                rect.box x=(-width / 2.0) width=(width) height=(height) rx=(if is_end { 22 } else { 6 }) {}
+                rect.box x=(-width / 2.0) width=(width) height=(height)
+                    rx=(if is_end { 22 } else { 6 }) {}
                 text.title y="19" { (shortened(&place.name)) }
                 @if let Some(utilization) = utilization {
                     text.detail y="33" { (percent(utilization)) " busy" }
                     rect.gauge x="-42" y="37" width="84" height="4" {}
-                    rect.busy x="-42" y="37" width=((84.0 * utilization.min(1.0)).round()) height="4" {}
+                    rect.busy x="-42" y="37" width=((84.0 * utilization.min(1.0)).round())
+                        height="4" {}
                 } @else {
                     text.detail y="33" { (place.kind) }
                 }
                 @for unit in 0..units {
-                    rect.unit x=(9.0 * (f64::from(unit) - f64::from(units) / 2.0) + 1.0) y="47" width="7" height="7" {}
+                    rect.unit x=(9.0 * (f64::from(unit) - f64::from(units) / 2.0) + 1.0) y="47"
+                        width="7" height="7" {}
                 }
                 text.live y=(height - if units > 0 { 7.0 } else { 9.0 }) {}
             }

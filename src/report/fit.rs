@@ -84,10 +84,15 @@ impl Fitted<'_> {
             @else { p.note { "The value to paste lists the measurements; the command prints it." } }
             div.charts {
                 (self.histogram().render())
-                @for candidate in fit.candidates.iter().take(CONTENDERS) { (self.quantiles(candidate).render()) }
+                @for candidate in fit.candidates.iter().take(CONTENDERS) {
+                    (self.quantiles(candidate).render())
+                }
             }
             @if !fit.candidates.is_empty() {
-                p.note { "Points on the line of a Q-Q plot agree with the fit. A smaller AIC is better, and a p-value of 0.01 or less rejects a fit." }
+                p.note {
+                    "Points on the line of a Q-Q plot agree with the fit. "
+                    "A smaller AIC is better, and a p-value of 0.01 or less rejects a fit."
+                }
                 (table(&self.ranking))
             }
         };

@@ -92,9 +92,12 @@ impl Page {
                 aside.cautions {
                     h2 { "Read with caution" }
                     ul {
-                        @for caution in self.cautions.iter().take(MOST_CAUTIONS) { li { (prose(caution)) } }
+                        @for caution in self.cautions.iter().take(MOST_CAUTIONS) {
+                            li { (prose(caution)) }
+                        }
                         @if self.cautions.len() > MOST_CAUTIONS {
-                            li { (prose(&format!("and {} more, which `--format json` lists", self.cautions.len() - MOST_CAUTIONS))) }
+                            @let more = self.cautions.len() - MOST_CAUTIONS;
+                            li { (prose(&format!("and {more} more, which `--format json` lists"))) }
                         }
                     }
                 }
@@ -111,13 +114,17 @@ impl Page {
                 pre #command { (shlex::try_join(words).unwrap_or_default()) }
                 dl {
                     dt { "Version" } dd { "flowsim " (env!("CARGO_PKG_VERSION")) }
-                    @for (name, value) in &self.particulars { dt { (name) } dd { (printable(value)) } }
+                    @for (name, value) in &self.particulars {
+                        dt { (name) } dd { (printable(value)) }
+                    }
                 }
                 @if !model.is_empty() {
                     details open[model.lines().count() <= 80] {
                         summary { "The model" }
                         pre #model { (model) }
-                        @if *lines_left_out > 0 { p.note { "The file has " (lines_left_out) " more lines." } }
+                        @if *lines_left_out > 0 {
+                            p.note { "The file has " (lines_left_out) " more lines." }
+                        }
                     }
                 }
             }
@@ -171,16 +178,28 @@ pub fn table(table: &Table) -> Markup {
     html! {
         div.scroll tabindex="0" {
             table {
-                thead { tr { @for &(column, is_figure) in &columns { th.n[is_figure] { (printable(&table.columns[column])) } } } }
+                thead {
+                    tr {
+                        @for &(column, is_figure) in &columns {
+                            th.n[is_figure] { (printable(&table.columns[column])) }
+                        }
+                    }
+                }
                 tbody {
                     @for row in rows {
-                        tr { @for &(column, is_figure) in &columns { td class=[is_figure.then_some("n")] { (row[column].for_people()) } } }
+                        tr {
+                            @for &(column, is_figure) in &columns {
+                                td class=[is_figure.then_some("n")] { (row[column].for_people()) }
+                            }
+                        }
                     }
                 }
             }
         }
         @if table.rows.len() > MOST_ROWS {
-            p.note { "The first " (MOST_ROWS) " of " (table.rows.len()) " rows. The command's CSV output has them all." }
+            p.note {
+                "The first " (MOST_ROWS) " of " (table.rows.len()) " rows. The command's CSV output has them all."
+            }
         }
     }
 }

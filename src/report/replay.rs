@@ -57,9 +57,13 @@ pub fn section_of(sketch: &Sketch, digest: &Digest, elapsed: f64) -> Markup {
                 output #clock for="slider" {}
             }
         }
-        div.stage { (replay.diagram.render()) @if has_replay { (replay.gantt(digest.time_unit())) } }
+        div.stage {
+            (replay.diagram.render()) @if has_replay { (replay.gantt(digest.time_unit())) }
+        }
         @if has_replay {
-            script #stretch type="application/json" { (PreEscaped(replay.data(digest.time_unit()).replace('<', "\\u003c"))) }
+            script #stretch type="application/json" {
+                (PreEscaped(replay.data(digest.time_unit()).replace('<', "\\u003c")))
+            }
             script { (PreEscaped(include_str!("replay.js"))) }
         }
     };
@@ -124,13 +128,16 @@ impl Replay<'_> {
                 figure.gantt {
                     figcaption {
                         "What each server did"
-                        @if shown.len() < all as usize { span.note { " (" (shown.len()) " of " (all) ")" } }
+                        @if shown.len() < all as usize {
+                            span.note { " (" (shown.len()) " of " (all) ")" }
+                        }
                     }
                     (rows::legend(occurs))
                     div.rows {
                         @for &(&(id, unit), spells) in &shown {
                             @let place = &self.sketch.places[id as usize];
-                            (rows::name(&if place.units > 1 { format!("{} #{unit}", place.name) } else { place.name.clone() }))
+                            @if place.units > 1 { (rows::name(&format!("{} #{unit}", place.name))) }
+                            @else { (rows::name(&place.name)) }
                             div.lane { (self.lane(spells)) }
                         }
                         (rows::axis(&(stretch.start..stretch.end), &with_unit("time", time_unit)))
@@ -156,7 +163,9 @@ impl Replay<'_> {
         html! {
             svg viewBox={ "0 0 " (STEPS) " 1" } preserveAspectRatio="none" {
                 @for (state, path) in STATES.map(|state| (state, path(state))) {
-                    @if !path.is_empty() && state != "idle" { path class=(state) d=(path) { title { (rows::state_label(state)) } } }
+                    @if !path.is_empty() && state != "idle" {
+                        path class=(state) d=(path) { title { (rows::state_label(state)) } }
+                    }
                 }
             }
         }

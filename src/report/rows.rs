@@ -19,7 +19,9 @@ pub fn axis(range: &Range<f64>, label: &str) -> Markup {
     html! {
         span {}
         div.ticks {
-            @for tick in ticks(range, 6) { span style={ "left:" (along(range, tick)) } { (tick_label(tick, range)) } }
+            @for tick in ticks(range, 6) {
+                span style={ "left:" (along(range, tick)) } { (tick_label(tick, range)) }
+            }
             div.axis-x { (printable(label)) }
         }
     }
@@ -58,7 +60,8 @@ pub fn time_shares(places: &[&Workplace]) -> Markup {
                 (name(place.name))
                 div.stack {
                     @for (state, share) in STATES.iter().zip(shares(place)).filter(|&(_, share)| share > 5e-4) {
-                        i class=(state) style={ "width:" (along(&(0.0..1.0), share)) } title={ (state_label(state)) " " (percent(share)) } {
+                        i class=(state) style={ "width:" (along(&(0.0..1.0), share)) }
+                            title={ (state_label(state)) " " (percent(share)) } {
                             b { (percent(share)) }
                         }
                     }
@@ -82,7 +85,9 @@ pub fn intervals(rows: &[(&str, Reading, &str)], label: &str, is_difference: boo
                 (name(text))
                 svg class=(remark) height="26" {
                     line.track x1="0" x2="100%" y1="13" y2="13" {}
-                    @if is_difference { line.zero x1=(along(&range, 0.0)) x2=(along(&range, 0.0)) y1="0" y2="26" {} }
+                    @if is_difference {
+                        line.zero x1=(along(&range, 0.0)) x2=(along(&range, 0.0)) y1="0" y2="26" {}
+                    }
                     line.span x1=(low) x2=(high) y1="13" y2="13" {}
                     circle cx=(along(&range, reading.mean)) cy="13" r="4.5" {}
                 }

@@ -30,7 +30,9 @@ pub fn page(study: Study) -> Page {
     let body = html! {
         section {
             div.tiles {
-                @for headline in headlines(&digest).iter().take(MOST_TILES) { (tile(&headline.label, headline.reading, &headline.unit)) }
+                @for headline in headlines(&digest).iter().take(MOST_TILES) {
+                    (tile(&headline.label, headline.reading, &headline.unit))
+                }
             }
             @if let Some(note) = digest.on_intervals() { p.note { (prose(&note)) } }
         }
@@ -261,7 +263,9 @@ fn figures(digest: &Digest) -> Markup {
     };
     let content = html! {
         @if !places.rows.is_empty() { (table(&places)) }
-        @if !rest.rows.is_empty() { details { summary { "The other " (rest.rows.len()) " elements" } (table(&rest)) } }
+        @if !rest.rows.is_empty() {
+            details { summary { "The other " (rest.rows.len()) " elements" } (table(&rest)) }
+        }
         details { summary { "Every figure" } (table(&digest.study.table())) }
     };
     section("Figures", "", content)

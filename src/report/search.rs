@@ -34,10 +34,15 @@ pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: &Wish) -> Pag
         section {
             div.tiles {
                 @for (index, quantity) in search.quantities.iter().enumerate() {
-                    @if let Some(reading) = winner.and_then(|winner| search.reading(winner, index)) { (tile(quantity, reading, "")) }
+                    @if let Some(reading) = winner.and_then(|winner| search.reading(winner, index)) {
+                        (tile(quantity, reading, ""))
+                    }
                 }
             }
-            p.note { "From fresh replications that played no part in the choice. ± is half the width of a " (percent(search.confidence)) " confidence interval." }
+            p.note {
+                "From fresh replications that played no part in the choice. "
+                "± is half the width of a " (percent(search.confidence)) " confidence interval."
+            }
         }
         (search.finalists())
         (search.tried())
@@ -80,11 +85,22 @@ impl Search<'_> {
         let finalists = &self.findings.finalists;
         let names: Vec<_> =
             finalists.iter().map(|finalist| self.space.name(&finalist.point)).collect();
+        let readings = |quantity: usize| -> Vec<_> {
+            let named = finalists.iter().zip(&names);
+            named
+                .filter_map(|(finalist, name)| {
+                    Some((&**name, self.reading(finalist, quantity)?, ""))
+                })
+                .collect()
+        };
+        let compared = self.quantities.iter().enumerate().filter(|_| finalists.len() > 1);
         let content = html! {
             div.charts.roomy {
-                @for (index, quantity) in self.quantities.iter().enumerate().filter(|_| finalists.len() > 1) {
-                    @let readings: Vec<_> = finalists.iter().zip(&names).filter_map(|(finalist, name)| Some((&**name, self.reading(finalist, index)?, ""))).collect();
-                    figure { figcaption { code { (printable(quantity)) } } (rows::intervals(&readings, "mean", false)) }
+                @for (index, quantity) in compared {
+                    figure {
+                        figcaption { code { (printable(quantity)) } }
+                        (rows::intervals(&readings(index), "mean", false))
+                    }
                 }
             }
             (table(&search::table(self.space, self.findings, self.confidence)))

@@ -14,7 +14,7 @@ use crate::output::summary::{self, Response};
 use crate::stats::Interval;
 use crate::study::compare;
 use crate::study::design::number_and_unit;
-use crate::text::percent;
+use crate::text::{percent, printable};
 
 const MOST_ROWS: usize = 60;
 const MOST_POINTS: usize = 200;
@@ -101,7 +101,7 @@ impl<'a> Curves<'a> {
         }
         let charts =
             html! { div.charts { @for response in responses { (chart(response).render()) } } };
-        section(&format!("Response to {}", crate::text::printable(self.setting)), &note, charts)
+        section(&format!("Response to {}", printable(self.setting)), &note, charts)
     }
 }
 
@@ -120,12 +120,21 @@ fn cut_short(shown: usize, all: usize) -> String {
 }
 
 fn side_by_side(study: Study, responses: &[Response], digest: &Digest) -> Markup {
-    let scenarios = || study.plan.scenarios.iter().enumerate().take(MOST_ROWS);
+    let readings = |response: &Response| -> Vec<_> {
+        let scenarios = study.plan.scenarios.iter().enumerate().take(MOST_ROWS);
+        scenarios
+            .filter_map(|(index, scenario)| {
+                Some((&*scenario.name, study.reading(index, &response.path)?, ""))
+            })
+            .collect()
+    };
     let content = html! {
         div.charts.roomy {
             @for response in responses {
-                @let readings: Vec<_> = scenarios().filter_map(|(index, scenario)| Some((&*scenario.name, study.reading(index, &response.path)?, ""))).collect();
-                figure { figcaption { (crate::text::printable(&response.label)) } (rows::intervals(&readings, &with_unit("mean", &response.unit), false)) }
+                figure {
+                    figcaption { (printable(&response.label)) }
+                    (rows::intervals(&readings(response), &with_unit("mean", &response.unit), false))
+                }
             }
         }
     };
