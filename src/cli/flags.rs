@@ -178,7 +178,8 @@ pub struct ShardFlags {
     #[arg(value_parser = Shard::parse)]
     pub shard: Option<Shard>,
     /// Submit N parts to Slurm as a job array, and then the merge
-    #[arg(long, value_name = "N", requires = "out", conflicts_with = "shard", conflicts_with_all = SHARDS_CANNOT_WRITE)]
+    #[arg(long, value_name = "N", requires = "out", conflicts_with = "shard")]
+    #[arg(conflicts_with_all = SHARDS_CANNOT_WRITE)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_SHARDS)))]
     pub slurm: Option<u32>,
     /// Options for sbatch, after --

@@ -5,7 +5,9 @@ use anyhow::{Result, anyhow};
 use crate::text;
 
 macro_rules! examples {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../models/", $name, ".toml")))),*] };
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../models/", $name, ".toml")))),*]
+    };
 }
 
 #[rustfmt::skip]

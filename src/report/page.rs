@@ -198,7 +198,8 @@ pub fn table(table: &Table) -> Markup {
         }
         @if table.rows.len() > MOST_ROWS {
             p.note {
-                "The first " (MOST_ROWS) " of " (table.rows.len()) " rows. The command's CSV output has them all."
+                "The first " (MOST_ROWS) " of " (table.rows.len()) " rows. "
+                "The command's CSV output has them all."
             }
         }
     }

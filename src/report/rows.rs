@@ -9,6 +9,9 @@ use crate::output::digest::{STATES, Workplace};
 use crate::output::reading::Reading;
 use crate::text::{percent, printable};
 
+/// A smaller share of the time would not show in a bar.
+const LEAST_SHARE: f64 = 5e-4;
+
 /// How far along a range a value lies, as CSS and SVG spell it.
 fn along(range: &Range<f64>, value: f64) -> String {
     format!("{:.2}%", (100.0 * (value - range.start) / (range.end - range.start)).clamp(0.0, 100.0))
@@ -53,13 +56,14 @@ pub fn legend(occurs: impl Fn(usize) -> bool) -> Markup {
 /// Stacked bars of where each one's time went.
 pub fn time_shares(places: &[&Workplace]) -> Markup {
     let shares = |place: &Workplace| place.shares.unwrap_or_default();
+    let visible = |place| STATES.iter().zip(shares(place)).filter(|pair| pair.1 > LEAST_SHARE);
     html! {
-        (legend(|state| places.iter().any(|place| shares(place)[state] > 5e-4)))
+        (legend(|state| places.iter().any(|place| shares(place)[state] > LEAST_SHARE)))
         div.rows {
             @for place in places {
                 (name(place.name))
                 div.stack {
-                    @for (state, share) in STATES.iter().zip(shares(place)).filter(|&(_, share)| share > 5e-4) {
+                    @for (state, share) in visible(place) {
                         i class=(state) style={ "width:" (along(&(0.0..1.0), share)) }
                             title={ (state_label(state)) " " (percent(share)) } {
                             b { (percent(share)) }

@@ -30,11 +30,12 @@ pub fn page(plan: &Plan, space: &Space, findings: &Findings, wish: &Wish) -> Pag
         [&space.goal.objective].into_iter().chain(subjects).map(|formula| &*formula.text).collect();
     let search = Search { space, findings, confidence: plan.protocol.confidence, quantities };
     let winner = findings.finalists.first();
+    let of_winner = |quantity| search.reading(winner?, quantity);
     let body = html! {
         section {
             div.tiles {
                 @for (index, quantity) in search.quantities.iter().enumerate() {
-                    @if let Some(reading) = winner.and_then(|winner| search.reading(winner, index)) {
+                    @if let Some(reading) = of_winner(index) {
                         (tile(quantity, reading, ""))
                     }
                 }

@@ -131,9 +131,10 @@ fn side_by_side(study: Study, responses: &[Response], digest: &Digest) -> Markup
     let content = html! {
         div.charts.roomy {
             @for response in responses {
+                @let label = with_unit("mean", &response.unit);
                 figure {
                     figcaption { (printable(&response.label)) }
-                    (rows::intervals(&readings(response), &with_unit("mean", &response.unit), false))
+                    (rows::intervals(&readings(response), &label, false))
                 }
             }
         }
