@@ -3,6 +3,7 @@
 mod arrivals;
 mod check;
 mod completions;
+mod failure;
 mod fit;
 mod flags;
 mod habits;
@@ -12,11 +13,13 @@ mod merge;
 mod new;
 mod optimize;
 mod origin;
+mod planning;
 mod publish;
 mod record;
 mod run;
 mod sample;
 mod schema;
+mod signals;
 mod slurm;
 mod study;
 mod sweep;
@@ -29,13 +32,11 @@ use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
 use crate::load::Mistakes;
-use crate::output::file;
 use crate::simd::InstructionSet;
 use crate::text;
 
 const RUN_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
-const INTERRUPTED: i32 = 130;
 
 /// A fast, reproducible discrete-event simulator for material flow and queues
 #[derive(Parser)]
@@ -78,10 +79,7 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> Result<()> {
-    ctrlc::set_handler(|| {
-        let _no_more = file::discard_drafts();
-        std::process::exit(INTERRUPTED);
-    })?;
+    signals::handle()?;
     choose_instructions()?;
     match command {
         Command::Run(args) => args.execute(),
@@ -126,7 +124,7 @@ fn report(error: &anyhow::Error) -> ExitCode {
     };
     // There is nowhere left to report a failure to report.
     let _ = writeln!(anstream::stderr(), "{message}");
-    ExitCode::from(if write_error.is_some() || error.is::<publish::RunFailed>() {
+    ExitCode::from(if write_error.is_some() || error.is::<failure::RunFailed>() {
         RUN_FAILED
     } else {
         BAD_INPUT

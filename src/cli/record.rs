@@ -10,11 +10,12 @@ use super::terminal::Progress;
 use crate::engine::{Event, Fault, Observer};
 use crate::metrics::Occupancy;
 use crate::model::Model;
+use crate::output::cell::Cell;
 use crate::output::file::Output;
 use crate::output::log::Log;
 use crate::output::rows::{Rows, row_start};
 use crate::output::statistics::{columns, leading_cells};
-use crate::output::table::{Cell, write_csv};
+use crate::output::table::write_csv;
 use crate::output::trace::{self, EntityList, Trace};
 use crate::study::plan::{Models, Protocol};
 use crate::study::replication::{self, Method, Record};
@@ -69,15 +70,11 @@ impl<'a> Recorder<'a> {
                 .collect();
             attributes.extend(new);
         }
-        let distinct = attributes.iter().map(|name| {
-            if trace::ENTITY_COLUMNS.contains(&name.as_str()) {
-                format!("set.{name}")
-            } else {
-                name.clone()
-            }
-        });
-        let entity_columns =
-            columns(plan, &trace::ENTITY_COLUMNS).into_iter().chain(distinct).collect();
+        let mut entity_columns = columns(plan, &trace::ENTITY_COLUMNS);
+        for name in &attributes {
+            let is_taken = entity_columns.contains(name);
+            entity_columns.push(if is_taken { format!("set.{name}") } else { name.clone() });
+        }
 
         let mut open_with_header = |path, columns: Vec<String>| -> Result<_> {
             Ok(publisher

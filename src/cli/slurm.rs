@@ -6,17 +6,14 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::failure::RunFailed;
 use super::flags::StudyFlags;
-use super::publish::RunFailed;
 use super::terminal::remark;
-use crate::study::folder::{self, Shard};
+use crate::study::folder::Folder;
 use crate::study::plan::Plan;
+use crate::study::shard::Shard;
 
 pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result<()> {
-    ensure!(
-        flags.model.model != Path::new("-"),
-        "`--slurm` needs the model in a file that the cluster's nodes can read"
-    );
     if let Err(error) = Command::new("sbatch").arg("--version").output() {
         let reason = if error.kind() == ErrorKind::NotFound {
             "is not on the PATH".to_owned()
@@ -27,10 +24,9 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
             "`--slurm` needs Slurm's `sbatch`, which {reason}; run this on a cluster's login node, or use `--shard I/N`"
         );
     }
-    folder::prepare(out, plan, count, flags.results.force)?;
+    let mut folder = Folder::prepare(out, plan, count, flags.results.force)?;
     // With every part begun now, a model that is edited while the jobs wait is refused, not mixed in.
-    (1..=count)
-        .try_for_each(|number| folder::open_part(out, plan, Shard { number, count }).map(drop))?;
+    (1..=count).try_for_each(|number| folder.open_part(plan, Shard { number, count }).map(drop))?;
 
     let (out, program) = (absolute(out)?, quoted(&std::env::current_exe()?)?);
     let start =
@@ -47,6 +43,7 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
         &format!("--array=1-{count}"),
         &shards,
     )?;
+    folder.hand_over();
 
     // After any ending, so that a part which failed is reported by the merge and not waited for.
     let merge = format!("{start} merge {0} --out {0} --force\n", quoted(&out)?);
@@ -68,11 +65,8 @@ pub fn submit(plan: &Plan, out: &Path, count: u32, flags: &StudyFlags) -> Result
 }
 
 fn quoted(path: &Path) -> Result<String> {
-    Ok(shlex::try_quote(
-        path.to_str()
-            .with_context(|| format!("`{}` is not UTF-8, which `--slurm` needs", path.display()))?,
-    )?
-    .into_owned())
+    let refused = || format!("`{}` is not UTF-8, which `--slurm` needs", path.display());
+    Ok(shlex::try_quote(path.to_str().with_context(refused)?)?.into_owned())
 }
 
 /// This command's arguments for a shell, less those that are about submitting it.
@@ -115,11 +109,6 @@ fn sbatch(
         .chars()
         .take_while(char::is_ascii_digit)
         .collect();
-    RunFailed::if_any(
-        id.is_empty()
-            .then(|| format!("`sbatch` did not accept the job `{name}`"))
-            .into_iter()
-            .collect(),
-    )?;
+    ensure!(!id.is_empty(), RunFailed::new(format!("`sbatch` did not accept the job `{name}`")));
     Ok(id)
 }

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::digest::Reading;
+use super::cell::Cell;
 use super::line::Lines;
+use super::reading::Reading;
 use super::rows::{Rows, row_start};
-use super::table::{Cell, Format, Table, write_csv, write_json};
+use super::table::{Format, Table, write_csv, write_json};
 use crate::stats::{Interval, Spread};
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
@@ -27,27 +28,23 @@ pub fn setting_cell(value: &str) -> Cell {
             if number.is_finite()
                 && (crate::text::exact(number) == value || value.contains('.')) =>
         {
-            Cell::Number(number)
+            Cell::Exact(number)
         }
         _ if value.is_empty() => Cell::Empty,
         _ => Cell::from(value),
     }
 }
 
+/// A param may have the name of one of the other columns.
+pub fn setting_column(name: &str, others: &[&str]) -> String {
+    let is_taken = name == "scenario" || others.contains(&name);
+    if is_taken { format!("params.{name}") } else { name.to_owned() }
+}
+
 /// `own`, after the columns that say which scenario a row is of if the study is a sweep.
 pub fn columns(plan: &Plan, own: &[&str]) -> Vec<String> {
-    // A param may have the name of one of the other columns.
-    let distinct = |name: &String| {
-        if own.contains(&name.as_str()) || name == "scenario" {
-            format!("params.{name}")
-        } else {
-            name.clone()
-        }
-    };
-    let leading = ["scenario".to_owned()]
-        .into_iter()
-        .chain(plan.varied.iter().map(distinct))
-        .filter(|_| plan.is_sweep);
+    let varied = plan.varied.iter().map(|name| setting_column(name, own));
+    let leading = ["scenario".to_owned()].into_iter().chain(varied).filter(|_| plan.is_sweep);
     leading.chain(own.iter().map(|&column| column.to_owned())).collect()
 }
 
@@ -62,6 +59,18 @@ pub fn leading_cells(plan: &Plan, scenario: usize) -> Vec<Cell> {
 
 pub fn interval_cells(interval: Option<Interval>) -> [Cell; 2] {
     [interval.map(|interval| interval.low).into(), interval.map(|interval| interval.high).into()]
+}
+
+/// The fields of the object `own`, after those that say which study they are of.
+pub fn document(plan: &Plan, own: Value) -> Value {
+    let head = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "study": plan.identity(),
+        "name": plan.name,
+        "model_hash": plan.model_hash,
+        "seed": plan.seed,
+    });
+    [head, own].iter().filter_map(Value::as_object).flat_map(Map::clone).collect()
 }
 
 /// A finished study.
@@ -212,15 +221,10 @@ impl Study<'_> {
     }
 
     /// What it would take to repeat the study, and what to beware of.
-    pub fn description(self) -> serde_json::Value {
+    pub fn description(self) -> Value {
         let (plan, protocol) = (self.plan, &self.plan.protocol);
         let facts = &plan.scenarios[0].facts;
-        let mut description = json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "study": plan.identity(),
-            "name": plan.name,
-            "model_hash": plan.model_hash,
-            "seed": plan.seed,
+        let own = json!({
             "time_unit": plan.time_unit,
             "settings": {
                 "set": plan.settings,
@@ -236,6 +240,7 @@ impl Study<'_> {
             },
             "cautions": self.cautions(),
         });
+        let mut description = document(plan, own);
         if plan.is_sweep {
             description["failures"] = json!(self.failures());
         }

@@ -6,7 +6,7 @@ use maud::{Markup, PreEscaped, html};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::output::digest::Reading;
+use crate::output::reading::Reading;
 use crate::text::{exact, printable, rounded};
 
 /// Drawn at twice the size at which it is shown, since `plotters` rounds to whole pixels.
@@ -115,7 +115,11 @@ impl Chart {
                 div.axis-y { (printable(&self.y_label)) }
                 div role="img" aria-label=(printable(&self.title)) { (PreEscaped(svg)) }
                 div.axis-x { (printable(&self.x_label)) }
-                ul.legend { @for (index, series) in named { li { (swatch(index, series.mark)) (printable(&series.name)) } } }
+                ul.legend {
+                    @for (index, series) in named {
+                        li { (swatch(index, series.mark)) (printable(&series.name)) }
+                    }
+                }
             }
         }
     }
@@ -129,9 +133,7 @@ impl Chart {
         let xs = points().flat_map(|(mark, &(x, _))| {
             [x, if let Mark::Bars(width) = mark { x + width } else { x }]
         });
-        let ys = points().flat_map(|(_, (_, y))| {
-            y.interval.map_or([y.mean; 2], |interval| [interval.low, interval.high])
-        });
+        let ys = points().flat_map(|(_, (_, y))| y.ends());
         let x = extent(xs.chain(self.warmup.map(|_| 0.0)));
         let mut y = padded(extent(ys.chain(self.is_from_zero.then_some(0.0))), 0.08);
         if self.is_from_zero {
@@ -285,7 +287,9 @@ fn swatch(index: usize, mark: Mark) -> Markup {
     let corners: String = MARKERS[shape].iter().map(|(x, y)| format!("{x},{y} ")).collect();
     html! {
         svg.swatch viewBox="-16 -10 32 20" {
-            @if matches!(mark, Mark::Line | Mark::Curve) { path d="M-16 0H16" stroke=(colour) stroke-width="3" {} }
+            @if matches!(mark, Mark::Line | Mark::Curve) {
+                path d="M-16 0H16" stroke=(colour) stroke-width="3" {}
+            }
             @if mark == Mark::Ring { circle r="8" fill="none" stroke="#000" stroke-width="2" {} }
             @else if mark != Mark::Line { polygon points=(corners) fill=(colour) {} }
         }

@@ -5,10 +5,12 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series};
 use super::page::{Page, prose, section, table, tile, with_unit};
 use super::{replay, rows, scale};
-use crate::output::digest::{Digest, Headline, Reading};
+use crate::output::cell::Cell;
+use crate::output::digest::{Digest, Headline};
 use crate::output::plot::round_step;
+use crate::output::reading::Reading;
 use crate::output::statistics::Study;
-use crate::output::table::{Cell, Table};
+use crate::output::table::Table;
 use crate::text::{percent, rounded};
 
 const MOST_TILES: usize = 20;
@@ -28,7 +30,9 @@ pub fn page(study: Study) -> Page {
     let body = html! {
         section {
             div.tiles {
-                @for headline in headlines(&digest).iter().take(MOST_TILES) { (tile(&headline.label, headline.reading, &headline.unit)) }
+                @for headline in headlines(&digest).iter().take(MOST_TILES) {
+                    (tile(&headline.label, headline.reading, &headline.unit))
+                }
             }
             @if let Some(note) = digest.on_intervals() { p.note { (prose(&note)) } }
         }
@@ -259,7 +263,9 @@ fn figures(digest: &Digest) -> Markup {
     };
     let content = html! {
         @if !places.rows.is_empty() { (table(&places)) }
-        @if !rest.rows.is_empty() { details { summary { "The other " (rest.rows.len()) " elements" } (table(&rest)) } }
+        @if !rest.rows.is_empty() {
+            details { summary { "The other " (rest.rows.len()) " elements" } (table(&rest)) }
+        }
         details { summary { "Every figure" } (table(&digest.study.table())) }
     };
     section("Figures", "", content)

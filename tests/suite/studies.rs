@@ -254,6 +254,15 @@ fn slurm_is_asked_for_by_name_when_it_is_missing() {
 }
 
 #[test]
+fn slurm_refuses_a_design_that_its_nodes_could_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().display();
+    let mut submit = command(&format!("{STUDY} --design - --slurm 2 --out '{out}'"));
+    crate::support::finish(submit.env("PATH", folder.path()), b"drill.servers\n1\n2\n")
+        .assert_fails(2, &["nodes can read"]);
+}
+
+#[test]
 fn optimize_finds_erlangs_14_agents_and_can_resume() {
     let folder = tempfile::tempdir().unwrap();
     let search = |range: &str| {
@@ -291,4 +300,55 @@ fn an_odd_number_of_days_is_not_taken_for_a_short_warmup() {
         source.s = { schedule = { block = 12, rates = [5, 0], per = 1, repeat = true }, to = 'a' }
         delay.a = { time = 0.5, to = 'exit' }";
     assert!(!statistics(mornings, "--until 120 -n 50").stderr.contains("warm-up"));
+}
+
+#[test]
+fn a_folder_never_answers_for_runs_that_would_differ() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = |name: &str| format!("--out '{}'", folder.path().join(name).display());
+    // One server cannot keep up, so the limit fails that scenario alone.
+    let grid = format!("--vary desk.servers=1,3 --set desk.time.mean=1.5 {}", out("limited"));
+    sweep(QUEUE, &format!("{grid} --max-entities 100")).assert_fails(1, &["desk.servers=1"]);
+    sweep(QUEUE, &format!("{grid} --force")).output();
+
+    // A sweep keeps no times in system, which a run's report needs.
+    sweep(QUEUE, &out("lone")).output();
+    run_text(QUEUE, &out("lone")).assert_fails(2, &["different study"]);
+}
+
+#[test]
+fn optimize_takes_the_base_scenario_and_a_middle_that_is_ruled_out() {
+    let model = "
+        params = { low = 1, high = 9 }
+        source.in = { times = [0], to = 'x' }
+        delay.x = { time = { kind = 'uniform', min = 'low', max = 'high' }, to = 'exit' }";
+    let flags =
+        "--scenario base --vary low=1..9 --vary high=2..4 --require 'low < high' --maximize low";
+    let found = rows(flowsim_reading(&format!("optimize - {flags}"), model).output());
+    assert_eq!([&found[0]["low"], &found[0]["high"]], ["3", "4"]);
+}
+
+#[test]
+fn settings_keep_their_digits_and_a_column_of_their_own() {
+    let model = "
+        params.replications = 1
+        source.in = { times = [0], to = 'x' }
+        delay.x = { time = 'replications', set.scenario = 1, to = 'exit' }";
+    let vary = "--vary replications=1000.25,1000.5";
+    let search = format!("optimize - {vary} --minimize system.time_mean --format table");
+    let found = flowsim_reading(&search, model);
+    assert!(found.output().starts_with("params.replications ") && found.stdout.contains("1000.25"));
+    assert!(sweep(model, &format!("{vary} --summary")).output().contains("1000.25"));
+    let entities = rows(sweep(model, &format!("{vary} --entities -")).output());
+    assert_eq!(entities[0]["scenario"], "replications=1000.25");
+}
+
+#[test]
+fn a_sweep_of_nothing_says_what_to_add() {
+    let bare = sweep(QUEUE, "");
+    assert_eq!(rows(bare.output())[0]["scenario"], "base");
+    assert!(["--vary", "--design", "[scenario."].iter().all(|cure| bare.stderr.contains(cure)));
+    for flags in ["--scenario base", "--vary desk.servers=2"] {
+        assert!(!sweep(QUEUE, flags).stderr.contains("nothing is varied"), "{flags}");
+    }
 }
