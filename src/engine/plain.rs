@@ -9,13 +9,15 @@ use std::hint::cold_path;
 
 use super::agenda::{Alarm, End, Keyed, Offer, Step};
 use super::calendar::Next;
+use super::draws::Draws;
 use super::entity::{Entity, EntityId};
 use super::queue::Entry;
-use super::unit::{Activity, UnitId};
+use super::unit::{Activity, Unit, UnitId};
 use super::{Engine, Event, Fate, Happening, Leaving, NONE, Node, Observer, Outcome, Role};
 use crate::model::ElementId;
 
 /// What is left to do for an entity that has come into an element.
+#[derive(Clone, Copy, PartialEq)]
 enum Reception {
     Queued,
     Sunk,
@@ -23,7 +25,7 @@ enum Reception {
     Begins,
 }
 
-/// Work whose end is on the calendar, but that has yet to be reported and given to its server.
+/// Work whose end is on the calendar, but that has yet to be reported.
 struct Scheduled {
     entity: EntityId,
     /// When the entity joined the queue, if it did.
@@ -60,12 +62,26 @@ impl Node<'_> {
         entity.visit = element;
         self.inside += 1;
         observer.observe(now, Event::Entered { entity, element });
-        if !(self.idle.is_empty() && self.role == Role::Station) {
+        if self.role != Role::Station || !self.idle.is_empty() {
             return Reception::Begins;
         }
         observer.observe(now, Event::Queued { entity, element, change: 1 });
         self.queue.push_last(Entry::first_come(entity.stamp(id), entity.number, now));
         Reception::Queued
+    }
+
+    /// Gives a server whose entity is leaving the next in the queue, whose time may be at hand.
+    #[inline(always)]
+    fn hand_over(
+        &mut self,
+        unit: &mut Unit,
+        ticket: u64,
+        draws: &mut Draws,
+    ) -> Option<(Entry, Option<f64>)> {
+        self.inside -= 1;
+        let entry = self.queue.pop_plain()?;
+        (unit.job.entity, unit.ticket) = (entry.stamp.entity, ticket);
+        Some((entry, self.time.take(draws)))
     }
 }
 
@@ -178,28 +194,48 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         now: f64,
     ) -> Outcome {
         let unit = &mut self.units[server as usize];
+        let (id, target) = (unit.job.entity, unit.only_target);
         // A smooth model's server is marked as stopped only if it turns out to stop.
-        let (target, is_failing) = (unit.only_target, !SMOOTH && unit.finish(now, self.grid));
-        if !self
-            .nodes
-            .get(target as usize)
-            .is_some_and(|node| SMOOTH || node.has_room() && !is_failing)
-        {
+        let is_failing = !SMOOTH && unit.finish(now, self.grid);
+        let has_room = || self.nodes.get(target as usize).is_some_and(Node::has_room);
+        if !if SMOOTH { target != NONE } else { has_room() && !is_failing } {
             cold_path();
             let is_failing = if SMOOTH { unit.finish(now, self.grid) } else { is_failing };
             return self.route_from_server(element, server, is_failing);
         }
-        // This comes first, so that the next event is known by the time the processor gets to it.
-        let next = self.schedule_next(server, element, now)?;
-        let (unit, mut observer) = (&mut self.units[server as usize], self.observer.at(element));
-        let (id, entity) = (unit.job.entity, &mut self.entities[unit.job.entity]);
+        let (entity, mut observer) = (&self.entities[id], self.observer.at(element));
         unit.report_work(entity, now, &mut observer);
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });
         drop(observer);
-        let reception =
-            self.nodes[target as usize].receive(target, id, entity, now, &mut self.observer);
-        self.follow_up::<SMOOTH>(reception, id, target, now)?;
-        self.go_on::<true, SMOOTH>(next, server, element, now)
+        // This comes early, so that the next event is known by the time the processor gets to it.
+        self.tickets += 1;
+        let Some((entry, time)) =
+            self.nodes[element as usize].hand_over(unit, self.tickets, &mut self.draws)
+        else {
+            self.calendar.clear(self.first_unit_slot + server);
+            self.bring_to::<SMOOTH>(target, id, now)?;
+            return self.go_on::<true, SMOOTH>(None, server, element, now);
+        };
+        let next =
+            self.schedule(time, entry.stamp.entity, element, server, Some(entry.joined()), now)?;
+        if self.bring_to::<SMOOTH>(target, id, now)? == Reception::Begins {
+            // The leaver's work began before this server's next.
+            self.units[server as usize].ticket = self.ticket();
+        }
+        self.go_on::<true, SMOOTH>(Some(next), server, element, now)
+    }
+
+    /// Brings an entity into an element that has room.
+    #[inline(always)]
+    fn bring_to<const SMOOTH: bool>(
+        &mut self,
+        element: ElementId,
+        id: EntityId,
+        now: f64,
+    ) -> Outcome<Reception> {
+        let (node, entity) = (&mut self.nodes[element as usize], &mut self.entities[id]);
+        let reception = node.receive(element, id, entity, now, &mut self.observer);
+        self.follow_up::<SMOOTH>(reception, id, element, now).map(|()| reception)
     }
 
     #[inline(never)]
@@ -219,8 +255,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.ring(Alarm::Inspect(server));
             self.send_on(entity, server);
         } else if self.send_on_at_once(entity, station, server)? {
-            let next = self.schedule_next(server, station, self.now)?;
-            return self.go_on::<true, false>(next, server, station, self.now);
+            return self.take_next::<true>(server, station);
         }
         self.calendar.clear(self.first_unit_slot + server);
         Ok(())
@@ -267,14 +302,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     fn enter_at_once(&mut self, id: EntityId, element: ElementId) -> Outcome {
         self.measure(id, element)?;
-        let reception = self.nodes[element as usize].receive(
-            element,
-            id,
-            &mut self.entities[id],
-            self.now,
-            &mut self.observer,
-        );
-        self.follow_up::<false>(reception, id, element, self.now)
+        self.bring_to::<false>(element, id, self.now).map(drop)
     }
 
     #[inline(always)]
@@ -296,23 +324,25 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    /// Takes the next in the queue for a server whose entity is leaving, and schedules the end of that work.
+    /// For a server whose entity has gone.
     #[inline(always)]
-    fn schedule_next(
-        &mut self,
-        server: UnitId,
-        station: ElementId,
-        now: f64,
-    ) -> Outcome<Option<Scheduled>> {
-        let node = &mut self.nodes[station as usize];
-        node.inside -= 1;
-        let Some(entry) = node.queue.pop_plain() else {
-            self.calendar.clear(self.first_unit_slot + server);
-            return Ok(None);
+    fn take_next<const IS_FIRST: bool>(&mut self, server: UnitId, station: ElementId) -> Outcome {
+        let (ticket, unit) = (self.ticket(), &mut self.units[server as usize]);
+        let next = match self.nodes[station as usize].hand_over(unit, ticket, &mut self.draws) {
+            Some((entry, time)) => Some(self.schedule(
+                time,
+                entry.stamp.entity,
+                station,
+                server,
+                Some(entry.joined()),
+                self.now,
+            )?),
+            None => {
+                self.calendar.clear(self.first_unit_slot + server);
+                None
+            }
         };
-        let time = node.time.take(&mut self.draws);
-        self.schedule(time, entry.stamp.entity, station, server, Some(entry.joined()), now)
-            .map(Some)
+        self.go_on::<IS_FIRST, false>(next, server, station, self.now)
     }
 
     /// Starts that work, or leaves the server idle. With `IS_FIRST`, its last work has only just
@@ -357,8 +387,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 self.node(upstream).inside -= 1;
                 return Ok(());
             }
-            let next = self.schedule_next(first.unit, upstream, self.now)?;
-            self.go_on::<false, false>(next, first.unit, upstream, self.now)?;
+            self.take_next::<false>(first.unit, upstream)?;
             station = upstream;
         }
         if self.model.element(station).feeders.is_empty() {
@@ -398,6 +427,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     ) -> Outcome {
         let time = self.nodes[element as usize].time.take(&mut self.draws);
         let work = self.schedule(time, id, element, server, joined, now)?;
+        let (ticket, unit) = (self.ticket(), &mut self.units[server as usize]);
+        (unit.job.entity, unit.ticket) = (id, ticket);
         self.begin::<false, SMOOTH>(work, element, server, now);
         Ok(())
     }
@@ -433,35 +464,30 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         server: UnitId,
         now: f64,
     ) {
-        let ticket = self.ticket();
-        let (entity, unit, mut observer) =
-            (&mut self.entities[id], &mut self.units[server as usize], self.observer.at(element));
+        let number = self.units.get(server as usize).map(|unit| unit.number);
+        let (entity, mut observer) = (&mut self.entities[id], self.observer.at(element));
         entity.end_wait(now, joined.unwrap_or(now));
         if joined.is_some() {
             observer.observe(now, Event::Queued { entity, element, change: -1 });
         }
-        observer.observe(now, Event::Served { entity, element, server: Some(unit.number) });
-        observer.observe(
-            now,
-            Event::Happened {
-                happening: Happening::WorkBegan,
-                entity: Some(entity),
-                element,
-                server: Some(unit.number),
-            },
-        );
+        observer.observe(now, Event::Served { entity, element, server: number });
+        let (happening, entity) = (Happening::WorkBegan, Some(&*entity));
+        observer.observe(now, Event::Happened { happening, entity, element, server: number });
+        if SMOOTH && GOES_ON {
+            return;
+        }
+        let unit = &mut self.units[server as usize];
         if !GOES_ON {
             unit.account(now, &mut observer);
         }
         drop(observer);
-        (unit.job.entity, unit.ticket) = (id, ticket);
-        if !SMOOTH {
+        if SMOOTH {
+            // Work that nothing can interrupt needs no record of what is left.
+            (unit.activity, unit.job.effort.is_running) = (Activity::Work, true);
+        } else {
             unit.job.effort.length = Some(length);
             let fails_at = unit.run(Activity::Work, length, now, self.grid);
             self.expect_wear(server, fails_at);
-        } else if !GOES_ON {
-            // Work that nothing can interrupt needs no record of what is left.
-            (unit.activity, unit.job.effort.is_running) = (Activity::Work, true);
         }
     }
 }

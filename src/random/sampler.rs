@@ -4,7 +4,7 @@ use super::{Distribution, Stream};
 
 /// Blocks grow between these sizes, so that a short run draws little that it never uses.
 const FIRST_BLOCK: usize = 16;
-const LARGEST_BLOCK: usize = 256;
+const LARGEST_BLOCK: usize = 512;
 
 /// Serves a distribution that has a stream to itself.
 #[derive(Clone, Default)]

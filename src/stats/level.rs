@@ -2,7 +2,8 @@
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Level {
-    value: i64,
+    /// The maximum less the value, so that a change need only test its sign.
+    below_max: i64,
     /// The sum of each change times its time. Rises and falls cancel as they go, so it stays as
     /// accurate as the area would, and a change costs one addition.
     moment: f64,
@@ -14,30 +15,35 @@ pub struct Level {
 impl Level {
     #[inline(always)]
     pub fn add(&mut self, now: f64, change: i64) {
-        let before = self.value;
-        self.value += change;
+        self.below_max -= change;
         self.moment += change as f64 * now;
-        if before + change.max(0) > self.max {
+        if self.below_max + change.min(0) < 0 {
             std::hint::cold_path();
+            let value = self.count();
             // A value that lasted no time is no maximum.
-            self.max = if now > self.changed_at { self.max.max(before) } else { self.max };
-            self.changed_at = now;
+            self.max = if now > self.changed_at { self.max.max(value - change) } else { self.max };
+            (self.below_max, self.changed_at) = (self.max - value, now);
         }
     }
 
     pub fn set(&mut self, now: f64, value: i64) {
-        if value != self.value {
-            self.add(now, value - self.value);
+        if value != self.count() {
+            self.add(now, value - self.count());
         }
     }
 
     /// With the past forgotten, and the present value kept.
     pub fn restarted(self, now: f64) -> Self {
-        Self { value: self.value, moment: self.value as f64 * now, max: 0, changed_at: now }
+        Self { below_max: -self.count(), moment: self.value() * now, max: 0, changed_at: now }
+    }
+
+    #[inline(always)]
+    fn count(&self) -> i64 {
+        self.max - self.below_max
     }
 
     pub fn value(&self) -> f64 {
-        self.value as f64
+        self.count() as f64
     }
 
     /// The integral of the value up to `now`.
@@ -46,6 +52,6 @@ impl Level {
     }
 
     pub fn max(&self) -> f64 {
-        self.max.max(self.value) as f64
+        self.max.max(self.count()) as f64
     }
 }

@@ -122,9 +122,7 @@ fn fold<const LANES: usize>(
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut lanes = [start; LANES];
     for chunk in chunks {
-        for lane in 0..LANES {
-            lanes[lane] = join(lanes[lane], of(chunk[lane]));
-        }
+        lanes = std::array::from_fn(|lane| join(lanes[lane], of(chunk[lane])));
     }
     let pairs = lanes.as_chunks().0.iter().map(|&[a, b]| join(a, b));
     rest.iter().fold(pairs.reduce(&join).unwrap_or(start), |all, &x| join(all, of(x)))
