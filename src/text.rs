@@ -14,6 +14,12 @@ pub fn rounded(x: f64) -> String {
     }
 }
 
+/// "1 server", "2 servers".
+pub fn counted(count: impl Into<f64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", rounded(count), if count == 1.0 { "" } else { "s" })
+}
+
 /// A share for people, such as "97.5 %". Only a whole reads as 100 %.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {

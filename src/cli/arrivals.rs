@@ -72,9 +72,17 @@ fn cycle(text: &str) -> Result<Cycle, &'static str> {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let groups = self.input.groups()?;
-        let profile =
-            |group| self.profile(group).map_err(|error| anyhow!(Group::about(group, error)));
-        let profiles = groups.iter().map(profile).collect::<Result<Vec<_>>>()?;
+        let Self { block, cycle, period, unit, empty_days, .. } = self;
+        let options = Options { block, cycle, period, unit, empty_days };
+        let read =
+            |group: &Group| self.log(group, &options).map_err(|error| anyhow!(group.about(error)));
+        let mut logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let whole = (logs.len() > 1).then(|| Log::align(&mut logs));
+        let profile = |(group, log): (&Group, _)| {
+            Profile::new(log, whole.as_deref(), &options)
+                .map_err(|error| anyhow!(group.about(error)))
+        };
+        let profiles = groups.iter().zip(&logs).map(profile).collect::<Result<Vec<_>>>()?;
         let results: Vec<_> = groups.iter().zip(&profiles).collect();
         let usual = if io::stdout().is_terminal() { Format::Table } else { Format::Toml };
         let mut out = Output::stdout();
@@ -86,7 +94,7 @@ impl Args {
         Ok(())
     }
 
-    fn profile(&self, Group { table, .. }: &Group) -> Result<Profile> {
+    fn log(&self, Group { table, .. }: &Group, options: &Options) -> Result<Log> {
         let column =
             |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
         let time = match self.count {
@@ -94,9 +102,7 @@ impl Args {
             None => Some(table.column_or_only(self.time.as_deref(), "time")?),
         };
         let columns = Columns { time, date: column(&self.date)?, count: column(&self.count)? };
-        let Self { block, cycle, period, unit, empty_days, .. } = *self;
-        let options = Options { block, cycle, period, unit, empty_days };
-        Profile::new(&Log::read(columns, &options)?, &options)
+        Log::read(columns, options)
     }
 }
 

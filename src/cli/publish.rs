@@ -17,7 +17,7 @@ use crate::study::folder::Folder;
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
-use crate::study::{Listener, Unit};
+use crate::study::{Listener, Replica};
 
 type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
 
@@ -98,7 +98,9 @@ impl<'a> Publisher<'a> {
 }
 
 impl Listener for Publisher<'_> {
-    fn take(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
-        self.replications.iter_mut().try_for_each(|replications| replications.write(unit, record))
+    fn take(&mut self, replica: Replica, record: &Record) -> io::Result<()> {
+        self.replications
+            .iter_mut()
+            .try_for_each(|replications| replications.write(replica, record))
     }
 }

@@ -20,7 +20,7 @@ use crate::output::trace::{self, EntityList, Trace};
 use crate::study::plan::{Models, Protocol};
 use crate::study::replication::{self, Method, Record};
 use crate::study::results::Results;
-use crate::study::{Listener, Unit};
+use crate::study::{Listener, Replica};
 
 const PREVIEW_LINES: u64 = 200;
 
@@ -170,8 +170,8 @@ impl Observer for Audience<'_> {
 }
 
 impl Listener for Recorder<'_> {
-    fn observes(&self, unit: Unit) -> bool {
-        unit == Unit::default() && !self.logs.is_empty()
+    fn observes(&self, replica: Replica) -> bool {
+        replica == Replica::default() && !self.logs.is_empty()
             || self.trace.is_some()
             || self.entities.is_some()
             || self.levels.is_some()
@@ -179,19 +179,19 @@ impl Listener for Recorder<'_> {
 
     fn observe(
         &mut self,
-        unit: Unit,
+        replica: Replica,
         model: &Model,
         replication: u32,
         method: Method,
     ) -> io::Result<Result<Record, Box<Fault>>> {
-        let (plan, scenario) = (self.publisher.plan, unit.scenario as usize);
+        let (plan, scenario) = (self.publisher.plan, replica.scenario as usize);
         let show_time = |now: f64| {
             let replications =
-                f64::from(unit.index) + now / model.run.until.unwrap_or(f64::INFINITY);
+                f64::from(replica.index) + now / model.run.until.unwrap_or(f64::INFINITY);
             let share = replications / f64::from(plan.scenarios[scenario].replications);
             self.progress.set((scenario as f64 + share) / plan.scenarios.len() as f64);
         };
-        if self.levels.is_some() && unit.index == 0 {
+        if self.levels.is_some() && replica.index == 0 {
             self.occupancies.push(Occupancy::new(model));
         }
         let start = || {
@@ -203,7 +203,7 @@ impl Listener for Recorder<'_> {
             logs: self
                 .logs
                 .iter_mut()
-                .filter(|_| unit == Unit::default())
+                .filter(|_| replica == Replica::default())
                 .map(|out| Log::new(out, u64::MAX))
                 .collect(),
             trace: self.trace.as_mut().map(|out| Trace::new(model, start(), out)),
@@ -218,7 +218,7 @@ impl Listener for Recorder<'_> {
         audience.finish().map(|_| record)
     }
 
-    fn take(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
-        self.publisher.take(unit, record)
+    fn take(&mut self, replica: Replica, record: &Record) -> io::Result<()> {
+        self.publisher.take(replica, record)
     }
 }

@@ -9,7 +9,7 @@ use crate::output::file::Output;
 use crate::output::plot::Bars;
 use crate::output::table::{Format, Table};
 use crate::random::{Arguments, Distribution, Family, Stream, StreamId};
-use crate::stats::{Spread, Tally};
+use crate::stats::{Moments, Tally};
 use crate::text;
 
 /// Draw values from a distribution, one a line
@@ -225,16 +225,16 @@ impl Args {
     }
 
     fn describe(&self, distribution: &Distribution, out: &mut Output) -> io::Result<()> {
-        let (mut tally, mut spread, mut whole_numbers) =
-            (Tally::default(), Spread::default(), true);
+        let (mut tally, mut moments, mut whole_numbers) =
+            (Tally::default(), Moments::default(), true);
         self.each_block(distribution, true, |block| {
             block.iter().for_each(|&x| tally.add(x));
-            spread.merge(&Spread::of(block));
+            moments.merge(&Moments::of(block));
             whole_numbers = whole_numbers && block.iter().all(|x| x.fract() == 0.0);
             Ok(())
         })?;
         if self.summary {
-            summary(distribution, &mut tally, &spread).write(self.format.get(), out)?;
+            summary(distribution, &mut tally, &moments).write(self.format.get(), out)?;
         }
         if let (true, Some(min), Some(max)) = (self.plot, tally.min(), tally.max()) {
             // Drawing the values again costs less than keeping them.
@@ -253,17 +253,17 @@ impl Args {
     }
 }
 
-fn summary(distribution: &Distribution, tally: &mut Tally, spread: &Spread) -> Table {
+fn summary(distribution: &Distribution, tally: &mut Tally, moments: &Moments) -> Table {
     let mut table = Table::new(["statistic", "sample", "distribution"]);
     let mut row = |name: &str, sample: Option<f64>, own: Option<f64>| {
         table.push([Cell::from(name), sample.into(), own.into()]);
     };
     row("count", Some(tally.count() as f64), None);
-    row("mean", spread.mean(), Some(distribution.mean()));
+    row("mean", moments.mean(), Some(distribution.mean()));
     if let Some(stated) = distribution.stated_mean() {
         row("stated_mean", None, Some(stated));
     }
-    row("sd", spread.sd(), Some(distribution.sd()));
+    row("sd", moments.sd(), Some(distribution.sd()));
     row("min", tally.min(), None);
     for percent in [5, 25, 50, 75, 95, 99] {
         row(&format!("p{percent}"), tally.percentile(percent), None);

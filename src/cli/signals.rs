@@ -22,16 +22,8 @@ pub fn handle() -> Result<()> {
 /// Says whether they were ignored already.
 #[cfg(unix)]
 fn ignore_hangups() -> bool {
-    use std::ffi::c_int;
-
-    // These two have the same values on every Unix.
-    const SIGHUP: c_int = 1;
-    const SIG_IGN: usize = 1;
-    unsafe extern "C" {
-        fn signal(number: c_int, handler: usize) -> usize;
-    }
     // SAFETY: ignoring a signal runs no code and touches no memory.
-    unsafe { signal(SIGHUP, SIG_IGN) == SIG_IGN }
+    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
 }
 
 #[cfg(not(unix))]

@@ -21,7 +21,7 @@ use crate::study::plan::Protocol;
 use crate::study::replication::Record;
 use crate::study::shard::Shard;
 use crate::study::sketch::Sketch;
-use crate::study::{Listener, Runner, Unit};
+use crate::study::{Listener, Replica, Runner};
 
 /// `inputs` are the files that were read besides the model's own.
 pub fn conduct(
@@ -94,7 +94,7 @@ pub fn conduct(
 struct Deaf;
 
 impl Listener for Deaf {
-    fn take(&mut self, _: Unit, _: &Record) -> io::Result<()> {
+    fn take(&mut self, _: Replica, _: &Record) -> io::Result<()> {
         Ok(())
     }
 }

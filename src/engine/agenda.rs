@@ -102,6 +102,8 @@ pub struct Agenda<'m> {
     pub expiries: Ranked<Keyed<u64, Alarm>>,
     /// Room to work in, kept so that no event allocates.
     pub batch: Vec<super::queue::Entry>,
+    pub times: Vec<f64>,
+    pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,
     pub requests: Vec<super::contest::Request>,
     pub scratch: Option<Box<super::contest::Scratch<'m>>>,

@@ -107,7 +107,7 @@ impl Calendar {
             time: f64::from_bits(time),
             slot: slot as u32 / 2,
             owner: (slot >> 32) as u32,
-            is_alone: (slot as u8 | u8::from(self.is_root_tied)) % 2 == 0,
+            is_alone: (slot as u8 | u8::from(self.is_root_tied)) & 1 == 0,
         }
     }
 
@@ -126,7 +126,7 @@ impl Calendar {
     pub fn set_for(&mut self, owner: u32, slot: u32, time: f64) {
         self.put(
             slot,
-            Entry { time: time.to_bits(), slot: u64::from(owner) << 32 | 2 * u64::from(slot) },
+            Entry { time: time.to_bits(), slot: u64::from(owner) << 32 | u64::from(slot) << 1 },
         );
     }
 

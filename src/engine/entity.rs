@@ -163,7 +163,7 @@ impl Entities {
     /// Numbers go on from the sources' own.
     pub fn new(model: &Model, sources: u64, most: u32) -> Self {
         Self {
-            records: Vec::new(),
+            records: Vec::with_capacity(16),
             first_vacant: NONE,
             alive: 0,
             last_number: sources,

@@ -37,7 +37,7 @@ pub struct Purpose<'a>(pub ElementId, pub &'a str);
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[cold]
-    pub(super) fn fault(&self, message: String) -> Box<Fault> {
+    pub fn fault(&self, message: String) -> Box<Fault> {
         Box::new(Fault {
             message,
             time: self.now,

@@ -168,6 +168,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;
             self.drawn.push(value);
         }
+        (0..model.elements.len() as ElementId).for_each(|id| self.foresee_target(id));
         for (id, source) in model.sources() {
             self.sources.push(source::Supply::new(
                 source,

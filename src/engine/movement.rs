@@ -320,11 +320,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn measure(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        if self.model.element(element).measures.is_empty() {
-            Ok(())
-        } else {
-            self.take_measures(entity, element)
-        }
+        if self.node(element).is_measured { self.take_measures(entity, element) } else { Ok(()) }
     }
 
     #[inline(never)]

@@ -8,7 +8,7 @@ use super::queue::Queue;
 use super::ring::Ring;
 use super::shift::Shifts;
 use super::unit::UnitId;
-use crate::model::{Element, Kind, Order, Station, UNLIMITED};
+use crate::model::{Element, Kind, Order, Station, UNLIMITED, VisitId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -20,6 +20,9 @@ pub enum Role {
 pub struct Node<'m> {
     pub role: Role,
     pub time: Upcoming,
+    /// Where the next leaver will go, if that is by chance alone and so can be drawn one use early.
+    pub upcoming_target: Option<&'m VisitId>,
+    pub is_measured: bool,
     /// Someone may be blocked at its gate, or it has a saturated source.
     pub may_be_awaited: bool,
     /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
@@ -86,6 +89,8 @@ impl Node<'_> {
                 _ => Role::Other,
             },
             time,
+            upcoming_target: None,
+            is_measured: !element.measures.is_empty(),
             may_be_awaited: !element.feeders.is_empty(),
             inside: 0,
             places: kind.station().map_or(UNLIMITED, |station| station.queue),

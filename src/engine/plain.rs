@@ -269,7 +269,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         from: ElementId,
         unit: UnitId,
     ) -> Outcome<bool> {
-        let targets = self.route(&self.model.visit(from).to, entity)?;
+        let targets = match self.take_upcoming_target(from) {
+            Some(target) => target,
+            None => self.route(&self.model.visit(from).to, entity)?,
+        };
         match self.first_with_room(targets, entity, from) {
             Some(target) if target != from => {
                 self.move_at_once(entity, from, target).map(|()| true)

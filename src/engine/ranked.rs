@@ -1,4 +1,4 @@
-//! A priority queue that takes constant time for items that come in order, as most do.
+//! A priority queue that takes constant time for items that come in order or in reverse, as most do.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -28,7 +28,11 @@ impl<T: Ord + Copy> Ranked<T> {
 
     #[inline(never)]
     fn push_other(&mut self, item: T) {
-        self.others.push(Reverse(item));
+        if self.in_order.front().is_some_and(|first| item < *first) {
+            self.in_order.push_front(item);
+        } else {
+            self.others.push(Reverse(item));
+        }
     }
 
     /// For an item that is known to rank after all the others.

@@ -75,9 +75,9 @@ impl<T: Copy> Ring<T> {
     #[inline(never)]
     fn grow(&mut self, filler: T) {
         if self.places.is_empty() {
-            self.places.push(filler)
+            self.places = vec![filler; 8];
         } else {
-            self.places.extend_from_within(..)
+            self.places.extend_from_within(..);
         }
     }
 

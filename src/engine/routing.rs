@@ -23,6 +23,35 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    /// In a large model, waiting for the memory that a choice reads would be much of an event's cost.
+    #[inline(always)]
+    pub(super) fn take_upcoming_target(&mut self, id: ElementId) -> Option<&'m [VisitId]> {
+        let target = self.node(id).upcoming_target?;
+        self.draw_target(id);
+        Some(std::slice::from_ref(target))
+    }
+
+    /// Only where a plain model's element chooses among others by fixed shares.
+    pub(super) fn foresee_target(&mut self, id: ElementId) {
+        if let Routing::Choice(choice) = &self.model.visit(id).to
+            && PLAIN
+            && choice.options.iter().all(|option| matches!(option, Routing::To(_)))
+        {
+            self.draw_target(id);
+        }
+    }
+
+    #[inline(always)]
+    fn draw_target(&mut self, id: ElementId) {
+        if let Routing::Choice(choice) = &self.model.visit(id).to
+            && let Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) =
+                &choice.selector
+            && let Routing::To(target) = &choice.options[weights.pick(self.draws.next(*draw))]
+        {
+            self.node(id).upcoming_target = Some(target);
+        }
+    }
+
     #[inline(always)]
     fn next_step(&self, entity: EntityId) -> Option<&'m [VisitId]> {
         let record = &self.entities[entity];
@@ -35,7 +64,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn decide(&mut self, mut routing: &'m Routing, entity: EntityId) -> Outcome<&'m [VisitId]> {
         let (model, record) = (self.model, self.entities[entity]);
-        let purpose = Purpose(model.visit(record.visit).element, "to");
+        let visit = model.visit(record.visit);
+        if PLAIN
+            && std::ptr::eq(routing, &visit.to)
+            && let Some(target) = self.take_upcoming_target(record.visit)
+        {
+            return Ok(target);
+        }
+        let purpose = Purpose(visit.element, "to");
         loop {
             routing = match routing {
                 Routing::To(visit) => return Ok(std::slice::from_ref(visit)),

@@ -20,7 +20,8 @@ pub struct Blocks {
     /// Entities that have been created, with when they arrive, the soonest first.
     planned: VecDeque<(f64, EntityId)>,
     /// Those of the block that is beginning, in order of number, until they are announced.
-    fresh: Option<Vec<(f64, EntityId)>>,
+    fresh: Vec<(f64, EntityId)>,
+    has_just_begun: bool,
 }
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
@@ -77,13 +78,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if self.begins_block(id, schedule) {
             self.plan_blocks(id, spread)?;
         }
-        if let Some(mut fresh) = self.supply(id).blocks.fresh.take() {
+        if std::mem::take(&mut self.supply(id).blocks.has_just_begun) {
+            let mut fresh = std::mem::take(&mut self.supply(id).blocks.fresh);
             fresh.iter().for_each(|&(_, entity)| self.announce(entity));
             self.observer
                 .observe(self.now, Event::BlockBegan { source: id, entities: fresh.len() as u64 });
             fresh.sort_by(|a, b| a.0.total_cmp(&b.0));
             let (grid, supply) = (self.grid, self.supply(id));
-            for (time, entity) in fresh {
+            for (time, entity) in fresh.drain(..) {
                 let time = supply.after(
                     time.max(supply.blocks.planned.back().map_or(0.0, |last| last.0)),
                     0.0,
@@ -91,6 +93,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 );
                 supply.blocks.planned.push_back((time, entity));
             }
+            supply.blocks.fresh = fresh;
             self.deliver(id)?;
         }
 
@@ -121,11 +124,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     fn has_next_block(&self, id: ElementId, schedule: &Schedule) -> bool {
         let supply = &self.sources[id as usize];
-        schedule.amount(supply.blocks.begun).is_some()
+        schedule.has_block(supply.blocks.begun)
             && supply.allowance > 0
             && self.next_edge(id, schedule) < supply.stop
     }
 
+    #[inline(always)]
     fn begins_block(&self, id: ElementId, schedule: &Schedule) -> bool {
         let is_in_run = self.model.run.until.is_none_or(|until| self.now < until);
         is_in_run
@@ -135,62 +139,54 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Creates a block's entities. Sorted schedules that begin a block together number theirs together.
     fn plan_blocks(&mut self, first: ElementId, spread: Spread) -> Outcome {
-        let model = self.model;
-        let mut created = Vec::new();
-        for (id, source) in model.sources().skip(first as usize).take(if spread == Spread::Sorted {
-            usize::MAX
-        } else {
-            1
-        }) {
+        let mut created = std::mem::take(&mut self.agenda.created);
+        let together = if spread == Spread::Sorted { usize::MAX } else { 1 };
+        for (id, source) in self.model.sources().skip(first as usize).take(together) {
             if let Arrivals::Counts(schedule, theirs) = &source.arrivals
                 && *theirs == spread
                 && self.begins_block(id, schedule)
             {
-                let fresh = self.plan_block(id, schedule, spread)?;
-                created.extend(&fresh);
-                self.supply(id).blocks.fresh = Some(fresh);
+                self.plan_block(id, schedule, spread)?;
+                created.extend(&self.supply(id).blocks.fresh);
             }
         }
         if spread == Spread::Sorted {
-            created.sort_by(|a: &(f64, _), b| a.0.total_cmp(&b.0));
+            created.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        created.into_iter().for_each(|(_, entity)| self.entities.number(entity));
+        created.drain(..).for_each(|(_, entity)| self.entities.number(entity));
+        self.agenda.created = created;
         Ok(())
     }
 
-    fn plan_block(
-        &mut self,
-        id: ElementId,
-        schedule: &Schedule,
-        spread: Spread,
-    ) -> Outcome<Vec<(f64, EntityId)>> {
+    fn plan_block(&mut self, id: ElementId, schedule: &Schedule, spread: Spread) -> Outcome {
         let amount = schedule.amount(self.supply(id).blocks.begun);
         let count = amount
             .map_or(Ok(0), |amount| self.count(amount, NONE, Purpose(id, "schedule.counts")))?;
         self.make_sure_of_room(count as usize)?;
         let start = self.next_edge(id, schedule);
         self.supply(id).blocks.begun += 1;
-        let (now, grid, step) = (start, self.grid, schedule.block / (f64::from(count) + 1.0));
-        let mut offset = 0.0;
-        let mut next_time = || match spread {
+        let (grid, step, mut offset) = (self.grid, schedule.block / (f64::from(count) + 1.0), 0.0);
+        let mut times = std::mem::take(&mut self.agenda.times);
+        times.extend((0..count).map(|_| match spread {
             Spread::Even => {
                 offset = grid.add(offset, step);
-                grid.add(now, offset)
+                grid.add(start, offset)
             }
             Spread::Random | Spread::Sorted => {
-                now + self.draws.next(schedule.draw) * schedule.block
+                start + self.draws.next(schedule.draw) * schedule.block
             }
-        };
-        let mut times: Vec<f64> = (0..count).map(|_| next_time()).collect();
+        }));
         if spread == Spread::Sorted {
-            times.sort_unstable_by(f64::total_cmp);
+            times.sort_unstable_by_key(|time| time.to_bits());
         }
-        let (stop, mut fresh) = (self.supply(id).stop, Vec::new());
-        for time in times.into_iter().filter(|&time| time <= stop) {
+        let stop = self.supply(id).stop;
+        for time in times.drain(..).filter(|&time| time <= stop) {
             for _ in 0..self.batch_size(id)? {
-                fresh.push((time, self.make_entity(id, None)?));
+                let entity = self.make_entity(id, None)?;
+                self.supply(id).blocks.fresh.push((time, entity));
             }
         }
-        Ok(fresh)
+        (self.agenda.times, self.supply(id).blocks.has_just_begun) = (times, true);
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::grid::{Grid, end_of_instant};
 use crate::model::{Arrivals, Cursor, ElementId, Source, VisitId};
 
 /// A source as it stands. The alignment makes its size a power of two, which is quicker to index.
-#[repr(align(32))]
+#[repr(align(16))]
 pub struct Supply<'m> {
     pub source: &'m Source,
     pub calendar: Option<Cursor<'m>>,

@@ -81,8 +81,6 @@ impl Job {
     }
 }
 
-/// The alignment makes its size a power of two, which is quicker to index.
-#[repr(align(32))]
 pub struct Unit<'m> {
     pub element: ElementId,
     /// Its number in its element, from 1.

@@ -111,6 +111,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Fails if part of the model is deadlocked, or if a run that must empty never can.
     fn check_progress(&mut self) -> Outcome {
+        if self.entities.alive() == 0 {
+            return Ok(());
+        }
         if self.model.may_deadlock {
             self.find_deadlock()?;
         }

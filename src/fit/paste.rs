@@ -2,7 +2,7 @@
 
 use super::sample::runs;
 use crate::random::{Arguments, Family};
-use crate::stats::Spread;
+use crate::stats::Moments;
 use crate::text;
 use crate::units::TimeUnit;
 
@@ -24,10 +24,10 @@ pub struct Paste {
 
 impl Paste {
     /// With a `suffix`, times are written as durations, such as `"4.5min"`.
-    pub fn new(spread: &Spread, suffix: Option<TimeUnit>) -> Self {
+    pub fn new(moments: &Moments, suffix: Option<TimeUnit>) -> Self {
         // Values that differ only in their later digits need those digits.
         let narrowness =
-            spread.mean().zip(spread.sd()).map_or(f64::INFINITY, |(mean, sd)| mean.abs() / sd);
+            moments.mean().zip(moments.sd()).map_or(f64::INFINITY, |(mean, sd)| mean.abs() / sd);
         Self { digits: 5 + libm::log10(narrowness).clamp(0.0, 7.0) as usize, suffix }
     }
 

@@ -8,7 +8,7 @@ use super::candidate::{Candidate, FEWEST_VALUES, Fitter};
 use super::paste::{Listed, Paste};
 use super::sample::{runs, sort};
 use super::{Bootstrap, Form, Measurements, cautions};
-use crate::stats::Spread;
+use crate::stats::Moments;
 
 /// Fits whose AICs are this close cannot be told apart.
 const CLOSE_AIC: f64 = 4.0;
@@ -35,8 +35,8 @@ impl Fit {
         // Adding 0 turns −0 into 0.
         let mut sorted: Vec<f64> = data.values.iter().map(|x| x + 0.0).collect();
         sort(&mut sorted);
-        let spread = Spread::of(&sorted);
-        let paste = Paste::new(&spread, data.suffix);
+        let moments = Moments::of(&sorted);
+        let paste = Paste::new(&moments, data.suffix);
         let distinct = runs(&sorted).count();
         let can_fit =
             |form: &Form| sorted.len() >= FEWEST_VALUES && distinct > form.parameter_count();
@@ -54,7 +54,7 @@ impl Fit {
 
         let nothing_fits = candidates.iter().all(Candidate::is_rejected);
         let listed = nothing_fits.then(|| paste.listed(&sorted));
-        let mean = spread.mean().unwrap_or_default();
+        let mean = moments.mean().unwrap_or_default();
         let cautions = cautions::of(&candidates, &sorted, mean, &data.values);
         Self { sorted, mean, candidates, listed, cautions }
     }

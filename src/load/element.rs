@@ -36,6 +36,7 @@ impl<'a> Compiler<'a> {
             steps: Vec::new(),
             feeders: Vec::new(),
             contest: None,
+            is_released: false,
         }
     }
 

@@ -24,6 +24,9 @@ pub fn link(model: &mut Model, reads_state: bool) {
             feeders.dedup();
         }
     }
+    for claim in model.visits.iter().flat_map(|visit| &visit.release) {
+        model.elements[claim.resource as usize].is_released = true;
+    }
     assign_lanes(model);
     find_contests(model);
     model.is_plain = !reads_state && is_plain(model);

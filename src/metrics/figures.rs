@@ -3,7 +3,36 @@
 use super::{Account, Metrics, Usage};
 use crate::engine::State;
 use crate::expr::Known;
-use crate::model::{Figure, Kind, Metric, Model, Subject};
+use crate::model::{ElementId, Figure, Kind, Metric, Model, Subject};
+
+impl Account {
+    #[inline(always)]
+    fn figure(&mut self, metric: Metric, now: f64, elapsed: f64) -> Option<f64> {
+        use Metric::*;
+        Some(match metric {
+            Arrived | Entered => self.entered as f64,
+            Completed => self.completed as f64,
+            Lost | Reneged => self.lost as f64,
+            Scrapped => self.scrapped as f64,
+            Consumed => self.consumed as f64,
+            Inside => self.inside.value(),
+            Throughput => self.completed as f64 / elapsed,
+            EndTime => now,
+            TimeMean | WaitMean | Mean => self.tally.mean()?,
+            TimeP50 => self.tally.percentile(50)?,
+            TimeP95 | WaitP95 | P95 => self.tally.percentile(95)?,
+            TimeMax | WaitMax => self.tally.max()?,
+            Waited => self.tally.share_nonzero()?,
+            Count => self.tally.count() as f64,
+            TotalWaitMean => self.total_wait / self.completed as f64,
+            WipMean | InsideMean => self.inside.area(now) / elapsed,
+            WipMax | InsideMax => self.inside.max(),
+            QueueMean => self.queue.area(now) / elapsed,
+            QueueMax => self.queue.max(),
+            _ => return None,
+        })
+    }
+}
 
 impl Usage {
     fn time(&self, state: State) -> f64 {
@@ -28,18 +57,38 @@ impl Usage {
 }
 
 impl<const PLAIN: bool> Metrics<'_, PLAIN> {
-    /// Each of the model's figures, NaN where there is none. The engine must have accounted for its units.
-    pub fn figures(&mut self, now: f64) -> Vec<f64> {
+    /// Appends the model's figures, NaN where there is none. The engine must have accounted for its units.
+    pub fn add_figures(&mut self, now: f64, values: &mut Vec<f64>) {
+        let (model, elapsed) = (self.model, self.model.grid.sub(now, self.since));
+        values.reserve(model.figures.len());
+        for figures in
+            model.figures.chunk_by(|a, b| (a.subject, a.entity_type) == (b.subject, b.entity_type))
+        {
+            let (first, subject) = (values.len(), figures[0].subject);
+            let account = self.account(figures[0]);
+            values.extend(
+                figures
+                    .iter()
+                    .map(|figure| account.figure(figure.metric, now, elapsed).unwrap_or(f64::NAN)),
+            );
+            for (value, &figure) in values[first..].iter_mut().zip(figures) {
+                *value = match (subject, figure.metric) {
+                    (Subject::System, Metric::Arrived) => self.arrivals(figure),
+                    (Subject::Element(id), metric) if figure.entity_type.is_none() => {
+                        self.of_units(id, metric, now).unwrap_or(*value)
+                    }
+                    _ => *value,
+                };
+                *value = if value.is_finite() { *value } else { f64::NAN };
+            }
+        }
+    }
+
+    fn arrivals(&mut self, figure: Figure) -> f64 {
         let model = self.model;
-        let finite =
-            |value: Option<f64>| value.filter(|value| value.is_finite()).unwrap_or(f64::NAN);
-        model
-            .figures
-            .iter()
-            .map(|&figure| {
-                finite(self.of_units(figure, now).or_else(|| self.of_entities(figure, now)))
-            })
-            .collect()
+        let of_source =
+            |(id, _)| self.account(Figure { subject: Subject::Element(id), ..figure }).entered;
+        model.sources().map(of_source).sum::<u64>() as f64
     }
 
     fn account(&mut self, figure: Figure) -> &mut Account {
@@ -60,50 +109,15 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         }
     }
 
-    fn of_entities(&mut self, figure: Figure, now: f64) -> Option<f64> {
+    fn of_units(&self, id: ElementId, metric: Metric, now: f64) -> Option<f64> {
         use Metric::*;
-        if (figure.subject, figure.metric) == (Subject::System, Arrived) {
-            let arrivals = self.model.sources().map(|(id, _)| {
-                self.account(Figure { subject: Subject::Element(id), ..figure }).entered
-            });
-            return Some(arrivals.sum::<u64>() as f64);
-        }
-        let elapsed = self.model.grid.sub(now, self.since);
-        let account = self.account(figure);
-        Some(match figure.metric {
-            Arrived | Entered => account.entered as f64,
-            Completed => account.completed as f64,
-            Lost | Reneged => account.lost as f64,
-            Scrapped => account.scrapped as f64,
-            Consumed => account.consumed as f64,
-            Inside => account.inside.value(),
-            Throughput => account.completed as f64 / elapsed,
-            EndTime => now,
-            TimeMean | WaitMean | Mean => account.tally.mean()?,
-            TimeP50 => account.tally.percentile(50)?,
-            TimeP95 | WaitP95 | P95 => account.tally.percentile(95)?,
-            TimeMax | WaitMax => account.tally.max()?,
-            Waited => account.tally.share_nonzero()?,
-            Count => account.tally.count() as f64,
-            TotalWaitMean => account.total_wait / account.completed as f64,
-            WipMean | InsideMean => account.inside.area(now) / elapsed,
-            WipMax | InsideMax => account.inside.max(),
-            QueueMean => account.queue.area(now) / elapsed,
-            QueueMax => account.queue.max(),
-            _ => return None,
-        })
-    }
-
-    fn of_units(&self, figure: Figure, now: f64) -> Option<f64> {
-        use Metric::*;
-        let Subject::Element(id) = figure.subject else { return None };
         let meter = &self.elements[id as usize];
         let usage = &meter.usage;
         let is_resource = matches!(self.model.element(id).kind, Kind::Resource(_));
         let share = |time: f64| time / usage.spent.as_flattened().iter().sum::<f64>();
         let starved =
             || if is_resource { 0.0 } else { usage.short.area(now).min(usage.time(State::Idle)) };
-        Some(match figure.metric {
+        Some(match metric {
             InsideMean if !meter.counts_inside => {
                 (meter.accounts.all.queue.area(now) + usage.occupied()) / (now - self.since)
             }
@@ -126,10 +140,13 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
 
 /// Fills in the `final` measures. One that rests on a missing figure is missing too.
 pub fn work_out_finals(model: &Model, drawn: &[f64], figures: &mut [f64]) {
-    for (index, figure) in
-        model.figures.iter().enumerate().filter(|(_, figure)| figure.metric == Metric::Value)
-    {
-        let Subject::Measure(measure) = figure.subject else { continue };
+    // The measures' figures come last.
+    let first =
+        model.figures.partition_point(|figure| !matches!(figure.subject, Subject::Measure(_)));
+    for (index, figure) in model.figures.iter().enumerate().skip(first) {
+        let (Subject::Measure(measure), Metric::Value) = (figure.subject, figure.metric) else {
+            continue;
+        };
         let value = model.measures[measure as usize].value.evaluate(&mut Known { drawn, figures });
         figures[index] = value.ok().filter(|value| value.is_finite()).unwrap_or(f64::NAN);
     }

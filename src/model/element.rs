@@ -16,6 +16,8 @@ pub struct Element {
     /// The saturated sources that can feed it.
     pub feeders: Vec<ElementId>,
     pub contest: Option<u32>,
+    /// It is a resource that some `release` names.
+    pub is_released: bool,
 }
 
 #[derive(Debug)]

@@ -71,8 +71,11 @@ impl Schedule {
 
     /// The count or rate of a block, counted from 0, unless the schedule has ended.
     pub fn amount(&self, block: u64) -> Option<&Expr> {
-        let length = self.amounts.len() as u64;
-        (self.repeat || block < length).then(|| &self.amounts[(block % length) as usize])
+        self.has_block(block).then(|| &self.amounts[(block % self.amounts.len() as u64) as usize])
+    }
+
+    pub fn has_block(&self, block: u64) -> bool {
+        self.repeat || block < self.amounts.len() as u64
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::check::counted;
 use super::reading::Reading;
 use super::statistics::Study;
-use crate::stats::Spread;
+use crate::stats::Moments;
+use crate::text::counted;
 use crate::text::{percent, rounded};
 
 /// The shares of a unit's time, as the statistics name them after `share_`.
@@ -50,7 +50,7 @@ pub struct Digest<'a> {
     pub study: Study<'a>,
     scenario: usize,
     /// For all types together, by element and metric.
-    figures: HashMap<(&'a str, &'a str), &'a Spread>,
+    figures: HashMap<(&'a str, &'a str), &'a Moments>,
     /// In the model's order.
     workplaces: Vec<Workplace<'a>>,
 }
@@ -63,7 +63,7 @@ impl<'a> Digest<'a> {
             figures.filter(|([_, entity_type, _], _)| entity_type == "all")
         };
         let figures =
-            overall().map(|([element, _, metric], spread)| ((&**element, &**metric), spread));
+            overall().map(|([element, _, metric], moments)| ((&**element, &**metric), moments));
         let mut digest =
             Self { study, scenario, figures: figures.collect(), workplaces: Vec::new() };
         let queues = overall().filter(|([.., metric], _)| metric == "queue_mean");

@@ -29,7 +29,7 @@ pub fn discard_drafts() -> impl Sized {
 }
 
 /// Removes the drafts that a killed process left in a folder. A living one keeps its own locked.
-pub fn remove_abandoned_drafts(folder: &Path) {
+fn remove_abandoned_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_draft = entry
             .file_name()

@@ -1,7 +1,7 @@
 //! A figure's mean, with its interval if it has one.
 
 use super::cell::Cell;
-use crate::stats::{Interval, Spread};
+use crate::stats::{Interval, Moments};
 use crate::text::rounded;
 
 #[derive(Clone, Copy)]
@@ -11,8 +11,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn of(spread: &Spread, confidence: f64) -> Option<Self> {
-        Some(Self { mean: spread.mean()?, interval: spread.interval(confidence) })
+    pub fn of(moments: &Moments, confidence: f64) -> Option<Self> {
+        Some(Self { mean: moments.mean()?, interval: moments.interval(confidence) })
     }
 
     pub fn exact(mean: f64) -> Self {

@@ -9,11 +9,11 @@ use super::line::Lines;
 use super::reading::Reading;
 use super::rows::{Rows, row_start};
 use super::table::{Format, Table, write_csv, write_json};
-use crate::stats::{Interval, Spread};
+use crate::stats::{Interval, Moments};
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
-use crate::study::{Unit, caution, compare, series};
+use crate::study::{Replica, caution, compare, series};
 
 const STATISTICS: [&str; 8] =
     ["element", "type", "metric", "mean", "ci_low", "ci_high", "sd", "replications"];
@@ -130,7 +130,7 @@ impl Study<'_> {
         })
     }
 
-    fn estimate_cells(self, figure: &Spread) -> [Cell; 3] {
+    fn estimate_cells(self, figure: &Moments) -> [Cell; 3] {
         let [low, high] = interval_cells(figure.interval(self.plan.protocol.confidence));
         [figure.mean().into(), low, high]
     }
@@ -159,13 +159,13 @@ impl Study<'_> {
     pub fn write_series(self, out: &mut dyn Write) -> io::Result<()> {
         let rows = self.results.iter().enumerate().flat_map(|(scenario, _)| {
             let leading = leading_cells(self.plan, scenario);
-            self.series(scenario).map(move |(time, names, spread)| {
+            self.series(scenario).map(move |(time, names, moments)| {
                 let own = [time.into(), names[0].as_str().into(), names[1].as_str().into()];
                 leading
                     .iter()
                     .cloned()
                     .chain(own)
-                    .chain(self.estimate_cells(&spread))
+                    .chain(self.estimate_cells(&moments))
                     .collect::<Vec<_>>()
             })
         });
@@ -173,7 +173,7 @@ impl Study<'_> {
     }
 
     /// Each period's end, with each line's names and value then.
-    pub fn series(&self, scenario: usize) -> impl Iterator<Item = (f64, &[String; 2], Spread)> {
+    pub fn series(&self, scenario: usize) -> impl Iterator<Item = (f64, &[String; 2], Moments)> {
         let (lines, results) = (&self.plan.layout(scenario).lines, &self.results[scenario]);
         let (every, until) = (
             self.plan.protocol.method.every.unwrap_or(f64::INFINITY),
@@ -261,8 +261,8 @@ impl<'a, W: Write> Replications<'a, W> {
         Ok(Self { plan, out: Rows::new(out, columns(plan, &REPLICATIONS))?.finish()?, spelt: None })
     }
 
-    pub fn write(&mut self, unit: Unit, record: &Record) -> io::Result<()> {
-        let (plan, scenario) = (self.plan, unit.scenario as usize);
+    pub fn write(&mut self, replica: Replica, record: &Record) -> io::Result<()> {
+        let (plan, scenario) = (self.plan, replica.scenario as usize);
         self.spelt.take_if(|spelt| spelt.0 != scenario);
         let (_, leading, names) = self.spelt.get_or_insert_with(|| {
             let names =
@@ -274,7 +274,7 @@ impl<'a, W: Write> Replications<'a, W> {
         let first = if plan.protocol.method.batches > 1 {
             1
         } else {
-            plan.protocol.first_replication + unit.index
+            plan.protocol.first_replication + replica.index
         };
         let mut lines = Lines::new(&mut self.out);
         for (number, values) in (u64::from(first)..).zip(record.figures.chunks(names.len())) {

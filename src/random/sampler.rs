@@ -26,7 +26,8 @@ impl Sampler {
     pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream) -> f64 {
         if self.block.len() < LARGEST_BLOCK {
             let size = (2 * self.block.len()).max(FIRST_BLOCK);
-            self.block = vec![0.0; size].into();
+            // Not zeros, for which the allocator takes a slower way.
+            self.block = vec![f64::NAN; size].into();
         }
         distribution.fill(stream, &mut self.block);
         self.next = 1;

@@ -5,12 +5,12 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series, spread_out};
 use super::page::{Page, section, table, tile, with_unit};
 use super::rows;
-use crate::output::check::counted;
 use crate::output::reading::Reading;
 use crate::output::search;
 use crate::study::design::{Axis, number_and_unit};
 use crate::study::plan::Plan;
 use crate::study::search::{Candidate, Findings, Space, Wish};
+use crate::text::counted;
 use crate::text::{percent, printable};
 
 const MOST_CHARTS: usize = 9;

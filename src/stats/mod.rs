@@ -2,12 +2,12 @@
 
 mod histogram;
 mod level;
+mod moments;
 mod mser;
-mod spread;
 mod tally;
 
 pub use histogram::bin_width;
 pub use level::Level;
+pub use moments::{Interval, Moments, t_quantile};
 pub use mser::mser5;
-pub use spread::{Interval, Spread, t_quantile};
 pub use tally::Tally;

@@ -33,7 +33,7 @@ impl Tally {
                 || self.absorb_recent(),
             );
         } else {
-            self.recent.reserve_exact((3 * self.recent.len()).clamp(16, BATCH));
+            self.recent.reserve_exact((3 * self.recent.len()).clamp(32, BATCH / 2));
         }
         self.recent.push(x);
     }
@@ -69,11 +69,11 @@ impl Tally {
     }
 
     pub fn min(&self) -> Option<f64> {
-        self.if_any(self.extremes.with(extremes(&self.recent)).min)
+        self.if_any(fold::<4>(&self.recent, self.extremes.min, |x| x, least))
     }
 
     pub fn max(&self) -> Option<f64> {
-        self.if_any(self.extremes.with(extremes(&self.recent)).max)
+        self.if_any(fold::<4>(&self.recent, self.extremes.max, |x| x, most))
     }
 
     pub fn share_nonzero(&self) -> Option<f64> {
@@ -86,9 +86,12 @@ impl Tally {
     pub fn percentile(&mut self, percent: u64) -> Option<f64> {
         let rank = (self.count() * percent).div_ceil(100).max(1);
         if self.count == 0 {
-            let mut values = self.recent.clone();
-            let index = self.if_any(rank as usize - 1)?;
-            return Some(*values.select_nth_unstable_by(index, f64::total_cmp).1);
+            let mut value = 0.0;
+            crate::simd::vectorised(
+                #[inline(always)]
+                || value = at_rank(&self.recent, rank),
+            );
+            return self.if_any(value);
         }
         let mut seen = 0;
         let (value, _) = self.bins().find(|&(_, count)| {
@@ -109,6 +112,22 @@ impl Tally {
     fn if_any<T>(&self, figure: T) -> Option<T> {
         (self.count() > 0).then_some(figure)
     }
+}
+
+/// The least value that `rank` of the values do not exceed, by halving the range and counting.
+/// For so few, that is quicker than the unpredictable branches of sorting.
+#[inline(always)]
+fn at_rank(values: &[f64], rank: u64) -> f64 {
+    let mut low = fold::<8>(values, f64::INFINITY, |x| x, least);
+    let mut high = fold::<8>(values, f64::NEG_INFINITY, |x| x, most);
+    while low < high {
+        let middle = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
+        let count: u64 = values.iter().map(|&x| u64::from(x <= middle)).sum();
+        let below = fold::<8>(values, low, |x| if x <= middle { x } else { low }, most);
+        let above = fold::<8>(values, high, |x| if x > middle { x } else { high }, least);
+        (low, high) = std::hint::select_unpredictable(count < rank, (above, high), (low, below));
+    }
+    high
 }
 
 /// Folds in fixed lanes, which is fast and rounds alike on every machine.
@@ -133,10 +152,19 @@ fn sum(values: &[f64]) -> f64 {
     fold::<4>(values, 0.0, |x| x, |a, b| a + b)
 }
 
+/// Plain comparisons vectorise, where `f64::min` does not.
+#[inline(always)]
+fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn most(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 #[inline(always)]
 fn extremes(values: &[f64]) -> Extremes {
-    // Plain comparisons vectorise, where `f64::min` does not.
-    let (least, most) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });
     let min = fold::<16>(values, f64::INFINITY, |x| x, least);
     let least_positive = if min > 0.0 {
         min
@@ -166,6 +194,19 @@ mod tests {
     fn percentiles_of_a_few_are_exact() {
         let mut few = tally((1..=20).rev());
         assert_eq!([few.percentile(50), few.percentile(95)], [Some(10.0), Some(19.0)]);
+    }
+
+    #[test]
+    fn percentiles_of_a_few_are_those_of_the_sorted_values_however_they_lie() {
+        let mut values =
+            [0.0, 1e-300, 3.0, 3.0, -7.0, 1e300, 3f64.next_up(), f64::INFINITY, 0.0, 9.0];
+        let mut few = Tally::default();
+        values.iter().for_each(|&x| few.add(x));
+        values.sort_by(f64::total_cmp);
+        assert_eq!(
+            std::array::from_fn(|tenth| few.percentile(10 * tenth as u64 + 10).unwrap()),
+            values
+        );
     }
 
     #[test]

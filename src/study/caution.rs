@@ -4,7 +4,7 @@ use super::facts::{Facts, MOST_NAMED, Queue};
 use super::layout::Layout;
 use super::results::Results;
 use super::signs::Signs;
-use crate::stats::Spread;
+use crate::stats::Moments;
 use crate::text::{percent, rounded};
 
 struct Judge<'a> {
@@ -42,7 +42,7 @@ pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f
 }
 
 impl Judge<'_> {
-    fn figure(&self, element: &str, metric: &str) -> Option<&Spread> {
+    fn figure(&self, element: &str, metric: &str) -> Option<&Moments> {
         self.results
             .figures
             .get(self.layout.figures.iter().position(|names| *names == [element, "all", metric])?)

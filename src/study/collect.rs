@@ -12,11 +12,11 @@ use super::results::Results;
 use super::shard::Shard;
 use crate::engine::Fault;
 use crate::model::Model;
-use crate::stats::Spread;
+use crate::stats::Moments;
 
 /// One replication of one scenario, both counted from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Unit {
+pub struct Replica {
     pub scenario: u32,
     pub index: u32,
 }
@@ -26,15 +26,15 @@ pub type Outcome = Result<Record, String>;
 
 /// Whatever wants to hear of a study as it goes.
 pub trait Listener: Send {
-    /// Whether it wants to observe the unit's events. Such units must come before all others.
-    fn observes(&self, _: Unit) -> bool {
+    /// Whether it wants to observe the replica's events. Such replicas must come before all others.
+    fn observes(&self, _: Replica) -> bool {
         false
     }
 
-    /// Runs a unit that it observes.
+    /// Runs a replica that it observes.
     fn observe(
         &mut self,
-        _: Unit,
+        _: Replica,
         model: &Model,
         replication: u32,
         method: Method,
@@ -42,15 +42,15 @@ pub trait Listener: Send {
         Ok(replication::replicate(model, replication, method, &mut |_| true))
     }
 
-    fn take(&mut self, unit: Unit, record: &Record) -> io::Result<()>;
+    fn take(&mut self, replica: Replica, record: &Record) -> io::Result<()>;
 }
 
 pub struct Collector<'a> {
     plan: &'a Plan,
     shard: Shard,
-    /// How many units come before each scenario's, and last how many there are in all.
+    /// How many replicas come before each scenario's, and last how many there are in all.
     pub firsts: Vec<u64>,
-    next: Unit,
+    next: Replica,
     /// The places of the compared figure and of those that must be precise, in the present scenario.
     compared: Option<usize>,
     precise: Vec<usize>,
@@ -60,9 +60,9 @@ pub struct Collector<'a> {
 }
 
 impl Plan {
-    /// Which of `count` shards runs a unit, from 0. A scenario that stops by precision cannot be shared out.
-    pub(super) fn owner(&self, unit: Unit, position: u64, count: u32) -> u32 {
-        (if self.protocol.precision.is_some() { unit.scenario.into() } else { position }
+    /// Which of `count` shards runs a replica, from 0. A scenario that stops by precision cannot be shared out.
+    pub(super) fn owner(&self, replica: Replica, position: u64, count: u32) -> u32 {
+        (if self.protocol.precision.is_some() { replica.scenario.into() } else { position }
             % u64::from(count)) as u32
     }
 }
@@ -78,7 +78,7 @@ impl<'a> Collector<'a> {
             plan,
             shard,
             firsts,
-            next: Unit::default(),
+            next: Replica::default(),
             compared: None,
             precise: Vec::new(),
             expected: 0.0,
@@ -89,28 +89,28 @@ impl<'a> Collector<'a> {
         collector
     }
 
-    /// The unit that must be taken next, unless the study is over.
-    pub fn next(&self) -> Option<Unit> {
+    /// The replica that must be taken next, unless the study is over.
+    pub fn next(&self) -> Option<Replica> {
         Some(self.next).filter(|next| (next.scenario as usize) < self.plan.scenarios.len())
     }
 
-    pub fn position(&self, unit: Unit) -> u64 {
-        self.firsts[unit.scenario as usize] + u64::from(unit.index)
+    pub fn position(&self, replica: Replica) -> u64 {
+        self.firsts[replica.scenario as usize] + u64::from(replica.index)
     }
 
-    /// The share of the study that is done, and the share that one more unit is.
+    /// The share of the study that is done, and the share that one more replica is.
     pub fn progress(&self) -> (f64, f64) {
         let scenario = 1.0 / self.plan.scenarios.len() as f64;
-        let unit = scenario / self.expected.max(f64::from(self.next.index) + 1.0);
-        (f64::from(self.next.scenario) * scenario + f64::from(self.next.index) * unit, unit)
+        let replica = scenario / self.expected.max(f64::from(self.next.index) + 1.0);
+        (f64::from(self.next.scenario) * scenario + f64::from(self.next.index) * replica, replica)
     }
 
-    /// Takes the outcome of the [`next`](Self::next) unit.
+    /// Takes the outcome of the [`next`](Self::next) replica.
     pub fn take(&mut self, outcome: Outcome, listener: &mut dyn Listener) -> io::Result<()> {
-        let (unit, scenario) = (self.next, self.next.scenario as usize);
+        let (replica, scenario) = (self.next, self.next.scenario as usize);
         let is_over = match outcome {
             Ok(record) => {
-                listener.take(unit, &record)?;
+                listener.take(replica, &record)?;
                 self.results[scenario].add(
                     &record,
                     self.plan.layout(scenario).figures.len(),
@@ -125,17 +125,17 @@ impl<'a> Collector<'a> {
             }
         };
         self.next.index =
-            if is_over { self.plan.scenarios[scenario].replications } else { unit.index + 1 };
+            if is_over { self.plan.scenarios[scenario].replications } else { replica.index + 1 };
         self.skip_others();
         Ok(())
     }
 
-    /// Moves on to a unit that exists and is this shard's.
+    /// Moves on to a replica that exists and is this shard's.
     fn skip_others(&mut self) {
-        while let Some(unit) = self.next() {
-            if unit.index >= self.plan.scenarios[unit.scenario as usize].replications {
-                self.begin(unit.scenario + 1);
-            } else if self.plan.owner(unit, self.position(unit), self.shard.count)
+        while let Some(replica) = self.next() {
+            if replica.index >= self.plan.scenarios[replica.scenario as usize].replications {
+                self.begin(replica.scenario + 1);
+            } else if self.plan.owner(replica, self.position(replica), self.shard.count)
                 != self.shard.number - 1
             {
                 self.next.index += 1;
@@ -146,7 +146,7 @@ impl<'a> Collector<'a> {
     }
 
     fn begin(&mut self, scenario: u32) {
-        self.next = Unit { scenario, index: 0 };
+        self.next = Replica { scenario, index: 0 };
         if self.next().is_some() {
             let (protocol, layout) = (&self.plan.protocol, self.plan.layout(scenario as usize));
             self.compared = self.plan.compared().and_then(|path| layout.find(path));
@@ -194,7 +194,7 @@ impl<'a> Collector<'a> {
         let means: Vec<f64> =
             record.figures[index..].iter().step_by(layout.figures.len()).copied().collect();
         // Von Neumann's ratio is about standard normal for independent values.
-        let variance = Spread::of(&means).sd().map_or(0.0, |sd| sd * sd);
+        let variance = Moments::of(&means).sd().map_or(0.0, |sd| sd * sd);
         let steps: f64 =
             means.windows(2).map(|pair| (pair[1] - pair[0]) * (pair[1] - pair[0])).sum();
         if (1.0 - steps / (2.0 * (batches - 1.0) * variance))

@@ -1,7 +1,7 @@
 //! Paired differences between scenarios, which common random numbers make sharp.
 
 use super::results::Results;
-use crate::stats::{Interval, Spread};
+use crate::stats::{Interval, Moments};
 
 pub struct Difference {
     /// The scenario's own mean.
@@ -22,7 +22,7 @@ impl Difference {
 }
 
 /// The differences of pairs in which neither value is missing.
-pub fn paired(values: &[f64], baseline: &[f64]) -> Spread {
+pub fn paired(values: &[f64], baseline: &[f64]) -> Moments {
     // What differs only by rounding does not differ.
     let difference =
         |(a, b): (&f64, &f64)| if (a - b).abs() <= 1e-12 * a.abs() { 0.0 } else { a - b };
@@ -34,7 +34,7 @@ pub fn differences(results: &[Results], confidence: f64) -> Vec<Difference> {
     let each = 1.0 - (1.0 - confidence) / results.len().saturating_sub(1).max(1) as f64;
     let difference = |scenario: &Results| {
         let pairs = paired(&scenario.compared, &results[0].compared);
-        let own: Spread =
+        let own: Moments =
             scenario.compared.iter().copied().filter(|value| !value.is_nan()).collect();
         Difference { mean: own.mean(), difference: pairs.mean(), interval: pairs.interval(each) }
     };

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
 
-use super::collect::{Collector, Listener, Outcome, Unit};
+use super::collect::{Collector, Listener, Outcome, Replica};
 use super::journal::Journal;
 use super::ordered;
 use super::plan::{Models, Plan};
@@ -37,15 +37,16 @@ impl Runner<'_> {
     ) -> Result<Vec<Results>> {
         let mut collector = Collector::new(self.plan, self.shard);
         let mut cache = None;
-        while let Some(unit) = collector.next() {
-            let stored = journal.as_mut().map(|journal| journal.read(unit)).transpose()?.flatten();
-            let outcome = if listener.observes(unit) {
-                let (replication, method) = self.settings(unit);
+        while let Some(replica) = collector.next() {
+            let stored =
+                journal.as_mut().map(|journal| journal.read(replica)).transpose()?.flatten();
+            let outcome = if listener.observes(replica) {
+                let (replication, method) = self.settings(replica);
                 let outcome = listener
-                    .observe(unit, self.model(&mut cache, unit), replication, method)?
+                    .observe(replica, self.model(&mut cache, replica), replication, method)?
                     .map_err(|fault| fault.to_string());
                 if let Some(journal) = journal.as_mut().filter(|_| stored.is_none()) {
-                    journal.write(unit, &outcome);
+                    journal.write(replica, &outcome);
                     journal.flush()?;
                 }
                 outcome
@@ -57,28 +58,30 @@ impl Runner<'_> {
             collector.take(outcome, listener)?;
             (self.progress)(collector.progress().0);
         }
-        while let Some(unit) = collector.next() {
-            self.run_from(unit, &mut collector, journal.as_deref_mut(), listener)?;
+        while let Some(replica) = collector.next() {
+            self.run_from(replica, &mut collector, journal.as_deref_mut(), listener)?;
         }
         journal.map_or(Ok(()), Journal::sync)?;
         Ok(collector.results)
     }
 
-    fn settings(&self, unit: Unit) -> (u32, Method) {
+    fn settings(&self, replica: Replica) -> (u32, Method) {
         let protocol = &self.plan.protocol;
-        let every = protocol.method.every.filter(|_| unit.index < protocol.series_replications);
-        (protocol.first_replication + unit.index, Method { every, ..protocol.method })
+        let every = protocol.method.every.filter(|_| replica.index < protocol.series_replications);
+        (protocol.first_replication + replica.index, Method { every, ..protocol.method })
     }
 
-    fn model<'c>(&self, cache: &'c mut Cache, unit: Unit) -> &'c Model {
-        cache.take_if(|cached| cached.0 != unit.scenario);
-        &cache.get_or_insert_with(|| (unit.scenario, self.models.get(unit.scenario as usize))).1
+    fn model<'c>(&self, cache: &'c mut Cache, replica: Replica) -> &'c Model {
+        cache.take_if(|cached| cached.0 != replica.scenario);
+        &cache
+            .get_or_insert_with(|| (replica.scenario, self.models.get(replica.scenario as usize)))
+            .1
     }
 
-    /// Runs units on all threads, until the study ends or a scenario ends sooner than it might have.
+    /// Runs replicas on all threads, until the study ends or a scenario ends sooner than it might have.
     fn run_from(
         &self,
-        first: Unit,
+        first: Replica,
         collector: &mut Collector,
         mut journal: Option<&mut Journal>,
         listener: &mut dyn Listener,
@@ -93,42 +96,45 @@ impl Runner<'_> {
         let meter = Meter::default();
         meter.set(start, collector.progress());
 
-        let work =
-            |cache: &mut Cache, position: u64, is_over: &AtomicBool| -> Option<(Unit, Outcome)> {
-                let scenario = firsts.partition_point(|&first| first <= position) - 1;
-                let unit =
-                    Unit { scenario: scenario as u32, index: (position - firsts[scenario]) as u32 };
-                if self.plan.owner(unit, position, self.shard.count) != self.shard.number - 1
-                    || is_over.load(Relaxed)
-                {
-                    return None;
-                }
-                let (model, (replication, method)) = (self.model(cache, unit), self.settings(unit));
-                let mut watch = |now: f64| {
-                    let together = (self.jobs as u64).min(end - position) as f64;
-                    meter
-                        .share(position, together * now / model.run.until.unwrap_or(f64::INFINITY))
-                        .map(self.progress);
-                    !is_over.load(Relaxed)
-                };
-                Some((
-                    unit,
-                    replicate(model, replication, method, &mut watch)
-                        .map_err(|fault| fault.to_string()),
-                ))
+        let work = |cache: &mut Cache,
+                    position: u64,
+                    is_over: &AtomicBool|
+         -> Option<(Replica, Outcome)> {
+            let scenario = firsts.partition_point(|&first| first <= position) - 1;
+            let replica =
+                Replica { scenario: scenario as u32, index: (position - firsts[scenario]) as u32 };
+            if self.plan.owner(replica, position, self.shard.count) != self.shard.number - 1
+                || is_over.load(Relaxed)
+            {
+                return None;
+            }
+            let (model, (replication, method)) =
+                (self.model(cache, replica), self.settings(replica));
+            let mut watch = |now: f64| {
+                let together = (self.jobs as u64).min(end - position) as f64;
+                meter
+                    .share(position, together * now / model.run.until.unwrap_or(f64::INFINITY))
+                    .map(self.progress);
+                !is_over.load(Relaxed)
             };
-        let mut take_all = |outcomes: Vec<Option<(Unit, Outcome)>>| -> io::Result<bool> {
+            Some((
+                replica,
+                replicate(model, replication, method, &mut watch)
+                    .map_err(|fault| fault.to_string()),
+            ))
+        };
+        let mut take_all = |outcomes: Vec<Option<(Replica, Outcome)>>| -> io::Result<bool> {
             let mut goes_on = true;
-            for (unit, outcome) in outcomes.into_iter().flatten() {
-                goes_on &= collector.next() == Some(unit);
+            for (replica, outcome) in outcomes.into_iter().flatten() {
+                goes_on &= collector.next() == Some(replica);
                 if goes_on {
-                    journal.iter_mut().for_each(|journal| journal.write(unit, &outcome));
+                    journal.iter_mut().for_each(|journal| journal.write(replica, &outcome));
                     goes_on = outcome.is_ok();
                     collector.take(outcome, listener)?;
                 }
             }
             journal.as_mut().map_or(Ok(()), |journal| journal.flush())?;
-            let next = collector.next().map_or(end, |unit| collector.position(unit));
+            let next = collector.next().map_or(end, |replica| collector.position(replica));
             meter.set(next, collector.progress());
             (self.progress)(collector.progress().0);
             Ok(goes_on && next < end)
@@ -142,7 +148,7 @@ impl Runner<'_> {
     }
 }
 
-/// Lets the thread with the earliest unfinished unit report progress within it.
+/// Lets the thread with the earliest unfinished replica report progress within it.
 #[derive(Default)]
 struct Meter {
     next: AtomicU64,
@@ -157,8 +163,9 @@ impl Meter {
         self.each.store(each.to_bits(), Relaxed);
     }
 
-    fn share(&self, position: u64, units: f64) -> Option<f64> {
+    fn share(&self, position: u64, replicas: f64) -> Option<f64> {
         let read = |number: &AtomicU64| f64::from_bits(number.load(Relaxed));
-        (self.next.load(Relaxed) == position).then(|| read(&self.done) + units * read(&self.each))
+        (self.next.load(Relaxed) == position)
+            .then(|| read(&self.done) + replicas * read(&self.each))
     }
 }

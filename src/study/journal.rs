@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::collect::{Outcome, Unit};
+use super::collect::{Outcome, Replica};
 use super::plan::Plan;
 use super::replication::Record;
 use super::shard::Shard;
@@ -112,19 +112,19 @@ impl Journal {
         self.flush()
     }
 
-    /// A unit's outcome, if the journal goes that far. Earlier units are passed over.
-    pub fn read(&mut self, wanted: Unit) -> Result<Option<Outcome>> {
+    /// A replica's outcome, if the journal goes that far. Earlier replicas are passed over.
+    pub fn read(&mut self, wanted: Replica) -> Result<Option<Outcome>> {
         while !self.is_writing
             && let Some(body) = self.read_frame().map_err(|error| unreadable(&self.path, error))?
         {
-            let (unit, outcome) =
-                decode(&body).filter(|(unit, _)| *unit <= wanted).ok_or_else(|| {
+            let (replica, outcome) =
+                decode(&body).filter(|(replica, _)| *replica <= wanted).ok_or_else(|| {
                     anyhow!(
                         "`{}` is damaged; remove it, and run its part again",
                         self.path.display()
                     )
                 })?;
-            if unit == wanted {
+            if replica == wanted {
                 return Ok(Some(outcome));
             }
         }
@@ -148,7 +148,7 @@ impl Journal {
     }
 
     /// Kept in memory until [`flush`](Self::flush).
-    pub fn write(&mut self, unit: Unit, outcome: &Outcome) {
+    pub fn write(&mut self, replica: Replica, outcome: &Outcome) {
         let start = self.unwritten.len();
         let mut put = |numbers: [u32; 6]| {
             self.unwritten
@@ -157,8 +157,8 @@ impl Journal {
         match outcome {
             Ok(Record { figures, signs, series, times }) => {
                 put([
-                    unit.scenario,
-                    unit.index,
+                    replica.scenario,
+                    replica.index,
                     figures.len() as u32,
                     signs.len() as u32,
                     series.len() as u32,
@@ -169,7 +169,7 @@ impl Journal {
                 });
             }
             Err(message) => {
-                put([unit.scenario, unit.index, FAILED, 0, 0, 0]);
+                put([replica.scenario, replica.index, FAILED, 0, 0, 0]);
                 self.unwritten.extend(message.as_bytes());
             }
         }
@@ -219,11 +219,11 @@ fn numbers<const N: usize>(bytes: &mut &[u8]) -> Option<[u32; N]> {
     Some(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
 }
 
-fn decode(mut body: &[u8]) -> Option<(Unit, Outcome)> {
+fn decode(mut body: &[u8]) -> Option<(Replica, Outcome)> {
     let [scenario, index, figures, signs, series, times] = numbers(&mut body)?;
-    let unit = Unit { scenario, index };
+    let replica = Replica { scenario, index };
     if figures == FAILED {
-        return Some((unit, Err(String::from_utf8_lossy(body).into_owned())));
+        return Some((replica, Err(String::from_utf8_lossy(body).into_owned())));
     }
     let mut floats = |count: u32| {
         Some(
@@ -236,7 +236,7 @@ fn decode(mut body: &[u8]) -> Option<(Unit, Outcome)> {
         )
     };
     Some((
-        unit,
+        replica,
         Ok(Record {
             figures: floats(figures)?,
             signs: floats(signs)?,

@@ -25,5 +25,5 @@ mod execute;
 mod ordered;
 mod signs;
 
-pub use collect::{Listener, Unit};
+pub use collect::{Listener, Replica};
 pub use execute::Runner;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::{Spread, t_quantile};
+use crate::stats::{Moments, t_quantile};
 use crate::text::rounded;
 
 /// Fewer give too poor an idea of the variance.
@@ -58,7 +58,7 @@ impl Precision {
     pub fn judge(
         &self,
         path: &str,
-        figure: &Spread,
+        figure: &Moments,
         replications: u32,
         confidence: f64,
     ) -> Verdict {

@@ -114,7 +114,7 @@ fn run<O: Observer, const PLAIN: bool>(
     let mut periods = method.every.map(|every| series::Periods::new(model, every, method.is_pilot));
     let mut record = Record::default();
     let read = |metrics: &mut Metrics<PLAIN>, now: f64, record: &mut Record| {
-        record.figures.extend(metrics.figures(now));
+        metrics.add_figures(now, &mut record.figures);
         if method.keeps_times && method.every.is_some() {
             record.times.extend(metrics.times());
         }
@@ -140,6 +140,10 @@ fn run<O: Observer, const PLAIN: bool>(
                 engine.observer.0.totals(now, engine.open_spans()),
                 &mut record.series,
             );
+            if periods.is_too_long() {
+                let advice = "the series has passed ten million values; use a longer `--every`";
+                return Err(engine.fault(advice.to_owned()));
+            }
         }
         while let Some(restart) = restarts.next_if(|&restart| restart <= now || is_over) {
             engine.account_for_units();

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::replication::Record;
-use crate::stats::Spread;
+use crate::stats::Moments;
 
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub replications: u32,
-    pub figures: Vec<Spread>,
-    pub signs: Vec<Spread>,
+    pub figures: Vec<Moments>,
+    pub signs: Vec<Moments>,
     /// Each line's value, for each period in turn.
-    pub series: Vec<Spread>,
+    pub series: Vec<Moments>,
     /// How many replications had a series.
     pub series_replications: u64,
     /// How many entities of those replications had each time in system, by the time's bits.
@@ -41,13 +41,12 @@ impl Results {
     }
 }
 
-fn add_each(spreads: &mut Vec<Spread>, values: &[f64]) {
-    if spreads.len() < values.len() {
-        spreads.resize(values.len(), Spread::default());
+fn add_each(all: &mut Vec<Moments>, values: &[f64]) {
+    if all.len() < values.len() {
+        all.resize(values.len(), Moments::default());
     }
-    spreads
-        .iter_mut()
+    all.iter_mut()
         .zip(values)
         .filter(|(_, value)| !value.is_nan())
-        .for_each(|(spread, &value)| spread.add(value));
+        .for_each(|(moments, &value)| moments.add(value));
 }

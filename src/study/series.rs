@@ -3,7 +3,7 @@
 use crate::grid::tidy;
 use crate::metrics::Totals;
 use crate::model::{Kind, Model};
-use crate::stats::Spread;
+use crate::stats::Moments;
 
 /// A series holds at most this many values for one replication.
 pub const MOST_VALUES: f64 = 1e7;
@@ -82,13 +82,13 @@ impl Periods {
         }
     }
 
-    /// Infinite once the series is as long as it may be.
     pub fn next_end(&self) -> f64 {
-        if (self.closed * self.lines.len()) as f64 > MOST_VALUES {
-            f64::INFINITY
-        } else {
-            period_end(self.closed + 1, self.every, self.until)
-        }
+        period_end(self.closed + 1, self.every, self.until)
+    }
+
+    /// With no `until`, a series can turn out too long only as it grows.
+    pub fn is_too_long(&self) -> bool {
+        self.until.is_none() && (self.closed * self.lines.len()) as f64 > MOST_VALUES
     }
 
     /// A run that empties within a period is empty for the rest of it.
@@ -105,7 +105,7 @@ impl Periods {
 }
 
 /// A period's figure across `replications`, of which those that had emptied by then count as empty.
-pub fn with_ended_runs(mut value: Spread, metric: &str, replications: u64) -> Spread {
+pub fn with_ended_runs(mut value: Moments, metric: &str, replications: u64) -> Moments {
     if ![Trend::Utilization, Trend::Wait].map(Trend::name).contains(&metric) {
         (value.count()..replications).for_each(|_| value.add(0.0));
     }

@@ -2,7 +2,7 @@
 
 use crate::metrics::Metrics;
 use crate::model::{ElementId, Kind, Model, UNLIMITED};
-use crate::stats::Spread;
+use crate::stats::Moments;
 
 /// The elements where entities can pile up without limit.
 pub fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
@@ -58,7 +58,7 @@ pub fn note_end<const PLAIN: bool>(
 
 /// The signs of a scenario's replications. A run with no `until` has none.
 #[derive(Clone, Copy)]
-pub struct Signs<'a>(pub &'a [Spread]);
+pub struct Signs<'a>(pub &'a [Moments]);
 
 impl<'a> Signs<'a> {
     pub fn last_arrival(self) -> Option<f64> {
@@ -66,7 +66,7 @@ impl<'a> Signs<'a> {
     }
 
     /// How many more entities the second half of the run holds than the whole, on average.
-    pub fn rise(self) -> Option<&'a Spread> {
+    pub fn rise(self) -> Option<&'a Moments> {
         self.0.get(1)
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{flowsim, flowsim_reading};
+use crate::support::{flowsim, flowsim_reading, rows};
 
 /// The printed schedule's rates, and what was said on standard error.
 fn rates(flags: &str, log: &str) -> (Vec<f64>, String) {
@@ -118,7 +118,8 @@ fn each_group_is_a_source() {
     assert_eq!(model["source"]["a \"b\""]["schedule"]["rates"][0].as_float(), Some(0.083333));
     let csv = flowsim_reading(&format!("{by_door} --format csv"), log);
     assert!(
-        csv.output().starts_with("group,start,rate,mean_count,cycles,dispersion\n'=c,00:00,,,0,\n")
+        csv.output()
+            .starts_with("group,start,rate,mean_count,cycles,dispersion\n'=c,00:00,0,0,1,\n")
     );
 }
 
@@ -138,4 +139,30 @@ fn what_cannot_be_a_schedule_is_refused() {
     ] {
         flowsim_reading(&format!("arrivals - {flags}"), log).assert_fails(2, &[phrase]);
     }
+}
+
+#[test]
+fn a_group_is_observed_when_the_whole_log_is_unless_its_own_rows_say_otherwise() {
+    let tagged = |name: &str, times: String| times.replace('\n', &format!(",{name}\n"));
+    let log = [
+        "at,kind\n".to_owned(),
+        tagged("usual", timestamps(&[2, 3, 4, 5, 6, 9, 10, 11, 12, 13], 0..24, 2)),
+        tagged("rare", timestamps(&[10], 9..10, 2)),
+        tagged("later", timestamps(&[11, 12, 13], 0..24, 3)),
+    ];
+    let schedules = |flags: &str| {
+        let finished = flowsim_reading(
+            &format!("arrivals - --time at --by kind --block 1d --format csv {flags}"),
+            &log.concat(),
+        );
+        rows(finished.output())
+    };
+    let daily = schedules("");
+    let of = |group: &str| daily.iter().find(|row| row["group"] == group).unwrap();
+    let figures = ["usual", "rare", "later"]
+        .map(|group| [of(group)["mean_count"].as_str(), &of(group)["cycles"]]);
+    assert_eq!(figures, [["48", "10"], ["0.2", "10"], ["72", "3"]]);
+    let once = schedules("--cycle none");
+    let rare = once.iter().filter(|row| row["group"] == "rare");
+    assert_eq!(rare.map(|row| row["mean_count"].as_str()).position(|count| count == "2"), Some(8));
 }

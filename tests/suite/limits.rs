@@ -142,3 +142,12 @@ fn a_huge_queue_or_belt_costs_nothing_until_it_is_used() {
         assert!(capped("run -", &with_element(element)).output().contains("completed,1,"));
     }
 }
+
+#[test]
+fn a_series_that_outgrows_its_limit_fails_rather_than_stop_short() {
+    let delays: String =
+        (0..500).map(|n| format!("delay.d{n} = {{ time = 1, to = 'd{}' }}\n", n + 1)).collect();
+    let model = format!("source.s = {{ times = [0], to = 'd0' }}\n{delays}sink.d500 = {{}}");
+    crate::support::run_text(&model, "--series - --every 0.001")
+        .assert_fails(1, &["ten million", "--every"]);
+}

@@ -5,7 +5,6 @@ mod support;
 mod arrivals;
 mod by_hand;
 mod check;
-mod check_scale;
 mod data;
 mod distributions;
 #[cfg(unix)]
@@ -14,6 +13,7 @@ mod fit;
 mod generated;
 #[cfg(target_os = "linux")]
 mod limits;
+mod load_bounds;
 mod manual;
 mod mistakes;
 mod model_files;

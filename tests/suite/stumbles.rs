@@ -68,3 +68,18 @@ fn a_type_s_table_in_another_letter_case_gets_the_source_s_spelling() {
     run_text("type.Fast.priority = 1\nsource.s = { times = [0], type = 'fast', to = 'exit' }", "")
         .assert_fails(2, &["`Fast` is never made", "did you mean `fast`?"]);
 }
+
+#[test]
+fn check_points_out_a_hold_that_is_never_released() {
+    let ward = |keys: &str| {
+        let model = format!(
+            "resource.bed = {{}}
+             source.s = {{ times = [0], to = 'ward' }}
+             task.ward = {{ hold = 'bed', {keys} to = 'exit' }}"
+        );
+        flowsim_reading("check - --format table", &model)
+            .output()
+            .contains("until the entity leaves")
+    };
+    assert!(ward("") && !ward("release = 'bed',"));
+}

@@ -24,10 +24,38 @@ pub fn count(times: &[f64], stretch: Range<f64>) -> usize {
     from.partition_point(|&time| time < stretch.end)
 }
 
-/// Whether each day, from day 0 to that of the last time, was observed.
-pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
-    let day_of = |time: f64| (time / DAY) as usize;
-    let (first, end) = (day_of(times[0]), day_of(times[times.len() - 1]) + 1);
+fn day_of(time: f64) -> usize {
+    (time / DAY) as usize
+}
+
+/// Whether each day was observed, from day 0 to the last of the `whole` log, and when observing
+/// began and ended. The `times` may be those of one group in it.
+pub fn of(
+    times: &[f64],
+    whole: &[f64],
+    block: f64,
+    empty_days: EmptyDays,
+) -> (Vec<bool>, Range<f64>) {
+    let span = day_of(whole[0])..day_of(whole[whole.len() - 1]) + 1;
+    let (mut days, mut ends) =
+        (observed_days(whole, span.clone(), empty_days), self::ends(whole, block));
+    if times.len() < whole.len() && empty_days == EmptyDays::Auto {
+        // A group may have days of its own, such as a site that opened later.
+        let own = observed_days(times, span.clone(), empty_days);
+        days.iter_mut().zip(own).for_each(|(day, own)| *day &= own);
+        let (first, last) = (day_of(times[0]), day_of(times[times.len() - 1]));
+        if first > span.start && !days[..first].contains(&true) {
+            ends.start = self::ends(times, block).start;
+        }
+        if last + 1 < span.end && !days[last + 1..].contains(&true) {
+            ends.end = self::ends(times, block).end;
+        }
+    }
+    (days, ends)
+}
+
+fn observed_days(times: &[f64], span: Range<usize>, empty_days: EmptyDays) -> Vec<bool> {
+    let (first, end) = (span.start, span.end);
     let counts: Vec<usize> = (0..end).map(|day| count(times, whole_day(day))).collect();
     let mut observed: Vec<bool> = (0..end).map(|day| day >= first).collect();
     match empty_days {
@@ -45,14 +73,17 @@ pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
     let usual = times.len() as f64 / open_days;
     // The more days there are, the more chances for one to be empty by luck.
     let too_many = TOO_MANY_EXPECTED + libm::log((end - first) as f64);
-    let mut expected = [0.0; 7];
     for (weekday, &(arrivals, days)) in weekdays.iter().enumerate() {
         if arrivals == 0.0 && usual * days > too_many {
             on_weekday(weekday).for_each(|day| observed[day] = false);
-        } else if days > 0.0 {
-            expected[weekday] = if arrivals > 0.0 { arrivals / days } else { usual };
         }
     }
+    let mean = times.len() as f64 / observed.iter().filter(|&&day| day).count() as f64;
+    let expected = weekdays.map(|(arrivals, days)| match arrivals {
+        0.0 if usual * days > too_many => 0.0,
+        0.0 => mean,
+        _ => arrivals / days,
+    });
     let mut day = first;
     for run in counts[first..].chunk_by(|a, b| (*a == 0) == (*b == 0)) {
         let days = day..day + run.len();
@@ -66,7 +97,7 @@ pub fn observed_days(times: &[f64], empty_days: EmptyDays) -> Vec<bool> {
 
 /// When the log begins and ends: at midnight, or else at the edge of a block, or else at its first
 /// or last time. The other days show how many arrivals an empty morning or evening should have had.
-pub fn ends(times: &[f64], block: f64) -> Range<f64> {
+fn ends(times: &[f64], block: f64) -> Range<f64> {
     let (first, last) = (times[0], times[times.len() - 1]);
     let (first_day, last_day) = ((first / DAY).floor() * DAY, (last / DAY).floor() * DAY);
     let start_of_block = first_day.max((first / block).floor() * block);

@@ -98,6 +98,22 @@ impl Log {
         Ok(log)
     }
 
+    /// Puts the logs of one file's groups on one clock, and returns all their times in order.
+    pub fn align(logs: &mut [Self]) -> Vec<f64> {
+        let earliest = logs.iter().filter_map(|log| log.origin).reduce(f64::min);
+        for log in logs.iter_mut() {
+            if let Some((own, earliest)) =
+                log.origin.zip(earliest).filter(|(own, earliest)| own > earliest)
+            {
+                log.times.iter_mut().for_each(|time| *time += own - earliest);
+                log.origin = Some(earliest);
+            }
+        }
+        let mut times: Vec<f64> = logs.iter().flat_map(|log| &log.times).copied().collect();
+        times.par_sort_unstable_by_key(|time| time.abs().to_bits());
+        times
+    }
+
     fn read_times(&mut self, time: Column, date: Option<Column>) -> Result<TimeKind> {
         let times = time.times()?;
         if !times.offsets.is_empty() {

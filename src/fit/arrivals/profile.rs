@@ -9,7 +9,7 @@ use super::log::Counts;
 use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK};
 use crate::data::WEEKDAYS;
 use crate::fit::paste::{self, duration};
-use crate::stats::Spread;
+use crate::stats::Moments;
 use crate::units::TimeUnit;
 
 const HOUR: f64 = TimeUnit::Hour.seconds();
@@ -32,7 +32,7 @@ pub struct Block {
     /// For how many seconds it was observed, over all cycles.
     pub observed: f64,
     /// Its count in each cycle in which it was observed throughout.
-    pub(super) counts: Spread,
+    pub(super) counts: Moments,
 }
 
 impl Block {
@@ -49,11 +49,13 @@ impl Block {
 }
 
 impl Profile {
-    pub fn new(log: &Log, options: &Options) -> Result<Self> {
+    /// `whole` has the times of every group, if the log is that of one.
+    pub fn new(log: &Log, whole: Option<&[f64]>, options: &Options) -> Result<Self> {
         let period = log.counts.as_ref().map(|counts| counts.period);
         let suits_hours = |period: f64| HOUR % period == 0.0 && log.cycle % HOUR == 0.0;
         let block = options.block.or(period.filter(|&period| !suits_hours(period))).unwrap_or(HOUR);
-        let last = log.times[log.times.len() - 1];
+        let whole = whole.filter(|_| period.is_none()).unwrap_or(&log.times);
+        let last = whole[whole.len() - 1];
         let in_log =
             period.map_or((last / block).floor() + 1.0, |period| ((last + period) / block).ceil());
         let length = match options.cycle.unwrap_or(Cycle::Every(log.cycle)) {
@@ -86,7 +88,7 @@ impl Profile {
         };
         match &log.counts {
             Some(counts) => profile.add_counts(log, counts),
-            None => profile.add_timestamps(log, options.empty_days)?,
+            None => profile.add_timestamps(log, whole, options.empty_days)?,
         }
         profile.review(log);
         Ok(profile)
@@ -191,17 +193,16 @@ impl Profile {
         }
     }
 
-    fn add_timestamps(&mut self, log: &Log, empty_days: EmptyDays) -> Result<()> {
+    fn add_timestamps(&mut self, log: &Log, whole: &[f64], empty_days: EmptyDays) -> Result<()> {
         let times = &log.times;
         ensure!(
             log.origin.is_none()
                 || self.block % DAY == 0.0
-                || times.iter().any(|time| time % DAY != 0.0),
+                || whole.iter().any(|time| time % DAY != 0.0),
             "the dates have no time of day; use `--block 1d --cycle 7d`, or name the two columns \
              with `--date` and `--time`"
         );
-        let days = coverage::observed_days(times, empty_days);
-        let ends = coverage::ends(times, self.block);
+        let (days, ends) = coverage::of(times, whole, self.block, empty_days);
         self.count(times, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");

@@ -5,8 +5,6 @@ mod streams;
 mod values;
 mod words;
 
-pub use values::counted;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 

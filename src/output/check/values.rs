@@ -14,12 +14,6 @@ pub struct Speller<'m> {
     means: Means<'m>,
 }
 
-/// "1 server", "2 servers".
-pub fn counted(count: impl Into<f64>, noun: &str) -> String {
-    let count = count.into();
-    format!("{} {noun}{}", rounded(count), if count == 1.0 { "" } else { "s" })
-}
-
 /// Joins items with commas, and cuts a long list short.
 pub fn abridged(items: impl IntoIterator<Item = String>) -> String {
     let mut items = items.into_iter();

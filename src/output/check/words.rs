@@ -1,12 +1,13 @@
 //! What a model does, in words, with the defaults that are in force.
 
-use super::values::{Speller, abridged, counted};
+use super::values::{Speller, abridged};
 use crate::data::WEEKDAYS;
 use crate::expr::Expr;
 use crate::model::{
     Arrivals, Batch, Breakdown, Clock, ElementId, Interrupted, Kind, Model, Need, Order, Routing,
     Schedule, SetupTime, Source, Spread, Staffing, Station, Target, Timetable, UNLIMITED, Visit,
 };
+use crate::text::counted;
 use crate::text::{list, percent, rounded};
 
 /// What is said of the run, an element, a type or a measure.
@@ -335,11 +336,21 @@ impl<'a> Writer<'a> {
         let spell = self.spell;
         self.sets(&visit.set);
         for need in &visit.needs {
-            self.say(format!(
-                "{} {}",
-                if need.is_held { "takes and holds" } else { "needs" },
-                spell.need(need)
-            ));
+            let (verb, end) = match need.is_held {
+                false => ("needs", ""),
+                true if need
+                    .options
+                    .iter()
+                    .any(|claim| spell.model.element(claim.resource).is_released) =>
+                {
+                    ("takes and holds", "")
+                }
+                true => (
+                    "takes and holds",
+                    " until the entity leaves the model, since nothing has a `release` for it",
+                ),
+            };
+            self.say(format!("{verb} {}{end}", spell.need(need)));
         }
         if let Some(setup) = &visit.setup {
             let time = match &setup.time {

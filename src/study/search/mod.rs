@@ -15,7 +15,7 @@ pub use trials::{Bench, Trials};
 
 use anyhow::{Result, bail};
 
-use crate::stats::Spread;
+use crate::stats::Moments;
 use select::{Entry, Rules, Standing};
 use trials::Samples;
 
@@ -41,7 +41,7 @@ pub struct Effort {
 pub struct Candidate {
     pub point: Point,
     /// The objective, then what each requirement is about.
-    pub estimates: Vec<Spread>,
+    pub estimates: Vec<Moments>,
     pub replications: u32,
     pub meets_on_average: bool,
 }

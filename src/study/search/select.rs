@@ -52,7 +52,7 @@ impl Rules {
             return Standing::Fails;
         }
         let margins = samples.margins();
-        let judge = |margin: &crate::stats::Spread| match margin
+        let judge = |margin: &crate::stats::Moments| match margin
             .interval(self.level(tests * margins.len() as f64))
         {
             Some(interval) if interval.low >= 0.0 => Standing::Meets,

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::{Point, Space};
 use crate::model::Model;
-use crate::stats::Spread;
-use crate::study::collect::{Outcome, Unit};
+use crate::stats::Moments;
+use crate::study::collect::{Outcome, Replica};
 use crate::study::journal::Journal;
 use crate::study::ordered;
 use crate::study::replication::{Method, Record, replicate};
@@ -33,7 +33,7 @@ impl Samples {
         self.rows.len() as u32
     }
 
-    fn column(&self, index: usize) -> Spread {
+    fn column(&self, index: usize) -> Moments {
         self.rows.iter().map(|row| row[index]).filter(|value| value.is_finite()).collect()
     }
 
@@ -48,13 +48,13 @@ impl Samples {
 
     /// The mean cost of the first `count` replications, infinite if there is none.
     pub fn cost(&self, count: u32) -> f64 {
-        let costs: Spread =
+        let costs: Moments =
             self.costs().into_iter().take(count as usize).filter(|cost| cost.is_finite()).collect();
         costs.mean().filter(|_| self.failure.is_none()).unwrap_or(f64::INFINITY)
     }
 
     /// By how much each requirement is met.
-    pub fn margins(&self) -> Vec<Spread> {
+    pub fn margins(&self) -> Vec<Moments> {
         (2..self.width()).step_by(2).map(|index| self.column(index)).collect()
     }
 
@@ -71,7 +71,7 @@ impl Samples {
         }
     }
 
-    pub fn estimates(&self) -> Vec<Spread> {
+    pub fn estimates(&self) -> Vec<Moments> {
         [0].into_iter()
             .chain((1..self.width()).step_by(2))
             .map(|index| self.column(index))
@@ -149,7 +149,7 @@ impl<'a> Trials<'a> {
             space, bench: Bench { method, jobs, journal, progress }, samples, spent, ..
         } = self;
         let start = *spent;
-        let unit = |spent: u64| Unit { scenario: 0, index: spent as u32 };
+        let replica = |spent: u64| Replica { scenario: 0, index: spent as u32 };
         let mut take = |spent: &mut u64, outcome: Outcome| {
             let samples = samples
                 .entry((is_confirming, runs[(*spent - start) as usize].0.clone()))
@@ -164,7 +164,7 @@ impl<'a> Trials<'a> {
         let end = start + runs.len() as u64;
         while *spent < end
             && let Some(outcome) =
-                journal.as_mut().map(|journal| journal.read(unit(*spent))).transpose()?.flatten()
+                journal.as_mut().map(|journal| journal.read(replica(*spent))).transpose()?.flatten()
         {
             take(spent, outcome);
         }
@@ -181,7 +181,7 @@ impl<'a> Trials<'a> {
         };
         let failed_write = ordered::run(*spent..end, *jobs, work, |outcomes| {
             for outcome in outcomes {
-                journal.iter_mut().for_each(|journal| journal.write(unit(*spent), &outcome));
+                journal.iter_mut().for_each(|journal| journal.write(replica(*spent), &outcome));
                 take(spent, outcome);
             }
             journal

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// Welford's running mean and variance.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Spread {
+pub struct Moments {
     count: u64,
     /// Gives the mean of whole numbers without a trace of rounding.
     sum: f64,
@@ -26,7 +26,7 @@ impl Interval {
     }
 }
 
-impl Spread {
+impl Moments {
     #[inline]
     pub fn add(&mut self, x: f64) {
         self.count += 1;
@@ -81,11 +81,11 @@ impl Spread {
     }
 }
 
-impl FromIterator<f64> for Spread {
+impl FromIterator<f64> for Moments {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        let mut spread = Self::default();
-        values.into_iter().for_each(|x| spread.add(x));
-        spread
+        let mut moments = Self::default();
+        values.into_iter().for_each(|x| moments.add(x));
+        moments
     }
 }
 
@@ -141,18 +141,18 @@ mod tests {
     #[test]
     fn stretches_that_are_merged_give_what_the_whole_does() {
         // Mean 5, and the squares sum to 32.
-        let mut spread = Spread::of(&[2.0, 4.0, 4.0]);
-        spread.merge(&Spread::of(&[4.0, 5.0]));
-        spread.merge(&Spread::of(&[5.0, 7.0, 9.0]));
-        assert_eq!(spread.mean(), Some(5.0));
-        assert!((spread.sd().unwrap() - (32.0f64 / 7.0).sqrt()).abs() < 1e-12);
+        let mut moments = Moments::of(&[2.0, 4.0, 4.0]);
+        moments.merge(&Moments::of(&[4.0, 5.0]));
+        moments.merge(&Moments::of(&[5.0, 7.0, 9.0]));
+        assert_eq!(moments.mean(), Some(5.0));
+        assert!((moments.sd().unwrap() - (32.0f64 / 7.0).sqrt()).abs() < 1e-12);
     }
 
     #[test]
     fn an_interval_matches_a_hand_calculation() {
         // Mean 3, sd √2.5, t 2.7764: the half-width is 2.7764 · √0.5.
-        let spread: Spread = [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().collect();
-        let interval = spread.interval(0.95).unwrap();
+        let moments: Moments = [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().collect();
+        let interval = moments.interval(0.95).unwrap();
         assert!((interval.low - 1.03676).abs() < 1e-4 && (interval.high - 4.96324).abs() < 1e-4);
     }
 }
