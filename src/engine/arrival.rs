@@ -31,18 +31,22 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Why an entity could not be made.
     #[cold]
     pub(super) fn too_many(&self) -> Box<Fault> {
-        match self.entities.alive() {
-            alive if alive < self.entities.most() as usize => {
-                let crowd = self.largest_crowd();
-                self.fault(format!("memory ran out with {alive} entities in the model{crowd}; look for an overloaded station, or lower `--jobs` or `--max-entities`"))
-            }
-            _ => self.past_limit(),
+        let (alive, crowd) = (self.entities.alive(), self.largest_crowd());
+        if alive >= self.entities.most() as usize {
+            return self.past_limit();
         }
+        self.fault(format!(
+            "memory ran out with {alive} entities in the model{crowd}; look for an overloaded \
+             station, or lower `--jobs` or `--max-entities`"
+        ))
     }
 
     fn past_limit(&self) -> Box<Fault> {
         let (most, crowd) = (self.entities.most(), self.largest_crowd());
-        self.fault(format!("more than {most} entities would be in the model at once{crowd}; look for an overloaded station, or raise `--max-entities`"))
+        self.fault(format!(
+            "more than {most} entities would be in the model at once{crowd}; look for an \
+             overloaded station, or raise `--max-entities`"
+        ))
     }
 
     #[inline(always)]

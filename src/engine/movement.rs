@@ -1,11 +1,11 @@
-//! Entities moving from element to element, or being blocked.
+//! Entities moving from element to element.
 
 use super::agenda::{Keyed, Offer, Step};
 use super::entity::EntityId;
 use super::fault::Purpose;
 use super::gate::Move;
 use super::unit::UnitId;
-use super::{Engine, Event, Fate, Happening, Leaving, NONE, Observer, Outcome, Role};
+use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome, Role};
 use crate::model::{ElementId, Kind, Routing, Visit, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -36,36 +36,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             .mark(Step::Moves)
             .offers
             .push(Keyed(ticket, Offer::Ready(entity, unit, routing)));
-    }
-
-    /// There may be room at an element now.
-    #[inline(always)]
-    pub(super) fn wake(&mut self, element: ElementId) {
-        if self.node(element).may_be_awaited {
-            self.wake_waiters(element);
-        }
-    }
-
-    #[inline(never)]
-    fn wake_waiters(&mut self, element: ElementId) {
-        self.wake_gate(element as usize);
-        if let Some(bins) = &self.nodes[element as usize].bins {
-            bins.gates().for_each(|gate| self.wake_gate(gate));
-        }
-        let element = self.model.element(element);
-        if !element.feeders.is_empty() && element.kind.station().is_none() {
-            element.feeders.iter().for_each(|&source| self.prompt_source(source));
-        }
-    }
-
-    #[inline]
-    fn wake_gate(&mut self, gate: usize) {
-        if let Some(first) = self.gates[gate].first(&self.entities) {
-            self.agenda
-                .mark(Step::Moves)
-                .offers
-                .push(Keyed(first.ticket, Offer::Wake(gate as u32)));
-        }
     }
 
     /// As [`send_on`](Self::send_on), when no other move is waiting to be made before this one.
@@ -119,67 +89,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    fn open_gate(&mut self, gate: usize, ticket: u64) -> Outcome {
-        let Some(first) = self.first_at_gate(gate) else { return Ok(()) };
-        if first.ticket == ticket {
-            let place = self.place_for(first).map(|target| (first, target));
-            let Some((mover, target)) = place.or_else(|| self.overtaker(gate)) else {
-                return Ok(());
-            };
-            self.entities.move_on(mover.stamp.entity);
-            self.pass(mover.stamp.entity, mover.unit, target)?;
-        }
-        self.wake_gate(gate);
-        Ok(())
-    }
-
-    /// One further back at a gate who fits where the first does not: a full belt's own head, or one
-    /// who asks a task for other resources.
-    fn overtaker(&self, gate: usize) -> Option<(Move<'m>, VisitId)> {
-        let id = gate as ElementId;
-        let is_choosy = match &self.model.elements.get(gate).filter(|_| !PLAIN)?.kind {
-            Kind::Conveyor(_) => self.model.flows_from(id).any(|flow| flow.to == id),
-            Kind::Station(station) => station.is_task && station.lanes.len() > 1,
-            _ => false,
-        };
-        let is_free =
-            |mover: &&Move| self.units.get(mover.unit as usize).is_none_or(|unit| !unit.is_down);
-        let mut blocked =
-            is_choosy.then(|| self.gates[gate].iter(&self.entities).filter(is_free))?;
-        blocked.find_map(|&mover| Some((mover, self.place_for(mover)?)))
-    }
-
-    /// The longest blocked that is free to move.
     #[inline(always)]
-    pub(super) fn first_at_gate(&mut self, gate: usize) -> Option<Move<'m>> {
-        loop {
-            let first = self.gates[gate].first(&self.entities)?;
-            if !self.is_stranded(first) {
-                return Some(first);
-            }
-        }
-    }
-
-    /// Sets aside an entity on a broken server until the repair ends, and says whether it did.
-    #[inline(always)]
-    fn is_stranded(&mut self, blocked: Move<'m>) -> bool {
-        let is_down = self.units.get(blocked.unit as usize).is_some_and(|unit| unit.is_down);
-        if is_down {
-            let entity = blocked.stamp.entity;
-            self.entities.move_on(entity);
-            let stamp = self.entities.stamp(entity);
-            self.wear_mut(blocked.unit).stranded.push(Move { stamp, ..blocked });
-        }
-        is_down
-    }
-
-    #[inline(always)]
-    fn place_for(&self, mover: Move) -> Option<VisitId> {
+    pub(super) fn place_for(&self, mover: Move) -> Option<VisitId> {
         let from = self.units.get(mover.unit as usize).map_or(NONE, |unit| unit.element);
         self.first_with_room(mover.targets, mover.stamp.entity, from)
     }
 
-    pub(super) fn try_move(&mut self, mover: Move<'m>) -> Outcome {
+    fn try_move(&mut self, mover: Move<'m>) -> Outcome {
         if let Some(target) = self.place_for(mover) {
             return self.pass(mover.stamp.entity, mover.unit, target);
         }
@@ -187,63 +103,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    /// Blocks an entity, until there is room or its turn comes to overflow.
-    #[inline]
-    pub(super) fn hold_up(&mut self, mover: Move<'m>) {
-        self.block(mover);
-        if mover.targets.iter().any(|&target| self.model.visit(target).overflow.is_some()) {
-            self.agenda.mark(Step::Moves).overflows.push(Keyed(mover.ticket, mover));
-        }
-    }
-
-    #[inline(always)]
-    fn block(&mut self, mover: Move<'m>) {
-        let entity = mover.stamp.entity;
-        for &target in mover.targets {
-            let gate = self.gate_of(target, entity);
-            self.gates[gate].add(mover, &self.entities);
-            self.node(self.element_of(target)).may_be_awaited = true;
-        }
-        self.note(
-            Happening::Blocked,
-            entity,
-            self.element_of(self.entities[entity].visit),
-            mover.unit,
-        );
-    }
-
-    /// Follows the overflows from targets that are all full, and says whether the entity got in.
-    /// If not, and it `waits`, it does so for the last, or for any of those that overflow in a circle.
-    pub(super) fn overflow(&mut self, mut mover: Move<'m>, waits: bool) -> Outcome<bool> {
-        let (model, entity) = (self.model, mover.stamp.entity);
-        self.entities.move_on(entity);
-        mover.stamp = self.entities.stamp(entity);
-        let mut tried = Vec::new();
-        while let Some(routing) =
-            mover.targets.iter().find_map(|&target| model.visit(target).overflow.as_ref())
-        {
-            tried.push(mover);
-            // It goes elsewhere instead, so a step of its route is behind it.
-            let step = mover.targets.iter().find_map(|&target| model.visit(target).step);
-            self.entities[entity].step = step.unwrap_or(self.entities[entity].step);
-            mover.targets = self.route(routing, entity)?;
-            if let Some(target) = self.place_for(mover) {
-                return self.pass(mover.stamp.entity, mover.unit, target).map(|()| true);
-            }
-            if let Some(circle) = tried.iter().position(|earlier| earlier.targets == mover.targets)
-            {
-                tried[circle + 1..].iter().filter(|_| waits).for_each(|&other| self.block(other));
-                break;
-            }
-        }
-        if waits {
-            self.block(mover);
-        }
-        Ok(false)
-    }
-
     #[inline(never)]
-    fn pass(&mut self, entity: EntityId, unit: UnitId, target: VisitId) -> Outcome {
+    pub(super) fn pass(&mut self, entity: EntityId, unit: UnitId, target: VisitId) -> Outcome {
         self.depart(entity, unit)?;
         self.enter_inline(entity, target)
     }

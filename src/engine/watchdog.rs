@@ -74,7 +74,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             return Ok(());
         }
         let place = self.largest_crowd();
-        Err(self.fault(format!("the clock has not moved in 50 million events{place}; look for a loop of zero-time steps, or arrivals with no gap")))
+        Err(self.fault(format!(
+            "the clock has not moved in 50 million events{place}; look for a loop of zero-time \
+             steps, or arrivals with no gap"
+        )))
     }
 
     /// Between instants. False if the observer wants no more.
@@ -98,7 +101,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if self.model.run.until.is_none() && stalled_for > MOST_FRUITLESS_EVENTS + 1000 * size {
             let crowds: String =
                 self.crowds().take(10).map(|crowd| format!(" ({crowd})")).collect();
-            return Err(self.fault(format!("no entity has come or gone in 50 million events, so the run may never end{crowds}; look for rosters that never overlap, work that always restarts, or a loop with no way out, or set `until`")));
+            return Err(self.fault(format!(
+                "no entity has come or gone in 50 million events, so the run may never \
+                 end{crowds}; look for rosters that never overlap, work that always restarts, or a \
+                 loop with no way out, or set `until`"
+            )));
         }
         self.watchdog.was_stopped = !self.observer.goes_on(self.now);
         Ok(!self.watchdog.was_stopped)
@@ -144,7 +151,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 .then(|| format!("more are to come from {}", text::list(open, "and"))),
         );
         self.fault(format!(
-            "entities remain that can never move: {}; look for a batch that cannot fill or a roster that has ended, or set `until`",
+            "entities remain that can never move: {}; look for a batch that cannot fill or a \
+             roster that has ended, or set `until`",
             crowds.join(", ")
         ))
     }

@@ -108,7 +108,8 @@ impl<'a> Compiler<'a> {
         if let Some(note) =
             distribution.misleading_mean().filter(|_| place.is_quantity && !table.has("negative"))
         {
-            return Err(table.problem(format!("must state `negative`: {note}"), "add `negative = true` to keep negative values, or `negative = false` to draw them again"));
+            let help = "add `negative = true` to keep negative values, or `negative = false` to draw them again";
+            return Err(table.problem(format!("must state `negative`: {note}"), help));
         }
         if let Law::Const(value) = distribution.law {
             return Ok(Expr::Const(value + distribution.shift));

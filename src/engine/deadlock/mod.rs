@@ -77,7 +77,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let release =
             if needs.any(|need| need.is_held) { "`release` what is held sooner, " } else { "" };
         let message = format!(
-            "deadlock: each waits for the next in {}; {release}add waiting places or units, or limit how many can be inside",
+            "deadlock: each waits for the next in {}; {release}add waiting places or units, or \
+             limit how many can be inside",
             names.join(" → ")
         );
         Err(Box::new(Fault {
