@@ -30,7 +30,10 @@ fn tip_for(flag: &str) -> Option<&'static str> {
     match flag {
         "--vary" => Some("`--vary` belongs to `sweep` and `optimize`; `--set` changes one value"),
         "--reps" | "--runs" | "--repeat" => Some("`-n` sets the number of replications"),
-        "--output" | "--csv" => Some("`> FILE` saves the results as CSV"),
+        "-o" | "--output" | "--csv" => Some("`> FILE` saves the results as CSV"),
+        _ if flag.starts_with(|c: char| c.is_ascii_digit()) => {
+            Some("a setting and its values go together, as in `--vary clerks=2,4`")
+        }
         _ => None,
     }
 }

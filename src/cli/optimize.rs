@@ -24,7 +24,7 @@ use crate::study::search::{
 };
 use crate::study::shard::Shard;
 
-/// Search for the best settings that meet some requirements
+/// Search for the best settings that meet some requirements; the winner is the first row
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("objective").required(true), after_help = "\
 Examples:

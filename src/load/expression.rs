@@ -1,15 +1,14 @@
 //! Resolving an expression's names to indexes, and folding its constants.
 
-use super::Checked;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::names::{BUILT_IN, Meaning};
 use super::problem::Problem;
 use super::value::{Place, Scope};
+use super::{Checked, advice};
 use crate::expr::{self, Binary, Evaluated, Expr, Gauge, Syntax, Term, Unary, Variable};
 use crate::grid::Grid;
 use crate::model::Attribute;
-use crate::random::Family;
 use crate::text;
 
 const FUNCTIONS: [&str; 13] = [
@@ -47,6 +46,7 @@ impl<'a> Compiler<'a> {
                 .message
                 .split_once("; ")
                 .unwrap_or((&error.message, "an expression looks like `2 * size + 90s`"));
+            let help = advice::on_text(text).unwrap_or(help.to_owned());
             Problem::new(field.node.span_of(error.span), message, help)
         })?;
         resolver.resolve(&syntax)
@@ -208,6 +208,8 @@ impl Resolver<'_, '_> {
             format!("a type goes in quotes: `type == '{name}'`")
         } else if let Some(suggestion) = text::did_you_mean(name, known) {
             suggestion
+        } else if let Some(advice) = advice::on_name(name, self.field.key) {
+            advice
         } else if self.field.key == "order" {
             "`order` is \"fifo\", \"lifo\" or an expression such as \"step_time\", smallest first"
                 .to_owned()
@@ -274,15 +276,8 @@ impl Resolver<'_, '_> {
                 ))
             }
             _ => {
-                let help = Family::named(&name.to_lowercase()).map_or_else(
-                    || text::suggestion(name, FUNCTIONS),
-                    |family| {
-                        format!(
-                            "a distribution is a table with named parameters: {}",
-                            super::distribution::template(family)
-                        )
-                    },
-                );
+                let help =
+                    advice::on_call(name).unwrap_or_else(|| text::suggestion(name, FUNCTIONS));
                 Err(self.problem(syntax, format!("there is no function `{name}`"), help))
             }
         }

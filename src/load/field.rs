@@ -1,9 +1,9 @@
 //! Reading one place in a model, and checking its shape.
 
-use super::Checked;
 use super::grammar::{Section, Shape};
 use super::node::{Node, Value};
 use super::problem::{Problem, Span};
+use super::{Checked, advice};
 use crate::text;
 
 /// A node with its path, which names it in messages and keys its random stream.
@@ -189,15 +189,9 @@ impl<'a> Field<'a> {
         owner: &str,
         known: impl Iterator<Item = &'k str> + Clone,
     ) -> Problem {
-        let habit = HABITS
-            .iter()
-            .find(|(written, ours)| *written == self.key && known.clone().any(|key| key == *ours));
-        let help = match habit {
-            Some(("capacity", "servers")) => CAPACITY.to_owned(),
-            Some((_, ours)) => format!("did you mean `{ours}`?"),
-            None => text::did_you_mean(self.key, known.clone())
-                .unwrap_or_else(|| format!("{owner} has the keys {}", text::list(known, "and"))),
-        };
+        let help = advice::on_key(self.key, known.clone())
+            .or_else(|| text::did_you_mean(self.key, known.clone()))
+            .unwrap_or_else(|| format!("{owner} has the keys {}", text::list(known, "and")));
         Problem::new(self.key_span, format!("unknown key `{}`", self.path), help)
     }
 
@@ -210,31 +204,3 @@ impl<'a> Field<'a> {
         self.get(key).and_then(|field| field.flag().ok()).unwrap_or(default)
     }
 }
-
-const CAPACITY: &str = "did you mean `servers`? `queue` is the places to wait, and `batch` how many are served together";
-
-/// Words from other simulators, and ours for the same thing.
-const HABITS: [(&str, &str); 22] = [
-    ("capacity", "servers"),
-    ("capacity", "count"),
-    ("count", "servers"),
-    ("machines", "servers"),
-    ("servers", "count"),
-    ("buffer", "queue"),
-    ("service", "time"),
-    ("service_time", "time"),
-    ("duration", "time"),
-    ("duration", "until"),
-    ("end", "until"),
-    ("next", "to"),
-    ("interarrival", "every"),
-    ("rate", "mean"),
-    ("std", "sd"),
-    ("sigma", "sd"),
-    ("mtbf", "uptime"),
-    ("mttf", "uptime"),
-    ("mttr", "repair"),
-    ("resource", "needs"),
-    ("discipline", "order"),
-    ("type", "kind"),
-];

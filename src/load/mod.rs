@@ -1,5 +1,6 @@
 //! From a model's text to a checked [`Model`]: parse, apply overrides, compile, verify.
 
+mod advice;
 mod calendar;
 mod columns;
 mod compiler;
@@ -68,7 +69,17 @@ impl ModelFile {
     /// `-` is standard input.
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
-        let unreadable = |error| anyhow!("cannot read `{name}`: {error}");
+        let is_data = |extension| ["csv", "tsv", "xlsx"].into_iter().any(|data| extension == data);
+        ensure!(
+            !path.extension().is_some_and(is_data),
+            "`{name}` is data, not a model; `flowsim fit` and `flowsim arrivals` read data, and `flowsim new` prints a model"
+        );
+        let unreadable = |error| match path.with_extension("toml") {
+            model if model != path && model.is_file() => {
+                anyhow!("cannot read `{name}`; did you mean `{}`?", model.display())
+            }
+            _ => anyhow!("cannot read `{name}`: {error}"),
+        };
         let input: Box<dyn Read> = match path.to_str() {
             Some("-") => Box::new(std::io::stdin()),
             _ => Box::new(File::open(path).map_err(unreadable)?),

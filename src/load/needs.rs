@@ -1,10 +1,10 @@
 //! `needs`, `hold` and `release`.
 
-use super::Checked;
 use super::compiler::Compiler;
 use super::field::Field;
-use super::problem::Span;
+use super::problem::{Problem, Span};
 use super::value::Bounds;
+use super::{Checked, advice};
 use crate::model::{Claim, Need};
 
 const EXAMPLE: &str =
@@ -68,6 +68,10 @@ impl<'a> Compiler<'a> {
 
     fn claim(&mut self, name: &'a str, span: Span, units: u32) -> Checked<Claim> {
         self.used.insert(("resource", name));
-        Ok(Claim { resource: self.find_element(name, span, |kind| kind == "resource")?, units })
+        let resource =
+            self.find_element(name, span, |kind| kind == "resource").map_err(|problem| {
+                Problem { help: advice::on_resource(name).unwrap_or(problem.help), ..problem }
+            })?;
+        Ok(Claim { resource, units })
     }
 }

@@ -46,13 +46,16 @@ impl Node {
             ));
         }
         let table =
-            DeTable::parse(text).map_err(|error| syntax_problem(&error, Span::default()))?;
+            DeTable::parse(text).map_err(|error| syntax_problem(&error, text, Span::default()))?;
         Self::convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), Span::default())
     }
 
     /// A value that starts at `origin`.
     pub fn parse_value(text: &str, origin: Span) -> Checked<Self> {
-        Self::convert(DeValue::parse(text).map_err(|error| syntax_problem(&error, origin))?, origin)
+        Self::convert(
+            DeValue::parse(text).map_err(|error| syntax_problem(&error, text, origin))?,
+            origin,
+        )
     }
 
     fn convert(value: Spanned<DeValue>, origin: Span) -> Checked<Self> {
@@ -167,9 +170,12 @@ impl Node {
     }
 }
 
-fn syntax_problem(error: &toml::de::Error, origin: Span) -> Problem {
+fn syntax_problem(error: &toml::de::Error, text: &str, origin: Span) -> Problem {
     let message = error.message();
-    let help = if message.contains("recurs") {
+    let rest = error.span().and_then(|span| text.get(span.start..)?.lines().next());
+    let help = if rest.is_some_and(|rest| rest.contains(['“', '”', '‘', '’'])) {
+        "these quotes are curly, as a word processor makes them; use straight ones: \""
+    } else if message.contains("recurs") {
         "tables and lists may be nested 80 deep at most"
     } else if message.contains("duplicate") {
         "each key and each element may be written only once"

@@ -150,6 +150,10 @@ impl Model {
         self.each_element().map_while(|(id, element)| Some((id, element.kind.source()?)))
     }
 
+    pub fn schedules(&self) -> impl Iterator<Item = (ElementId, &Schedule)> {
+        self.sources().filter_map(|(id, source)| Some((id, source.arrivals.schedule()?)))
+    }
+
     /// An element's plain visit, then its steps.
     pub fn visits_to(&self, id: ElementId) -> impl Iterator<Item = &Visit> + Clone {
         [id].into_iter()

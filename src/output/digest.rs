@@ -158,14 +158,23 @@ impl<'a> Digest<'a> {
     }
 
     /// The most strained first. What only [seems busy](crate::study::facts::Facts::seem_busy) comes
-    /// after the others, unless its queue is about the longest.
+    /// after the others, unless its queue is about the longest, or it is a resource that alone is used up.
     pub fn ranked(&self) -> Vec<&Workplace<'a>> {
         let facts = &self.study.plan.scenarios[self.scenario].facts;
         let seem_busy: HashSet<&str> = facts.seem_busy.iter().map(String::as_str).collect();
         let longest = self.longest_queue().map_or(0.0, Workplace::queue_mean);
         let held_up = self.held_up().map(|place| place.name);
+        let is_used_up = |place: &Workplace| {
+            let is_strained =
+                |other: &&Workplace| other.strain().is_some_and(|strain| strain >= 0.75);
+            place.strain().is_some_and(|strain| strain >= 0.9)
+                && self.mean(place.name, "entered").is_none()
+                && self.workplaces.iter().filter(is_strained).nth(1).is_none()
+        };
         let key = |place: &Workplace| {
-            let has_slack = seem_busy.contains(place.name) && place.queue_mean() <= 0.9 * longest;
+            let has_slack = seem_busy.contains(place.name)
+                && place.queue_mean() <= 0.9 * longest
+                && !is_used_up(place);
             let strain = place.strain().map_or(-1, |strain| (strain * 1e6).round() as i64);
             std::cmp::Reverse((
                 held_up == Some(place.name),
@@ -184,6 +193,23 @@ impl<'a> Digest<'a> {
             .into_iter()
             .next()
             .filter(|place| place.strain().is_some_and(|strain| strain > 0.0))
+    }
+
+    /// A station that is much blocked though nothing with servers is strained, with the share of its time.
+    fn blocked(&self) -> Option<(&'a str, f64)> {
+        self.bottleneck()?.strain().filter(|&strain| strain < 0.5)?;
+        let shares =
+            self.workplaces.iter().filter_map(|place| Some((place.name, place.shares?[3])));
+        shares.filter(|&(_, blocked)| blocked >= 0.25).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The bottleneck in a few words.
+    pub fn brief_verdict(&self) -> Option<String> {
+        let place = self.bottleneck()?;
+        Some(match self.blocked() {
+            Some((name, share)) => format!("after {name} (blocked {})", percent(share)),
+            None => format!("{} ({})", place.name, percent(place.strain()?)),
+        })
     }
 
     /// Names the bottleneck, and the longest queue if that is elsewhere.
@@ -206,6 +232,10 @@ impl<'a> Digest<'a> {
             _ if self.held_up().is_some() => format!(
                 "The bottleneck is `{name}`, {share} and waiting for a resource for another {}.",
                 percent(waiting / (1.0 - closed))
+            ),
+            _ if let Some((name, share)) = self.blocked() => format!(
+                "The bottleneck comes after `{name}`, which is blocked {} of the time; `flowsim check` gives the loads of conveyors too.",
+                percent(share)
             ),
             ..0.5 => format!("Nothing is near its limit: the busiest is `{name}`, {share}."),
             _ => format!("The bottleneck is `{name}`, {share}."),

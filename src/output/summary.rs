@@ -148,10 +148,7 @@ pub fn scenarios(study: Study) -> Table {
         row.extend(
             responses.iter().map(|response| Reading::cell(study.reading(index, &response.path))),
         );
-        let digest = Digest::of(study, index);
-        let bottleneck = digest
-            .bottleneck()
-            .and_then(|place| Some(format!("{} ({})", place.name, percent(place.strain()?))));
+        let bottleneck = Digest::of(study, index).brief_verdict();
         row.push(bottleneck.map_or(Cell::Empty, Cell::Text));
         table.push(row);
     }

@@ -25,7 +25,7 @@ pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f
     let short_warmup = judge.short_warmup().filter(|_| growth.is_empty());
     let others = [
         short_warmup,
-        judge.standstill(),
+        judge.standstill().or_else(|| judge.nothing_completed()),
         judge.unfinished(),
         judge.early_end(),
         judge.nothing_measured(),
@@ -114,6 +114,14 @@ impl Judge<'_> {
         Some(format!(
             "entities were inside but none completed in the second half{when}; unless the run is too short for them, they are stuck: look for resources that are never free together, or work that always restarts"
         ))
+    }
+
+    fn nothing_completed(&self) -> Option<String> {
+        let until = rounded(self.facts.until.filter(|_| self.facts.is_endless)?);
+        let has_none = |metric| self.system(metric).is_none_or(|count| count == 0.0);
+        ["completed", "lost", "scrapped"].into_iter().all(has_none).then(|| {
+            format!("no entity left before the run ended at time {until}; is it too short, or does `until` lack a unit?")
+        })
     }
 
     fn unfinished(&self) -> Option<String> {

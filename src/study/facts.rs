@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::oversights;
 use super::signs::queues;
 use crate::expr::{Expr, Variable};
-use crate::model::{Arrivals, Draw, ElementId, Kind, Model, Schedule, Timetable};
-use crate::text::{percent, rounded};
+use crate::model::{Arrivals, Kind, Model, Schedule, Timetable};
+use crate::text::percent;
 use crate::traffic::{Estimate, Load};
 
 /// Of the queues that grow, only so many are named.
@@ -63,31 +64,6 @@ pub fn no_steady_state(model: &Model, load: &Load) -> String {
     )
 }
 
-/// For each normal whose real mean is not the one that it states.
-pub fn misleading_means(model: &Model) -> Vec<String> {
-    let note = |draw: &Draw| {
-        let key = &model.streams[draw.stream as usize].key;
-        Some(format!("`{key}`: {}", draw.distribution.misleading_mean()?))
-    };
-    let mut notes: Vec<_> = model.draws.iter().filter_map(note).collect();
-    notes.dedup();
-    notes
-}
-
-fn schedules(model: &Model) -> impl Iterator<Item = (ElementId, &Schedule)> {
-    model.sources().filter_map(|(id, source)| Some((id, source.arrivals.schedule()?)))
-}
-
-fn ends_in_first_block(model: &Model) -> Option<String> {
-    let until = model.run.until?;
-    let (id, _) = schedules(model)
-        .find(|(_, schedule)| schedule.amounts.len() > 1 && until < schedule.block)?;
-    let (until, source) = (rounded(until), model.describe(id));
-    Some(format!(
-        "the run ends at time {until}, within the first block of the schedule of {source}; does `until` lack a unit?"
-    ))
-}
-
 impl Facts {
     pub fn of(model: &Model) -> Self {
         let is_timed = |arrivals: &Arrivals| {
@@ -119,7 +95,7 @@ impl Facts {
             is_timed: model
                 .sources()
                 .any(|(_, source)| is_timed(&source.arrivals) && source.limit.is_none()),
-            outlasts_run: schedules(model).any(|(_, schedule)| {
+            outlasts_run: model.schedules().any(|(_, schedule)| {
                 model.run.until.is_some_and(|until| schedule.length() >= until)
             }),
             is_steady: cycles >= 4.0,
@@ -132,10 +108,7 @@ impl Facts {
                 .take(MOST_NAMED)
                 .map(|load| (name(load.element), no_steady_state(model, load)))
                 .collect(),
-            standing: misleading_means(model)
-                .into_iter()
-                .chain(ends_in_first_block(model))
-                .collect(),
+            standing: oversights::of(model),
         }
     }
 }

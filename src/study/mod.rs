@@ -9,6 +9,7 @@ pub mod journal;
 pub mod layout;
 pub mod merge;
 pub mod origin;
+pub mod oversights;
 pub mod period;
 pub mod plan;
 pub mod precision;

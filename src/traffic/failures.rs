@@ -6,7 +6,7 @@
 use super::hours::mean_units;
 use super::lanes::Lanes;
 use super::means::Means;
-use crate::model::{Breakdown, Clock, Interrupted, Kind, Staffing};
+use crate::model::{Breakdown, Clock, Interrupted, Kind, Model, Staffing};
 
 /// What uses up uptimes, in each unit of time.
 #[derive(Clone, Copy)]
@@ -29,7 +29,8 @@ pub fn of<'m>(kind: &'m Kind, usage: Usage, means: &Means) -> Vec<Failures<'m>> 
     let Some(staffing) = kind.staffing().filter(|staffing| !staffing.breakdowns.is_empty()) else {
         return Vec::new();
     };
-    let units = Lanes::exactly(mean_units(staffing)).peaking_at(staffing.size().into());
+    let units =
+        Lanes::exactly(mean_units(means.model, staffing)).peaking_at(staffing.size().into());
     let modes = staffing.breakdowns.iter();
     let mut all: Vec<_> = modes.map(|mode| Failures::at_once(mode, usage, units, means)).collect();
     let down_share =
@@ -81,12 +82,17 @@ impl<'m> Failures<'m> {
     }
 
     /// The calls on a crew in each unit of time, and why they are in doubt.
-    pub fn calls(&self, staffing: &Staffing, crew_has_shifts: bool) -> (Lanes, Vec<&'static str>) {
+    pub fn calls(
+        &self,
+        model: &Model,
+        staffing: &Staffing,
+        crew_has_shifts: bool,
+    ) -> (Lanes, Vec<&'static str>) {
         let most = match self.mode.clock {
             Clock::Busy | Clock::Parts => return (self.rate, self.reasons.clone()),
             Clock::Open => 1.0,
             // Units fail off shift too.
-            Clock::Calendar => f64::from(staffing.size()) / mean_units(staffing),
+            Clock::Calendar => f64::from(staffing.size()) / mean_units(model, staffing),
         };
         let likely = if crew_has_shifts { 1.0 } else { most };
         // A unit that waits for a crew does not fail again, so these calls never swamp one.

@@ -2,10 +2,34 @@
 
 use super::lanes::is_close;
 use crate::grid::Grid;
-use crate::model::{ElementId, Model, Need, Staffing, Timetable, UNLIMITED};
+use crate::model::{Cursor, ElementId, Model, Need, Staffing, Timetable, UNLIMITED};
 
-pub fn open_share(calendar: &Option<Timetable>) -> f64 {
-    calendar.as_ref().map_or(1.0, Timetable::mean)
+/// The length of a run that is shorter than a timetable's period, and so sees only a part of it.
+fn part_seen(model: &Model, timetable: &Timetable) -> Option<f64> {
+    model
+        .run
+        .until
+        .filter(|&until| until > 0.0 && timetable.period().is_some_and(|period| until < period))
+}
+
+/// The mean, from time 0, of the product of the timetables' counts.
+fn mean_until<'t>(end: f64, timetables: impl IntoIterator<Item = &'t Timetable>) -> f64 {
+    let mut cursors: Vec<_> = timetables.into_iter().map(|t| t.cursor(Grid::WHOLE)).collect();
+    let (mut now, mut area) = (0.0, 0.0);
+    while now < end {
+        let count: u32 = cursors.iter_mut().map(|cursor| cursor.seek(now)).product();
+        let next = cursors.iter().map(Cursor::next_change).fold(end, f64::min);
+        (now, area) = (next, area + f64::from(count) * (next - now));
+    }
+    area / end
+}
+
+fn mean(model: &Model, timetable: &Timetable) -> f64 {
+    part_seen(model, timetable).map_or_else(|| timetable.mean(), |end| mean_until(end, [timetable]))
+}
+
+pub fn open_share(model: &Model, calendar: &Option<Timetable>) -> f64 {
+    calendar.as_ref().map_or(1.0, |calendar| mean(model, calendar))
 }
 
 /// The least open of the resources without which no visit to a station can be served.
@@ -19,29 +43,22 @@ pub fn shortest_hours(model: &Model, id: ElementId) -> Option<&Staffing> {
     });
     by_all
         .filter_map(|resource| model.element(resource).kind.staffing())
-        .min_by(|a, b| open_share(&a.calendar).total_cmp(&open_share(&b.calendar)))
+        .min_by(|a, b| open_share(model, &a.calendar).total_cmp(&open_share(model, &b.calendar)))
 }
 
-/// The units on shift, in the long run.
-pub fn mean_units(staffing: &Staffing) -> f64 {
-    let Staffing { roster, calendar, .. } = staffing;
-    let apart = roster.mean().min(UNLIMITED.into()) * open_share(calendar);
+/// The units on shift: in the long run, or in a run that sees only a part of their period.
+pub fn mean_units(model: &Model, Staffing { roster, calendar, .. }: &Staffing) -> f64 {
     let together = || {
         let (calendar, cycle) = (calendar.as_ref()?, roster.period()?);
         let week = calendar.period()?;
-        let mut spans = (1..=60).map(|cycles| f64::from(cycles) * cycle.max(week));
         let is_whole = |count: f64| count < 1e4 && is_close(count, count.round());
+        let mut spans = (1..=60).map(|cycles| f64::from(cycles) * cycle.max(week));
         let span = spans.find(|span| is_whole(span / cycle.min(week)))?;
-        let [mut roster, mut calendar] = [roster, calendar].map(|t| t.cursor(Grid::WHOLE));
-        let (mut now, mut area) = (0.0, 0.0);
-        while now < span {
-            let count = roster.seek(now) * calendar.seek(now);
-            let next = roster.next_change().min(calendar.next_change()).min(span);
-            (now, area) = (next, area + f64::from(count) * (next - now));
-        }
-        Some(area / span)
+        let seen = part_seen(model, calendar).or(part_seen(model, roster));
+        Some(mean_until(seen.unwrap_or(span), [roster, calendar]))
     };
-    together().unwrap_or(apart)
+    together()
+        .unwrap_or_else(|| mean(model, roster).min(UNLIMITED.into()) * open_share(model, calendar))
 }
 
 /// At most this many units go off shift in each unit of time.

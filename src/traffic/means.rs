@@ -36,7 +36,7 @@ enum Setter<'m> {
 }
 
 pub struct Means<'m> {
-    model: &'m Model,
+    pub model: &'m Model,
     draws: Vec<Mean>,
     /// What sets each attribute: anywhere, or in a type's own table.
     setters: BTreeMap<(u32, Option<TypeId>), Setter<'m>>,

@@ -8,7 +8,7 @@ use crate::model::{Arrivals, Schedule, Source};
 
 /// `None` if it has no rate of its own: its entities come on demand, or all at once.
 pub fn rate(source: &Source, means: &Means) -> Option<Lanes> {
-    let open = open_share(&source.calendar);
+    let open = open_share(means.model, &source.calendar);
     let while_open = Lanes::exactly(open).peaking_at(1.0);
     let of_blocks = |schedule: &Schedule| {
         let amounts = schedule.amounts.iter().map(|amount| means.amount(amount, 0));

@@ -141,7 +141,8 @@ impl<'a> Ledger<'a> {
             let claims = needs.iter().flat_map(|need| &need.options);
             let mut crews =
                 claims.filter_map(|claim| model.element(claim.resource).kind.staffing());
-            let (calls, reasons) = failures.calls(staffing, crews.any(Staffing::has_shifts));
+            let (calls, reasons) =
+                failures.calls(self.network.model, staffing, crews.any(Staffing::has_shifts));
             let mut doubts = self.demands[id as usize].doubts.clone();
             doubts.extend(reasons.into_iter().map(|reason| Doubt { element: id, reason }));
             self.claim(id, needs, calls, failures.repair, &doubts);
@@ -149,7 +150,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn load(&mut self, id: ElementId, staffing: &Staffing) -> Load {
-        let (model, units) = (self.network.model, mean_units(staffing));
+        let (model, units) = (self.network.model, mean_units(self.network.model, staffing));
         let mut demand = self.demands[id as usize].clone();
         let mut reasons = Vec::new();
         let mut parts = staffing.breakdowns.iter().map(|mode| mode.part).chain(staffing.preempt);
@@ -178,9 +179,9 @@ impl<'a> Ledger<'a> {
         let overtime = closings(staffing) * overrun;
         reasons.extend((overtime > 0.0).then_some("may work, or be repaired, after its shift"));
         let (mut most, mut likely) = (units + overtime, units);
-        let own_hours = open_share(&staffing.calendar);
+        let own_hours = open_share(model, &staffing.calendar);
         if let Some(resource) = shortest_hours(model, id)
-            && let hours = open_share(&resource.calendar)
+            && let hours = open_share(model, &resource.calendar)
             && hours < own_hours
         {
             likely = units * hours / own_hours;

@@ -14,7 +14,7 @@ fn of_file(arguments: &str) -> Loads {
 fn model(elements: &str) -> String {
     let source = "source.in = { every = { kind = 'exp', mean = 1 }, to = 'a' }";
     let source = if elements.starts_with("source.") { "" } else { source };
-    format!("time_unit = 'min'\nrun.until = 2000\n{source}\n{elements}")
+    format!("time_unit = 'min'\nrun.until = 2880\n{source}\n{elements}")
 }
 
 fn loads(elements: &str) -> Loads {

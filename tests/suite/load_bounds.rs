@@ -6,7 +6,9 @@ use flowsim::traffic::Estimate;
 use crate::support::{flowsim_reading, rows, run_text};
 
 fn model(elements: &str) -> String {
-    format!("time_unit = 'min'\nrun.until = 100\nsource.in = {{ every = 4, to = 'a' }}\n{elements}")
+    format!(
+        "time_unit = 'min'\nrun.until = '70d'\nsource.in = {{ every = 4, to = 'a' }}\n{elements}"
+    )
 }
 
 /// The least, the likely and the greatest load. An empty cell is a bound that does not exist.

@@ -1,6 +1,6 @@
 //! What a newcomer is likely to get wrong, and the advice that leads to the cure.
 
-use crate::support::{Statistics, flowsim, flowsim_reading, run_text};
+use crate::support::{Statistics, flowsim, flowsim_reading, rows, run_text};
 
 /// A truck every 30 minutes in working hours, each taking the only door for 40: a load of 4/3.
 const DOCK: &str = "
@@ -82,4 +82,82 @@ fn check_points_out_a_hold_that_is_never_released() {
             .contains("until the entity leaves")
     };
     assert!(ward("") && !ward("release = 'bed',"));
+}
+
+#[test]
+fn a_run_of_one_shift_is_judged_by_that_shift() {
+    let model = "time_unit = 'min'
+        run = { start = '08:00', until = '8h' }
+        calendar.day.open = '08:00-16:00'
+        source.s = { every = 10, to = 'desk' }
+        station.desk = { time = 5, calendar = 'day', to = 'exit' }";
+    let load = |flags: &str| {
+        let loads = flowsim_reading(&format!("check - --format csv {flags}"), model);
+        rows(loads.output())[0]["load"].parse::<f64>().unwrap()
+    };
+    assert!((load("") - 0.5).abs() < 1e-9 && (load("--set run.until=70d") - 1.5).abs() < 1e-9);
+    assert_eq!(run_text(model, "").stderr, "");
+}
+
+#[test]
+fn the_summary_finds_a_bottleneck_that_is_a_belt_or_a_held_resource() {
+    let belt = "run.until = 1000
+        source.s = { every = 2, to = 'pay' }
+        station.pay = { time = 1, queue = 5, to = 'tunnel' }
+        conveyor.tunnel = { length = 36, speed = 1, spacing = 6, to = 'exit' }";
+    assert!(run_text(belt, "--summary").output().contains("The bottleneck comes after `pay`"));
+    let pallet = "run.until = 1000
+        resource.pallet = {}
+        source.s = { every = 2.5, to = 'a' }
+        station.a = { time = 1, hold = 'pallet', to = 'b' }
+        station.b = { time = 1, to = 'c' }
+        station.c = { time = 1, to = 'exit' }";
+    assert!(run_text(pallet, "--summary").output().contains("The bottleneck is `pallet`"));
+}
+
+#[test]
+fn what_is_seldom_meant_is_cautioned_and_its_cure_is_not() {
+    let day = "source.s = { schedule = { block = '8h', counts = [0, 9, 0] }, to = 'exit' }";
+    let carts = "source.s = { every = 10, to = 'cart' }
+        pack.cart = { size = 10, to = 'exit' }
+        measure.ok = { at = 'exit', value = 'age <= 30' }";
+    let belt = "source.s = { every = { kind = 'exp', mean = 12 }, to = 'belt' }
+        conveyor.belt = { length = 30, speed = 1, spacing = 1, to = 'exit' }";
+    let late = "source.s = { every = 10, start = '2d', to = 'exit' }";
+    let slow = "source.s = { every = '2d', to = 'exit' }";
+    for (model, mistake, cure, caution) in [
+        (day, "run.start=08:00", "run.start=00:00", "not at midnight"),
+        (carts, "cart.size=10", "cart.to=open --set unpack.open.to=exit", "whole loads"),
+        (belt, "s.when_full=lose", "s.when_full=wait", "cleared the entrance"),
+        (late, "s.every=10", "s.start=1h", "after the run has ended"),
+        (slow, "s.start=0", "s.every=1h", "lack a unit"),
+    ] {
+        let model = format!("time_unit = 'min'\nrun.until = '1d'\n{model}");
+        run_text(&model, &format!("--set {mistake}")).assert_fails(0, &[caution]);
+        let cured = run_text(&model, &format!("--set {cure}"));
+        assert!(cured.code == Some(0) && !cured.stderr.contains(caution), "{}", cured.stderr);
+    }
+}
+
+#[test]
+fn values_as_other_tools_spell_them_get_ours() {
+    for (setting, advice) in [
+        ("desk.time=TRIA(1,2,4.5)", "kind = \"tri\""),
+        ("desk.time=random.expovariate(2)", "kind = \"exp\""),
+        ("desk.needs=ann or bob", "any = "),
+        ("desk.calendar=Sat 08:00-18:00", "open = \"Sat 08:00-18:00\""),
+        ("desk.balk=3", "`queue`"),
+        ("desk.set.priority=high", "smallest goes first"),
+        ("prompt.value=time_in_system", "`age`"),
+        ("prompt.type=a", "NAME.TYPE.mean"),
+    ] {
+        flowsim(&format!("run models/starter.toml --set '{setting}'")).assert_fails(2, &[advice]);
+    }
+    run_text("name = “dock”", "").assert_fails(2, &["curly"]);
+    flowsim("run models/starter").assert_fails(2, &["did you mean `models/starter.toml`"]);
+    flowsim("run log.csv").assert_fails(2, &["is data"]);
+    flowsim("sweep models/starter.toml --vary clerks 2,4").assert_fails(2, &["="]);
+    let search = "optimize models/starter.toml --vary clerks=2,3 --minimize clerks --require";
+    flowsim(&format!("{search} 'desk.utilization<80'")).assert_fails(2, &["as 0.8"]);
+    flowsim(&format!("{search} 'desk.waited <= 5%'")).assert_fails(2, &["as 0.05"]);
 }

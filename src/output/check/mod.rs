@@ -124,7 +124,7 @@ impl<'m> Check<'m> {
         let some_end = self.model.sources().any(|(_, source)| !source.is_endless());
         let lasting = some_end.then(|| Estimate::lasting(self.model));
         let overloads = lasting.as_ref().unwrap_or(&self.estimate).overloads(self.model);
-        let mut cautions = facts::misleading_means(self.model);
+        let mut cautions = crate::study::oversights::of(self.model);
         cautions.extend(overloads.iter().map(|load| facts::no_steady_state(self.model, load)));
         let told: BTreeSet<_> = overloads.iter().map(|load| load.element).collect();
         for load in self.estimate.loads.iter().filter(|load| !told.contains(&load.element)) {

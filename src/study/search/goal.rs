@@ -102,6 +102,20 @@ impl Formula {
         })
     }
 
+    /// A share's limit above 1 would always or never be met.
+    fn refuse_percentage(&self, limit: &Self) -> Result<()> {
+        let metric = self.text.rsplit('.').next().unwrap_or_default().trim();
+        let is_share = matches!(metric, "utilization" | "waited") || metric.starts_with("share_");
+        match (&self.expr, limit.expr.constant()) {
+            (Expr::Variable(_), Some(limit)) if is_share && limit > 1.0 => bail!(
+                "`{}` is a share from 0 to 1; write {limit} % as {}",
+                self.text.trim(),
+                limit / 100.0
+            ),
+            _ => Ok(()),
+        }
+    }
+
     fn has_statistics(&self) -> bool {
         self.names.iter().any(|name| matches!(name, Name::Statistic(_)))
     }
@@ -193,6 +207,7 @@ impl Goal {
                     } else {
                         (right, left, -sign)
                     };
+                    subject.refuse_percentage(&limit)?;
                     goal.requirements.push(Requirement {
                         subject,
                         limit,
