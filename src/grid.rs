@@ -17,6 +17,12 @@ pub fn end_of_instant(time: f64) -> f64 {
     f64::from_bits(time.to_bits() + SAME_INSTANT)
 }
 
+/// How far off a sum of differences of times up to `now` may be.
+#[inline(always)]
+pub fn rounding_at(now: f64) -> f64 {
+    now * (SAME_INSTANT as f64 * f64::EPSILON)
+}
+
 /// Whether two numbers differ only by rounding. Very large ones, such as quoted names, must be equal.
 pub fn is_same(a: f64, b: f64) -> bool {
     a == b || a.abs() < 1e12 && a.to_bits().abs_diff(b.to_bits()) <= SAME_INSTANT

@@ -5,12 +5,14 @@ use super::effort::EffortId;
 use super::fault::Purpose;
 use super::unit::{Activity, UnitId, User, Wear};
 use super::{Engine, Happening, NONE, Observer, Outcome};
+use crate::grid::rounding_at;
 use crate::model::{Breakdown, Clock, Interrupted};
 
 impl<'m> Wear<'m> {
     /// Marks as failed each mode on this clock that has run out at this reading, and says whether any has.
     pub fn expire(&mut self, clock: Clock, reading: f64, now: f64) -> bool {
         let before = self.failed.len();
+        let reading = if clock == Clock::Parts { reading } else { reading + rounding_at(now) };
         for (index, mode) in (0..).zip(self.modes) {
             if mode.clock == clock && self.limits[index as usize] <= reading {
                 self.mark_failed(index, now);

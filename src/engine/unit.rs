@@ -13,7 +13,7 @@ use super::effort::{Effort, EffortId};
 use super::entity::EntityId;
 use super::gate::Move;
 use super::{Entity, Event, Happening, NONE, Observer, Span};
-use crate::grid::{Grid, SAME_INSTANT};
+use crate::grid::{Grid, rounding_at};
 use crate::model::{Breakdown, Clock, ElementId};
 
 pub type UnitId = u32;
@@ -265,8 +265,7 @@ impl<'m> Unit<'m> {
         if self.activity == Activity::Work {
             wear.worked = grid.add(wear.worked, worked);
         }
-        // Interrupted stints are differences of times, and so carry the rounding of `now`.
-        if wear.worked + now * (SAME_INSTANT as f64 * f64::EPSILON) < wear.busy_limit {
+        if wear.worked + rounding_at(now) < wear.busy_limit {
             return false;
         }
         wear.worked = wear.worked.max(wear.busy_limit);

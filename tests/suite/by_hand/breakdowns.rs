@@ -1,3 +1,4 @@
+use crate::support::{rows, run_text};
 use crate::timeline::{Timeline, timeline};
 
 #[track_caller]
@@ -174,4 +175,24 @@ fn interrupted_work_gives_back_its_needs() {
     )
     .exits("7")
     .shares("op", "busy=7");
+}
+
+#[test]
+fn modes_that_run_out_together_are_repaired_in_the_order_written_whatever_the_rounding() {
+    // Every third failure of the first mode falls with one of the second, so 1 is repaired before 7.
+    let model = "run.until = 3000
+         source.s = { every = { kind = 'exp', mean = 3 }, to = 'a' }
+         [station.a]
+         time = { kind = 'exp', mean = 0.2 }
+         breakdown = [{ uptime = 0.7, repair = 1 }, { uptime = 2.1, repair = 7 }]
+         to = 'exit'";
+    let trace = rows(run_text(model, "--trace -").output());
+    let times = |event: &str| -> Vec<f64> {
+        let events = trace.iter().filter(|row| row["event"] == event);
+        events.map(|row| row["time"].parse().unwrap()).collect()
+    };
+    let repairs = times("failed").into_iter().zip(times("repaired"));
+    let lengths: Vec<_> = repairs.map(|(failed, repaired)| (repaired - failed).round()).collect();
+    assert!(lengths.len() > 300);
+    assert!(lengths.chunks_exact(4).all(|cycle| cycle == [1.0, 1.0, 1.0, 7.0]), "{lengths:?}");
 }
