@@ -17,8 +17,8 @@ pub struct Standing {
     /// The last shortages that were reported may not all have been 0.
     pub was_short: bool,
     pub asking: Asking,
-    /// The resources that the best requests are short of, each with who is short.
-    pub held_back: Vec<(ElementId, Request)>,
+    /// The units that the best requests cannot get, each with whose request it is.
+    pub held_back: Vec<(Claim, Request)>,
 }
 
 #[derive(Clone, Copy)]
@@ -174,7 +174,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         claims: &mut Vec<Claim>,
     ) -> bool {
         let held_back = &self.contests[contest as usize].held_back;
-        let is_open = |resource| held_back.iter().all(|&(other, _)| other != resource);
+        let is_open = |resource| held_back.iter().all(|(other, _)| other.resource != resource);
         let may_preempt = || {
             needs
                 .iter()
@@ -216,9 +216,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             {
                 let size = |claim: &Claim| self.nodes[claim.resource as usize].units.len() as u32;
                 let hopeful = need.options.iter().filter(|claim| wanted(claim) <= size(claim));
-                self.contests[contest as usize]
-                    .held_back
-                    .extend(hopeful.map(|claim| (claim.resource, request)));
+                self.contests[contest as usize].held_back.extend(
+                    hopeful.map(|claim| (Claim { units: wanted(claim), ..*claim }, request)),
+                );
             }
         }
     }

@@ -198,8 +198,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         // Units that are being saved up for a larger request are not to be had.
         let saved = self.contests[contest as usize].held_back.iter().filter(|_| starts == 0);
         let saved: Vec<_> = saved
-            .filter(|(resource, _)| self.requests_for(*resource) > 0)
-            .map(|(resource, _)| (*resource, NONE / 1024))
+            .filter(|(claim, _)| self.requests_for(claim.resource) > 0)
+            .map(|(claim, _)| (claim.resource, NONE / 1024))
             .collect();
         spoken.extend(saved);
         starts + self.speak_for(1, visit.needs.iter(), &mut spoken)

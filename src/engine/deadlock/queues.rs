@@ -100,7 +100,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         self.wait_behind_rivals(condition, id, needs, rank);
     }
 
-    /// A request with this priority and time cannot be met before those that hold back what it needs.
+    /// A request with this priority and time waits while an earlier one is short of what it needs.
     pub(super) fn wait_behind_rivals(
         &mut self,
         condition: Condition,
@@ -110,12 +110,12 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     ) {
         let engine = self.engine;
         let Some(contest) = engine.model.element(element).contest else { return };
-        for (resource, request) in &engine.contests[contest as usize].held_back {
+        for &(claim, request) in &engine.contests[contest as usize].held_back {
             if let Some(rival) = self.end_of_request(request.asker)
-                && needs.clone().any(|need| need.options.len() == 1 && need.names(*resource))
+                && needs.clone().any(|need| need.options.len() == 1 && need.names(claim.resource))
                 && request.goes_before(priority, since)
             {
-                self.require(condition, rival);
+                self.require_some(condition, 1, [rival, Hope::Frees(claim)]);
             }
         }
     }

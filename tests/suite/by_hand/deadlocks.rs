@@ -286,3 +286,15 @@ fn a_roster_that_has_ended_fails_the_run_while_other_things_go_on_happening() {
          station.a = { time = 1, servers = { block = 10, counts = [1, 0] }, to = 'exit' }";
     run_text(model, "").assert_fails(1, &["can never move", "1 at station `a`"]);
 }
+
+#[test]
+fn a_rival_that_is_short_only_while_a_shift_is_off_is_no_deadlock() {
+    // From 2 to 5 the second is short of the jig and the card, and the first needs the jig again.
+    let model = "resource.card = {}
+         resource.jig = { count = { block = 1, counts = [1, 1, 0, 0, 0, 1] }, at_close = 'suspend' }
+         source.s = { times = [0, 0], to = 'a' }
+         station.a = { time = 1, hold = 'card', needs = 'jig', to = 'b' }
+         station.b = { time = 2, needs = 'jig', release = 'card', to = 'exit' }";
+    timeline_with(model, "--until 3").exits("inside inside");
+    timeline(model).exits("6 9");
+}
