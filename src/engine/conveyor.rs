@@ -90,6 +90,16 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         node.belt.as_deref().is_some_and(has_gap) && !self.units[node.units[0] as usize].is_down
     }
 
+    /// Whether a belt whose head is blocked will have room for that head to go round again.
+    pub(super) fn entrance_will_clear(&self, element: ElementId) -> bool {
+        match (&self.model.element(element).kind, &self.nodes[element as usize].belt) {
+            (Kind::Conveyor(conveyor), Some(belt)) => {
+                conveyor.accumulate || belt.clears_at.is_none()
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn load_belt(
         &mut self,
         entity: EntityId,

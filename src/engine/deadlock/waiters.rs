@@ -37,7 +37,9 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             let targets: Vec<VisitId> =
                 movers.iter().flat_map(|mover| mover.targets).copied().collect();
             let from = engine.units.get(movers[0].unit as usize).map_or(NONE, |unit| unit.element);
-            if engine.first_with_room(&targets, entity, from).is_none() {
+            let goes_round = targets.iter().any(|&visit| engine.element_of(visit) == from)
+                && engine.entrance_will_clear(from);
+            if !goes_round && engine.first_with_room(&targets, entity, from).is_none() {
                 let ways: Vec<_> =
                     targets.iter().flat_map(|&visit| self.ways_into(visit)).collect();
                 self.graph.wait(condition, 1, ways);

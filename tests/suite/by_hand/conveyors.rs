@@ -1,4 +1,5 @@
-use crate::timeline::{Timeline, timeline};
+use crate::support::run_text;
+use crate::timeline::{Timeline, timeline, timeline_with};
 
 /// The belt holds three, takes 6 from end to end, and moves one spacing in 2.
 #[track_caller]
@@ -98,13 +99,13 @@ fn a_belt_s_busy_clock_runs_only_while_it_carries_and_its_repair_waits_for_a_cre
 fn the_head_of_a_full_belt_goes_round_again_past_those_who_wait_to_get_on() {
     // The first two get on at 0 and 1.5, and the third waits from then. At 2 the head must wait for
     // the entrance to clear at 2.5. The second, held up behind it, goes round at 3.5.
-    timeline(
-        "source.s = { times = [0, 1.5, 1.5], when_full = 'wait', to = 'belt' }
+    let model = "source.s = { times = [0, 1.5, 1.5], when_full = 'wait', to = 'belt' }
          [conveyor.belt]
          length = 2
          speed = 1
          spacing = 1
-         to = [{ if = 'now < 4', to = 'belt' }, { to = 'exit' }]",
-    )
-    .exits("4.5 5.5 6.5");
+         to = [{ if = 'now < 4', to = 'belt' }, { to = 'exit' }]";
+    timeline(model).exits("4.5 5.5 6.5");
+    timeline_with(model, "--until 2.2").exits("inside inside inside");
+    run_text(model, "--set belt.accumulate=false").assert_fails(1, &["deadlock", "time 2 "]);
 }
