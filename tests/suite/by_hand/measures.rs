@@ -113,3 +113,22 @@ fn the_system_has_levels_too() {
     let shares = levels.iter().filter(|row| row["element"] == "system").map(|row| &row["share"]);
     assert_eq!(shares.collect::<Vec<_>>(), ["0.4", "0.4", "0.2"]);
 }
+
+#[test]
+fn a_resource_s_series_has_the_requests_that_wait_for_it() {
+    let flags = "--series - --every 4 --set a.servers=3 --set a.needs=op --set resource.op.count=1";
+    let series = rows(run_text(THREE_JOBS, flags).output());
+    let first = |metric: &str| {
+        let mut own = series.iter().filter(|row| row["element"] == "op");
+        own.find(|row| row["metric"] == metric).map(|row| row["mean"].as_str())
+    };
+    assert_eq!([first("queue"), first("wait")], [Some("0.75"), Some("1")]);
+}
+
+#[test]
+fn a_queue_that_grows_is_named_even_where_no_load_can_be_worked_out() {
+    let model = "run.until = 4000
+        source.s = { every = 1, to = 'a' }
+        station.a = { time = 'if(queue(a) >= 0, 2, 0.5)', to = 'exit' }";
+    run_text(model, "").assert_fails(0, &["the queue at `a` grows", "in the last"]);
+}

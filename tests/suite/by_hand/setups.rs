@@ -88,3 +88,12 @@ fn a_change_that_takes_no_time_still_changes_the_family() {
     )
     .exits("2 3 6");
 }
+
+#[test]
+fn a_matrix_may_give_a_time_from_a_family_to_itself() {
+    timeline(
+        "source.s = { times = [0, 0], type = 'a', to = 'm' }
+         station.m = { time = 1, setup.matrix = { start.a = 1, a.a = 3 }, to = 'exit' }",
+    )
+    .exits("2 6");
+}

@@ -215,3 +215,25 @@ fn expressions_see_the_places_on_a_belt() {
     .column("left", "  3")
     .column("waiting", "  0");
 }
+
+#[test]
+fn those_who_were_pre_empted_count_in_the_queue() {
+    timeline(
+        "source.s = { times = [0, 1], set.priority = '-now', to = 'a' }
+         source.probe = { times = [2], set.seen = 'queue(a)', to = 'exit' }
+         station.a = { time = 5, preempt = 'resume', to = 'exit' }",
+    )
+    .column("seen", "  1");
+}
+
+#[test]
+fn a_unit_that_a_job_is_about_to_take_back_is_not_free() {
+    // The set-up ends at 1, and the work then needs one of the three.
+    timeline(
+        "resource.op.count = 3
+         source.s = { times = [0], to = 'a' }
+         source.probe = { times = [1], set.seen = 'free(op)', to = 'exit' }
+         station.a = { setup.time = 1, time = 5, needs = 'op', to = 'exit' }",
+    )
+    .column("seen", " 2");
+}
