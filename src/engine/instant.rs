@@ -2,6 +2,7 @@
 
 use super::agenda::{Alarm, End, Keyed, Step};
 use super::{Engine, NONE, Observer, Outcome};
+use crate::model::ElementId;
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Runs every instant up to and including `time`. False if the run is over before then.
@@ -95,17 +96,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             if !self.units[unit as usize].job.effort.is_running {
                 self.calendar.clear(slot);
             }
-        } else if self
-            .sources
-            .get(slot as usize)
-            .is_some_and(|supply| supply.source.arrivals.come_one_by_one())
-        {
-            self.make_all_arrivals(slot, None)?;
-            self.finish_round()?;
+        } else if (slot as usize) < self.sources.len() {
+            self.run_lone_source(slot)?;
         } else {
             self.collect(slot);
         }
         Ok(())
+    }
+
+    /// A source sets or clears its own slot.
+    #[inline(never)]
+    pub(super) fn run_lone_source(&mut self, source: ElementId) -> Outcome {
+        self.act(source)?;
+        self.make_moves()?;
+        self.finish_from_sources()
     }
 
     #[inline(never)]
@@ -129,6 +133,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if self.agenda.take(Step::Capacity) {
             self.change_capacity()?;
         }
+        self.finish_from_sources()
+    }
+
+    #[inline(always)]
+    fn finish_from_sources(&mut self) -> Outcome {
         if self.agenda.take(Step::Sources) {
             self.run_sources()?;
         }

@@ -117,8 +117,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let target = supply.only_target;
         if supply.allowance <= supply.in_reserve {
             cold_path();
-            self.collect(source);
-            return Ok(());
+            return self.run_lone_source(source);
         }
         supply.allowance -= 1;
         if let Some(gap) = supply.gap.take(&mut self.draws) {

@@ -101,7 +101,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let arrival = self.supply(id).blocks.planned.front().map(|first| first.0);
         match edge.into_iter().chain(arrival).reduce(f64::min) {
             Some(time) => self.calendar.set(id, time),
-            None if self.begins_block(id, schedule) => self.prompt_source(id),
+            None if self.begins_block(id, schedule) => {
+                self.calendar.clear(id);
+                self.prompt_source(id)
+            }
             None => {
                 if !self.has_next_block(id, schedule) {
                     self.observer.observe(self.now, Event::ScheduleEnded { source: id });
@@ -112,6 +115,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         Ok(())
     }
 
+    #[inline(always)]
     fn deliver(&mut self, id: ElementId) -> Outcome {
         let horizon = self.horizon();
         while let Some((_, entity)) =

@@ -166,6 +166,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn act(&mut self, id: ElementId) -> Outcome {
         let supply = self.supply(id);
         supply.is_prompted = false;

@@ -57,7 +57,8 @@ fn definitions_that_double_at_each_layer_do_not_explode() {
 
 #[test]
 fn twenty_million_entities_are_the_most_alive_at_once() {
-    capped("run - -q --set s.every=1e-7", MODEL).assert_fails(1, &["20000000", "--max-entities"]);
+    capped("run - -q --set s.every=1e-7", MODEL)
+        .assert_fails(1, &["20000000", "at station", "--max-entities"]);
 }
 
 #[test]
