@@ -207,9 +207,11 @@ def scale() -> None:
         51,
     )
     print(f"a small model: {small:.1f} x --version")
+    empty = peak_bytes(run(network(1, 1)))
     for stations in (10_000, 100_000):
         model = network(stations, 1)
-        check, memory = timed([FLOWSIM, "check", model]).seconds, peak_bytes(run(model)) / stations
+        check = timed([FLOWSIM, "check", model]).seconds
+        memory = (peak_bytes(run(model)) - empty) / stations
         print(f"{stations} stations: check {check:.2f} s, {memory / 1024:.1f} KiB a station")
     for flags in (["--until", 11e6], ["--until", 110e6], ["--until", 10, "-n", 1_000_000]):
         print(f"mm1 {flags}: {peak_bytes(run(MM1, *map(str, flags))) / 2**20:.1f} MiB")
