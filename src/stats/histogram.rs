@@ -40,7 +40,11 @@ impl Magnitudes {
                 .iter_mut()
                 .zip(chunk)
                 .for_each(|(place, &x)| *place = (bin(x) as i32 - floor as i32).max(0) as u32);
-            places[..chunk.len()].iter().for_each(|&place| counts[place as usize] += 1);
+            // In eights, which the compiler unrolls.
+            let (eights, rest) = places[..chunk.len()].as_chunks::<8>();
+            let mut count = |&place: &u32| counts[place as usize] += 1;
+            eights.iter().for_each(|eight| eight.iter().for_each(&mut count));
+            rest.iter().for_each(count);
         }
     }
 
