@@ -79,7 +79,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
         let node = &self.nodes[id as usize];
-        if !if node.idle.is_empty() { node.makes_way } else { node.has_work() } {
+        let may_start = if node.idle.is_empty() { node.makes_way } else { node.has_work() };
+        if !may_start {
             return Ok(false);
         }
         self.agenda.starts.clear();

@@ -48,7 +48,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         // A smooth model's server is marked as stopped only if it turns out to stop.
         let is_failing = !SMOOTH && unit.finish(now, self.grid);
         let has_room = || self.nodes.get(target as usize).is_some_and(Node::has_room);
-        if !if SMOOTH { target != NONE } else { has_room() && !is_failing } {
+        let goes_straight_on = if SMOOTH { target != NONE } else { has_room() && !is_failing };
+        if !goes_straight_on {
             cold_path();
             let is_failing = if SMOOTH { unit.finish(now, self.grid) } else { is_failing };
             return self.route_from_server(element, server, is_failing);
