@@ -8,7 +8,7 @@ use super::queue::Queue;
 use super::ring::Ring;
 use super::shift::Shifts;
 use super::unit::UnitId;
-use crate::model::{Element, Kind, Order, Station, UNLIMITED, VisitId};
+use crate::model::{Element, Kind, Station, UNLIMITED, VisitId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -70,11 +70,6 @@ impl Node<'_> {
         let (kind, station) = (&element.kind, element.kind.station());
         let makes_way =
             station.is_some_and(|station| station.is_task || station.staffing.preempt.is_some());
-        let is_in_order = |station: &Station| {
-            station.lanes.len() == 1
-                && station.batch.is_none()
-                && !matches!(station.order, Order::By { at_each_choice: true, .. })
-        };
         Self {
             contest: element
                 .contest
@@ -82,7 +77,7 @@ impl Node<'_> {
                 .unwrap_or(NONE),
             is_fed: !element.feeders.is_empty(),
             makes_way,
-            serves_in_order: station.is_some_and(is_in_order) && !makes_way,
+            serves_in_order: station.is_some_and(Station::keeps_queue_order) && !makes_way,
             role: match kind {
                 Kind::Station(_) => Role::Station,
                 Kind::Sink => Role::Sink,

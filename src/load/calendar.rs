@@ -2,13 +2,12 @@
 
 use super::Checked;
 use super::field::Field;
+use crate::data::WEEKDAYS;
 use crate::model::Timetable;
 use crate::units::TimeUnit;
 
 const DAY: u32 = 24 * 60;
 const WEEK: u32 = 7 * DAY;
-const DAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// Minutes from Monday 00:00.
 pub fn start_of_run(field: &Field) -> Checked<u32> {
@@ -106,8 +105,8 @@ fn hours(text: &str) -> Option<impl Iterator<Item = u32> + use<>> {
 fn day(name: &str) -> Option<u32> {
     let name = name.trim().to_lowercase();
     (0..)
-        .zip(DAYS)
-        .find(|(_, day)| name.len() >= 2 && day.starts_with(&name))
+        .zip(WEEKDAYS)
+        .find(|(_, day)| name.len() >= 2 && day.to_lowercase().starts_with(&name))
         .map(|(index, _)| index)
 }
 

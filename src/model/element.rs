@@ -51,6 +51,15 @@ pub struct Station {
     pub competes: bool,
 }
 
+impl Station {
+    /// Nobody in its queue can start before, or together with, one who is ahead.
+    pub fn keeps_queue_order(&self) -> bool {
+        self.lanes.len() == 1
+            && self.batch.is_none()
+            && !matches!(self.order, Order::By { at_each_choice: true, .. })
+    }
+}
+
 #[derive(Debug)]
 pub enum Order {
     Fifo,

@@ -35,6 +35,10 @@ impl Workplace<'_> {
         Some(((busy + setup + down) / (1.0 - closed)).max(0.0))
     }
 
+    fn is_strained(&self) -> bool {
+        self.strain().is_some_and(|strain| strain >= 0.75)
+    }
+
     /// As [`strain`](Self::strain), with the time that it waits for resources too.
     fn strain_with_waiting(&self) -> Option<f64> {
         let [.., waiting, _, closed] = self.shares?;
@@ -148,13 +152,12 @@ impl<'a> Digest<'a> {
 
     /// A station that hardly ever idles though nothing is strained, as when its operators keep shorter hours.
     fn held_up(&self) -> Option<&Workplace<'a>> {
-        let is_strained = |place: &Workplace| place.strain().is_some_and(|strain| strain >= 0.75);
         let is_held_up =
             |place: &&Workplace| place.strain_with_waiting().is_some_and(|share| share >= 0.85);
         let places = self.workplaces.iter().filter(is_held_up);
         places
             .max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
-            .filter(|_| !self.workplaces.iter().any(is_strained))
+            .filter(|_| !self.workplaces.iter().any(Workplace::is_strained))
     }
 
     /// The most strained first. What only [seems busy](crate::study::facts::Facts::seem_busy) comes
@@ -165,11 +168,9 @@ impl<'a> Digest<'a> {
         let longest = self.longest_queue().map_or(0.0, Workplace::queue_mean);
         let held_up = self.held_up().map(|place| place.name);
         let is_used_up = |place: &Workplace| {
-            let is_strained =
-                |other: &&Workplace| other.strain().is_some_and(|strain| strain >= 0.75);
             place.strain().is_some_and(|strain| strain >= 0.9)
                 && self.mean(place.name, "entered").is_none()
-                && self.workplaces.iter().filter(is_strained).nth(1).is_none()
+                && self.workplaces.iter().filter(|other| other.is_strained()).nth(1).is_none()
         };
         let key = |place: &Workplace| {
             let has_slack = seem_busy.contains(place.name)

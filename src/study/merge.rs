@@ -62,10 +62,10 @@ impl Parts {
     /// Each scenario's results.
     pub fn merge(&mut self, plan: &Plan, listener: &mut dyn Listener) -> Result<Vec<Results>> {
         let (mut collector, count) = (Collector::new(plan, Shard::WHOLE), self.count());
-        while let Some(unit) = collector.next() {
-            let owner = plan.owner(unit, collector.position(unit), count);
+        while let Some(replica) = collector.next() {
+            let owner = plan.owner(replica, collector.position(replica), count);
             let journal = &mut self.journals[owner as usize];
-            let Some(outcome) = journal.read(unit)? else {
+            let Some(outcome) = journal.read(replica)? else {
                 bail!(
                     "part {} of {count}, in `{}`, is not finished; run its command again, \
                      and it will go on where it stopped",

@@ -13,7 +13,7 @@ use crate::engine::queue::{DISPLACED, Entry};
 use crate::engine::unit::Activity;
 use crate::engine::{Engine, NONE, Observer};
 use crate::expr::{Expr, Variable, symbol};
-use crate::model::{ElementId, Need, Order, Setup, Station};
+use crate::model::{ElementId, Need, Setup, Station};
 
 impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     pub(super) fn note_queue(&mut self, id: ElementId) {
@@ -52,11 +52,8 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     /// The first in a queue, if none of those now behind it can start before it has gone.
     fn head_of_line(&self, id: ElementId) -> Option<EntityId> {
         let station = self.engine.model.element(id).kind.station()?;
-        let can_overtake = station.lanes.len() > 1
-            || station.batch.is_some()
-            || matches!(station.order, Order::By { at_each_choice: true, .. });
         let entries = self.engine.nodes[id as usize].queue.iter(&self.engine.entities);
-        entries.min().filter(|_| !can_overtake).map(|entry| entry.stamp.entity)
+        entries.min().filter(|_| station.keeps_queue_order()).map(|entry| entry.stamp.entity)
     }
 
     fn note_queued(&mut self, condition: Condition, id: ElementId, entry: Entry, is_short: bool) {
