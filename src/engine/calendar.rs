@@ -10,11 +10,13 @@ use crate::grid::SAME_INSTANT;
 #[derive(Clone, Copy)]
 struct Entry {
     time: u64,
-    /// Twice the winner's slot, plus 1 if another is due at the same instant. The upper half is its owner.
+    /// From the lowest bits up: how many rivals are due at the same instant, the slot, and its owner.
     slot: u64,
 }
 
 const NEVER: u64 = f64::INFINITY.to_bits();
+/// Enough to count a tie on every level.
+const TIE_BITS: u32 = 5;
 
 #[derive(Clone, Copy)]
 pub struct Next {
@@ -28,8 +30,9 @@ pub struct Next {
 }
 
 pub struct Calendar {
-    /// The children of node n, which are nodes 2n and 2n + 1. The last `leaves` nodes are the slots.
-    children: Box<[[Entry; 2]]>,
+    /// The nodes from 4 on. The children of node n are 2n and 2n + 1, and the last `leaves` are the slots.
+    times: Box<[u64]>,
+    slots: Box<[u64]>,
     leaves: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
     top_times: [u64; 2],
@@ -43,7 +46,7 @@ impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
         let first = self.sooner(rival);
-        Self { slot: first.slot | u64::from(self.ties_with(rival)), ..first }
+        Self { slot: first.slot + u64::from(self.ties_with(rival)), ..first }
     }
 
     #[inline(always)]
@@ -57,7 +60,7 @@ impl Entry {
 
     #[inline(always)]
     fn ties_with(self, rival: Self) -> bool {
-        rival.time.wrapping_sub(self.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT
+        self.time.wrapping_sub(rival.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT
     }
 }
 
@@ -66,7 +69,8 @@ impl Calendar {
         let leaves = u64::from(slots).next_power_of_two().max(2);
         let never = Entry { time: NEVER, slot: 0 };
         Self {
-            children: vec![[never; 2]; leaves as usize].into(),
+            times: vec![never.time; 2 * leaves as usize - 4].into(),
+            slots: vec![never.slot; 2 * leaves as usize - 4].into(),
             leaves: leaves as usize,
             top_times: [never.time; 2],
             top_slots: [never.slot; 2],
@@ -92,7 +96,10 @@ impl Calendar {
     #[inline(always)]
     fn leaf(&self, slot: u32) -> Entry {
         let node = self.leaves + slot as usize;
-        if node < 4 { self.top(node % 2) } else { self.children[node / 2][node % 2] }
+        match node.checked_sub(4) {
+            Some(index) => Entry { time: self.times[index], slot: self.slots[index] },
+            None => self.top(node % 2),
+        }
     }
 
     #[inline(always)]
@@ -105,9 +112,9 @@ impl Calendar {
         let Entry { time, slot } = self.root;
         Next {
             time: f64::from_bits(time),
-            slot: slot as u32 / 2,
+            slot: slot as u32 >> TIE_BITS,
             owner: (slot >> 32) as u32,
-            is_alone: (slot as u8 | u8::from(self.is_root_tied)) & 1 == 0,
+            is_alone: (slot as u8 | u8::from(self.is_root_tied)) % (1 << TIE_BITS) == 0,
         }
     }
 
@@ -126,23 +133,26 @@ impl Calendar {
     pub fn set_for(&mut self, owner: u32, slot: u32, time: f64) {
         self.put(
             slot,
-            Entry { time: time.to_bits(), slot: u64::from(owner) << 32 | u64::from(slot) << 1 },
+            Entry {
+                time: time.to_bits(),
+                slot: u64::from(owner) << 32 | u64::from(slot) << TIE_BITS,
+            },
         );
     }
 
     /// As [`set`](Self::set), for a slot that never counts as alone.
     pub fn set_among_others(&mut self, slot: u32, time: f64) {
-        self.put(slot, Entry { time: time.to_bits(), slot: 2 * u64::from(slot) + 1 });
+        self.put(slot, Entry { time: time.to_bits(), slot: u64::from(slot) << TIE_BITS | 1 });
     }
 
     #[inline(always)]
     fn put(&mut self, slot: u32, mut winner: Entry) {
-        let (children, mut node) = (&mut *self.children, self.leaves + slot as usize);
-        while node >= 4 {
-            let pair = &mut children[node / 2];
-            pair[node % 2] = winner;
-            winner = winner.against(pair[1 - node % 2]);
-            node /= 2;
+        let (times, mut node) = (&mut *self.times, (self.leaves + slot as usize).wrapping_sub(4));
+        let slots = &mut self.slots[..times.len()];
+        while node < times.len() {
+            (times[node], slots[node]) = (winner.time, winner.slot);
+            winner = winner.against(Entry { time: times[node ^ 1], slot: slots[node ^ 1] });
+            node = (node / 2).wrapping_sub(2);
         }
         (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);
         let rival = self.top(1 - node % 2);
