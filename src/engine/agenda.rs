@@ -7,7 +7,7 @@ use super::entity::{EntityId, Stamp};
 use super::gate::Move;
 use super::ranked::Ranked;
 use super::unit::UnitId;
-use crate::model::{ElementId, Routing};
+use crate::model::{Claim, ElementId, Routing};
 
 /// An item that ranks by its key alone.
 #[derive(Clone, Copy)]
@@ -102,14 +102,26 @@ pub struct Agenda<'m> {
     pub expiries: Ranked<Keyed<u64, Alarm>>,
     /// Room to work in, kept so that no event allocates.
     pub batch: Vec<super::queue::Entry>,
+    pub holders: Vec<EntityId>,
     pub times: Vec<f64>,
     pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,
     pub requests: Vec<super::contest::Request>,
-    pub scratch: Option<Box<super::contest::Scratch<'m>>>,
+    /// The option that is chosen for each need of the request in hand.
+    pub claims: Vec<Claim>,
 }
 
 impl Agenda<'_> {
+    /// Whether nothing in this round comes before a station that is called now.
+    #[inline(always)]
+    pub fn is_ready_for_choices(&self) -> bool {
+        const BEFORE_CHOICES: u8 = (1 << Step::Choices as u8) - 1;
+        self.steps == 0
+            || self.steps & BEFORE_CHOICES == 0
+                && self.resumptions.is_empty()
+                && self.stations.is_empty()
+    }
+
     #[inline(always)]
     pub fn mark(&mut self, step: Step) -> &mut Self {
         self.steps |= 1 << step as u8;
@@ -152,6 +164,11 @@ pub struct Alarms {
 impl Alarms {
     pub fn push(&mut self, time: f64, ticket: u64, alarm: Alarm) {
         self.pending.push(Keyed((time.to_bits(), ticket), alarm));
+    }
+
+    pub fn clear(&mut self) {
+        self.pending.clear();
+        self.after_last_sweep = 0;
     }
 
     pub fn next_time(&self) -> f64 {

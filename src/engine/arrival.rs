@@ -61,7 +61,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// Gives an entity a type's priority and attributes, and puts it at the start of the type's route.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_type(
         &mut self,
         entity: EntityId,

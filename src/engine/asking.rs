@@ -1,12 +1,12 @@
 //! The stalled efforts that want resources, in lines of those that want the same.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::effort::EffortId;
 use super::ranked::ordered;
 use super::unit::Activity;
 use super::{Engine, Observer};
-use crate::model::{ElementId, Model, Need, VisitId};
+use crate::model::{ElementId, Model, Need, VisitId, borrowed};
 
 /// What decides an effort's needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ impl Want {
             Self::Setup(visit) => model.visit(visit).setup.as_ref().map(|setup| &setup.needs),
             Self::Work(visit) => Some(&model.visit(visit).needs),
         };
-        needs.map_or(&[], Vec::as_slice)
+        needs.map_or(&[], |needs| borrowed(needs))
     }
 }
 
@@ -40,38 +40,76 @@ pub struct Ask {
     pub effort: EffortId,
 }
 
+/// Those who want the same. What the first cannot get, the rest cannot.
+struct Line<'m> {
+    want: Want,
+    needs: &'m [Need],
+    asks: BTreeSet<Ask>,
+}
+
+/// The first in a line.
+pub struct Head<'m> {
+    pub ask: Ask,
+    pub needs: &'m [Need],
+    pub length: u32,
+}
+
 #[derive(Default)]
-pub struct Asking {
-    lines: BTreeMap<Want, BTreeSet<Ask>>,
-    asks: BTreeMap<EffortId, (Want, Ask)>,
+pub struct Asking<'m> {
+    /// In order of what they want. None is empty.
+    lines: Vec<Line<'m>>,
+    /// Emptied lines' memory.
+    spare: Vec<BTreeSet<Ask>>,
     turns: u64,
 }
 
-impl Asking {
-    fn add(&mut self, effort: EffortId, want: Want, priority: u64, since: f64) {
-        self.turns += 1;
-        let ask = Ask { priority, since: since.to_bits(), turn: self.turns, effort };
-        self.lines.entry(want).or_default().insert(ask);
-        self.asks.insert(effort, (want, ask));
+impl<'m> Asking<'m> {
+    pub fn clear(&mut self) {
+        self.lines.clear();
     }
 
-    fn remove(&mut self, effort: EffortId) {
-        if let Some((want, ask)) = self.asks.remove(&effort) {
-            self.lines.entry(want).or_default().remove(&ask);
+    fn add(&mut self, want: Want, model: &'m Model, ask: Ask) {
+        let index = self.find(want).unwrap_or_else(|index| {
+            let asks = self.spare.pop().unwrap_or_default();
+            self.lines.insert(index, Line { want, needs: want.needs(model), asks });
+            index
+        });
+        self.lines[index].asks.insert(ask);
+    }
+
+    fn remove(&mut self, want: Want, ask: Ask) {
+        if let Ok(index) = self.find(want) {
+            self.lines[index].asks.remove(&ask);
+            if self.lines[index].asks.is_empty() {
+                self.spare.push(self.lines.remove(index).asks);
+            }
         }
+    }
+
+    fn find(&self, want: Want) -> Result<usize, usize> {
+        self.lines.binary_search_by_key(&want, |line| line.want)
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.asks.is_empty()
+        self.lines.is_empty()
     }
 
-    /// The first in each line, with the line's length. What the first cannot get, the rest cannot.
-    pub fn heads(&self) -> impl Iterator<Item = (Ask, u32)> {
-        // Empty lines are kept for their memory, and are not worth a look if all are empty.
-        let lines = (!self.is_empty()).then(|| self.lines.values()).into_iter().flatten();
-        lines.filter_map(|line| Some((*line.first()?, line.len() as u32)))
+    #[inline(always)]
+    pub fn heads(&self) -> impl Iterator<Item = Head<'m>> {
+        self.lines.iter().filter_map(|line| {
+            let length = line.asks.len() as u32;
+            Some(Head { ask: *line.asks.first()?, needs: line.needs, length })
+        })
     }
+}
+
+/// An effort's request, while it has one.
+#[derive(Clone, Copy)]
+pub struct Asked {
+    pub at: f64,
+    want: Want,
+    turn: u64,
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -80,11 +118,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// What a stalled effort must borrow to go on.
-    pub(super) fn needs_of(
-        &self,
-        effort: EffortId,
-    ) -> impl Iterator<Item = &'m Need> + Clone + use<'m, O, PLAIN> {
-        self.want_of(effort).needs(self.model).iter().filter(|need| !need.is_held)
+    pub(super) fn needs_of(&self, effort: EffortId) -> &'m [Need] {
+        self.want_of(effort).needs(self.model)
     }
 
     fn want_of(&self, effort: EffortId) -> Want {
@@ -102,28 +137,36 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     pub(super) fn ask(&mut self, effort: EffortId) {
         let (now, Some(contest)) = (self.now, self.contest_of(effort)) else { return };
-        if self.effort(effort).asked_at.is_none() {
-            self.effort_mut(effort).asked_at = Some(now);
-            let (priority, since) =
-                (ordered(self.effort(effort).priority), self.effort(effort).since);
-            let want = self.want_of(effort);
-            self.contests[contest as usize].asking.add(effort, want, priority, since);
+        if self.effort(effort).asked.is_none() {
+            let (want, asking) =
+                (self.want_of(effort), &mut self.contests[contest as usize].asking);
+            asking.turns += 1;
+            let asked = Asked { at: now, want, turn: asking.turns };
+            self.effort_mut(effort).asked = Some(asked);
+            let ask = self.ask_of(effort, asked);
+            self.contests[contest as usize].asking.add(want, self.model, ask);
             self.call_contest(contest);
         }
     }
 
+    fn ask_of(&self, id: EffortId, Asked { turn, .. }: Asked) -> Ask {
+        let effort = self.effort(id);
+        Ask { priority: ordered(effort.priority), since: effort.since.to_bits(), turn, effort: id }
+    }
+
     /// Withdraws an effort's request, if it has one. A job's entities have been waiting.
     pub(super) fn stop_asking(&mut self, effort: EffortId) {
-        let (Some(asked_at), Some(contest)) =
-            (self.effort_mut(effort).asked_at.take(), self.contest_of(effort))
+        let (Some(asked), Some(contest)) =
+            (self.effort_mut(effort).asked.take(), self.contest_of(effort))
         else {
             return;
         };
-        self.contests[contest as usize].asking.remove(effort);
+        let ask = self.ask_of(effort, asked);
+        self.contests[contest as usize].asking.remove(asked.want, ask);
         self.call_contest(contest);
         if let EffortId::Job(unit) = effort {
             for member in 0..=self.units[unit as usize].job.riders.len() {
-                self.add_wait(self.units[unit as usize].job.member(member), asked_at);
+                self.add_wait(self.units[unit as usize].job.member(member), asked.at);
             }
         }
     }

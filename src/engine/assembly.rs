@@ -26,6 +26,11 @@ impl Bins {
         Self { bins: vec![VecDeque::new(); assembly.parts.len()], first_gate, product: None }
     }
 
+    pub fn clear(&mut self) {
+        self.bins.iter_mut().for_each(VecDeque::clear);
+        self.product = None;
+    }
+
     pub fn gates(&self) -> Range<usize> {
         self.first_gate..self.first_gate + self.bins.len()
     }

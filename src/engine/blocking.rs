@@ -2,7 +2,7 @@
 
 use super::agenda::{Keyed, Offer, Step};
 use super::gate::Move;
-use super::{Engine, Happening, Observer, Outcome};
+use super::{Engine, Happening, Observer, Outcome, Role};
 use crate::model::{ElementId, Kind, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -17,13 +17,16 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn wake_waiters(&mut self, element: ElementId) {
         self.wake_gate(element as usize);
-        if let Some(bins) = &self.nodes[element as usize].bins {
+        let node = &mut self.nodes[element as usize];
+        if node.role == Role::Station {
+            // It takes what a saturated source has when it chooses work.
+            node.may_be_awaited = PLAIN && node.is_fed || !self.gates[element as usize].is_empty();
+            return;
+        }
+        if let Some(bins) = &node.bins {
             bins.gates().for_each(|gate| self.wake_gate(gate));
         }
-        let element = self.model.element(element);
-        if !element.feeders.is_empty() && element.kind.station().is_none() {
-            element.feeders.iter().for_each(|&source| self.prompt_source(source));
-        }
+        self.model.element(element).feeders.iter().for_each(|&source| self.prompt_source(source));
     }
 
     #[inline]

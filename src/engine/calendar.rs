@@ -79,6 +79,11 @@ impl Calendar {
         }
     }
 
+    pub fn clear_all(&mut self) {
+        self.times.fill(NEVER);
+        (self.top_times, self.root.time) = ([NEVER; 2], NEVER);
+    }
+
     /// Makes sure that there is such a slot.
     pub fn extend_to(&mut self, slot: u32) {
         let leaves = self.leaves;
@@ -112,9 +117,9 @@ impl Calendar {
         let Entry { time, slot } = self.root;
         Next {
             time: f64::from_bits(time),
-            slot: slot as u32 >> TIE_BITS,
-            owner: (slot >> 32) as u32,
-            is_alone: (slot as u8 | u8::from(self.is_root_tied)) % (1 << TIE_BITS) == 0,
+            slot: (slot >> TIE_BITS) as u32,
+            owner: (slot >> (32 + TIE_BITS)) as u32,
+            is_alone: (slot as u8 | u8::from(self.is_root_tied)).is_multiple_of(1 << TIE_BITS),
         }
     }
 
@@ -135,7 +140,7 @@ impl Calendar {
             slot,
             Entry {
                 time: time.to_bits(),
-                slot: u64::from(owner) << 32 | u64::from(slot) << TIE_BITS,
+                slot: (u64::from(owner) << 32 | u64::from(slot)) << TIE_BITS,
             },
         );
     }

@@ -1,12 +1,12 @@
 //! A station choosing whom to serve next.
 
 use super::agenda::Step;
-use super::entity::EntityId;
+use super::entity::{Entities, EntityId};
 use super::queue::{DISPLACED, Entry};
 use super::ranked::ordered;
 use super::unit::UnitId;
-use super::{Engine, NONE, Observer, Outcome};
-use crate::model::{ElementId, Need, VisitId};
+use super::{Engine, NONE, Observer, Outcome, Role};
+use crate::model::{ElementId, Need, VisitId, borrowed};
 
 /// A start that a station could make, if the resources are there.
 #[derive(Clone, Copy)]
@@ -26,6 +26,14 @@ pub enum Waiter {
     Source(ElementId),
 }
 
+impl Start {
+    #[inline(always)]
+    pub fn from_queue(station: ElementId, server: UnitId, entry: Entry, all: &Entities) -> Self {
+        let entity = entry.stamp.entity;
+        Self { station, server, entity, visit: all[entity].visit, from: Waiter::Queue(entry) }
+    }
+}
+
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Puts an element on the agenda to choose work, if it may have any.
     #[inline(always)]
@@ -33,6 +41,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let node = &mut self.nodes[id as usize];
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
+            if node.role == Role::Station {
+                self.contests[contest as usize].set_eager(node.rival, true);
+            }
             return self.call_contest(contest);
         }
         if node.could_start() && !std::mem::replace(&mut node.is_called, true) {
@@ -49,11 +60,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         node.is_called = false;
         let has_started = if PLAIN {
             self.serve_plainly(id)?
-        } else if node.serves_in_order && !node.idle.is_empty() {
+        } else if node.keeps_queue_order && !node.idle.is_empty() {
             let first = node.queue.first(0, &self.entities);
             match (first, if node.is_fed { self.first_offer(id) } else { None }) {
                 (None, None) => false,
-                (Some(entry), None) => self.seat(id, entry, &[]).map(|()| true)?,
+                (Some(entry), None) => self.seat(id, 0, entry, &[]).map(|()| true)?,
                 (None, Some(source)) if self.model.element(id).feeders.len() == 1 => {
                     self.feed(source, id).map(|()| true)?
                 }
@@ -79,8 +90,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
         let node = &self.nodes[id as usize];
-        let may_start = if node.idle.is_empty() { node.makes_way } else { node.has_work() };
-        if !may_start {
+        if node.is_task && node.idle.is_empty() {
+            self.add_unit(id, &[]);
+        }
+        if !self.nodes[id as usize].could_start() {
             return Ok(false);
         }
         self.agenda.starts.clear();
@@ -92,9 +105,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn find_starts(&mut self, id: ElementId) -> Outcome {
         let element = self.model.element(id);
         let Some(station) = element.kind.station() else { return Ok(()) };
-        if station.is_task && self.node(id).idle.is_empty() {
-            self.add_unit(id, &[]);
-        }
         let idle = self.node(id).idle.front().copied();
         let Some(server) = idle.or_else(|| self.victims(id).max().map(|(.., unit)| unit)) else {
             return Ok(());
@@ -111,14 +121,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 .first(lane, &self.entities)
                 .filter(|entry| entry.priority < to_beat)
             {
-                let entity = entry.stamp.entity;
-                self.agenda.starts.push(Start {
-                    station: id,
-                    server,
-                    entity,
-                    visit: self.entities[entity].visit,
-                    from: Waiter::Queue(entry),
-                });
+                self.agenda.starts.push(Start::from_queue(id, server, entry, &self.entities));
             }
         }
         // One who has come in for the empty server keeps that place.
@@ -150,32 +153,35 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// What must be taken together with the server: any units to hold, and the needs of the first stage.
-    pub(super) fn needs_to_start(&mut self, start: Start, needs: &mut Vec<&'m Need>) -> Outcome {
-        let visit = self.model.visit(start.visit);
-        let is_new = !matches!(start.from, Waiter::Queue(entry) if entry.rank == DISPLACED);
-        if is_new && visit.setup.is_none() {
-            needs.extend(&visit.needs);
-            return Ok(());
-        }
-        let sets_up = match (self.change_over(start.entity, start.visit, start.server), start.from)
-        {
-            // One that is not made yet may lack the attributes that give its family.
-            (Err(_), Waiter::Source(_)) => self.units[start.server as usize].family.is_none(),
-            (change, _) => change?.is_some(),
-        };
-        needs
-            .extend(visit.needs.iter().filter(|need| if need.is_held { is_new } else { !sets_up }));
-        needs.extend(visit.setup.iter().filter(|_| sets_up).flat_map(|setup| &setup.needs));
-        Ok(())
+    #[inline(always)]
+    pub(super) fn needs_to_start(
+        &mut self,
+        entity: EntityId,
+        id: VisitId,
+        server: UnitId,
+        from: Waiter,
+    ) -> Outcome<&'m [Need]> {
+        let visit = self.model.visit(id);
+        let sets_up = visit.setup.is_some()
+            && match (self.change_over(entity, id, server), from) {
+                // One that is not made yet may lack the attributes that give its family.
+                (Err(_), Waiter::Source(_)) => self.units[server as usize].family.is_none(),
+                (change, _) => change?.is_some(),
+            };
+        let needs = if sets_up { &visit.needs_with_setup } else { &visit.needs };
+        let holds_already = matches!(from, Waiter::Queue(entry) if entry.rank == DISPLACED);
+        Ok(if holds_already { borrowed(needs) } else { needs })
     }
 
     /// Whether the entity has yet to be made, or the server to be emptied.
+    #[inline(always)]
     pub(super) fn needs_preparing(&self, start: Start) -> bool {
         matches!(start.from, Waiter::Source(_)) || !self.units[start.server as usize].is_idle
     }
 
-    /// Makes a start with the units set aside for its needs, or else prepares it for the next look at the station.
-    pub(super) fn start(&mut self, start: Start, grants: &[(&'m Need, UnitId)]) -> Outcome {
+    /// Makes a start with the agenda's claims for its needs, or else prepares it for the next look at the station.
+    #[inline(always)]
+    pub(super) fn start(&mut self, start: Start, needs: &[Need]) -> Outcome {
         let station = start.station;
         let entry = match start.from {
             Waiter::Queue(entry) => entry,
@@ -184,6 +190,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if self.needs_preparing(start) {
             return self.displace(start.server);
         }
-        self.seat(station, entry, grants)
+        self.seat(station, self.model.visit(start.visit).lane, entry, needs)
     }
 }

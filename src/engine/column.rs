@@ -12,6 +12,10 @@ impl<T: Copy + PartialEq> Column<T> {
         Self { values: Vec::new(), default }
     }
 
+    pub fn clear(&mut self) {
+        self.values.clear();
+    }
+
     #[inline]
     pub fn get(&self, id: EntityId) -> T {
         self.values.get(id as usize).copied().unwrap_or(self.default)

@@ -20,6 +20,11 @@ pub struct Belt {
 }
 
 impl Belt {
+    pub fn clear(&mut self) {
+        self.riders.clear();
+        (self.target, self.clears_at, self.head_is_at_end) = (0.0, None, false);
+    }
+
     pub fn riders(&self) -> impl Iterator<Item = EntityId> {
         self.riders.iter().map(|rider| rider.0)
     }

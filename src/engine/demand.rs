@@ -1,9 +1,10 @@
 //! How much is being asked of stations and resources, and what could be granted, without granting anything.
 
+use super::asking::Head;
 use super::entity::EntityId;
 use super::ranked::ordered;
-use super::{Engine, Event, NONE, Observer};
-use crate::model::{Contest, ElementId, Need, Station, VisitId};
+use super::{Engine, NONE, Observer};
+use crate::model::{ElementId, Need, Station, VisitId};
 
 /// The resources whose units are spoken for, with how many.
 type Spoken = Vec<(ElementId, u32)>;
@@ -16,10 +17,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         station: &Station,
     ) -> impl Iterator<Item = (u32, VisitId)> {
         let node = &self.nodes[id as usize];
-        let mut servers = if station.is_task { u32::MAX } else { node.idle.len() as u32 };
+        let mut servers = node.servers_to_offer();
         (0..).zip(&station.lanes).filter_map(move |(lane, &visit)| {
-            let jobs = node.queue.jobs_in(lane).min(servers);
-            servers -= jobs;
+            let jobs = node.claim_servers(lane, &mut servers);
             (jobs > 0).then_some((jobs, visit))
         })
     }
@@ -40,59 +40,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The requests that name a resource and are not waiting for a server.
     pub(super) fn requests_for(&self, resource: ElementId) -> u32 {
         let Some(contest) = self.model.element(resource).contest else { return 0 };
-        let mut count = 0;
-        for (head, length) in self.contests[contest as usize].asking.heads() {
-            count += if self.needs_of(head.effort).any(|need| need.names(resource)) {
-                length
-            } else {
-                0
-            };
-        }
-        for &id in &self.model.contests[contest as usize].stations {
-            if self.nodes[id as usize].could_start()
-                && let Some(station) = self.model.element(id).kind.station()
-            {
-                for (jobs, visit) in self.jobs_with_servers(id, station) {
-                    count += if self.model.visit(visit).names(resource) { jobs } else { 0 };
-                }
-            }
-        }
-        count
+        let jobs =
+            self.rivals(resource).flat_map(|(id, station)| self.jobs_with_servers(id, station));
+        let jobs = jobs.filter(|&(_, visit)| self.model.visit(visit).resources.contains(&resource));
+        self.asks_for(resource, contest) + jobs.map(|(jobs, _)| jobs).sum::<u32>()
     }
 
-    #[inline(always)]
-    pub(super) fn report_shortages(&mut self, contest: u32) {
-        let stations = &self.model.contests[contest as usize].stations;
-        let may_be_short = !self.contests[contest as usize].asking.is_empty()
-            || stations.iter().any(|&id| self.nodes[id as usize].could_start());
-        if std::mem::replace(&mut self.contests[contest as usize].was_short, may_be_short)
-            || may_be_short
-        {
-            self.count_shortages(contest);
-        }
-    }
-
-    #[inline(never)]
-    fn count_shortages(&mut self, contest: u32) {
-        let Contest { stations, resources, .. } = &self.model.contests[contest as usize];
-        for &element in resources {
-            self.observer
-                .observe(self.now, Event::Short { element, count: self.requests_for(element) });
-        }
-        for &element in stations {
-            let (definition, node) = (self.model.element(element), &self.nodes[element as usize]);
-            let Some(station) = definition.kind.station().filter(|station| !station.is_task) else {
-                continue;
-            };
-            let count = if !node.could_start() {
-                0
-            } else if self.first_offer(element).is_some() {
-                node.idle.len() as u32
-            } else {
-                self.jobs_with_servers(element, station).map(|(jobs, _)| jobs).sum()
-            };
-            self.observer.observe(self.now, Event::Short { element, count });
-        }
+    /// The stalled efforts that name a resource.
+    pub(super) fn asks_for(&self, resource: ElementId, contest: u32) -> u32 {
+        let lines = self.contests[contest as usize].asking.heads();
+        let names = |head: &Head| head.needs.iter().any(|need| need.names(resource));
+        lines.filter(names).map(|head| head.length).sum()
     }
 
     /// Whether a station whose waiting places are full has room all the same, for one who could start at once.
@@ -133,19 +91,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let Some(contest) = self.model.element(station).contest else { return 0 };
         let resuming =
             self.agenda.resumptions.iter().filter(|&&effort| {
-                self.could_resume(effort) && self.effort(effort).asked_at.is_none()
+                self.could_resume(effort) && self.effort(effort).asked.is_none()
             });
-        let asking = self.contests[contest as usize]
-            .asking
-            .heads()
-            .map(|(head, count)| (head.effort, count));
-        for (effort, count) in asking.chain(resuming.map(|&effort| (effort, 1))) {
-            self.speak_for(count, self.needs_of(effort), spoken);
+        for head in self.contests[contest as usize].asking.heads() {
+            self.speak_for(head.length, head.needs, spoken);
+        }
+        for &effort in resuming {
+            self.speak_for(1, self.needs_of(effort), spoken);
         }
         let mut starts = 0;
         for (id, rival) in self.rivals(station) {
             for (jobs, visit) in self.jobs_with_servers(id, rival) {
-                let met = self.speak_for(jobs, self.model.visit(visit).needs.iter(), spoken);
+                let met = self.speak_for(jobs, &self.model.visit(visit).needs, spoken);
                 starts += if id == station { met } else { 0 };
             }
         }
@@ -153,20 +110,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// Sets aside units for as many of `jobs` like requests as they are enough for.
-    fn speak_for(
-        &self,
-        jobs: u32,
-        needs: impl Iterator<Item = &'m Need> + Clone,
-        spoken: &mut Spoken,
-    ) -> u32 {
+    fn speak_for(&self, jobs: u32, needs: &[Need], spoken: &mut Spoken) -> u32 {
         let enough_for = |need: &Need| {
             need.options
                 .iter()
                 .map(|claim| self.unspoken(claim.resource, spoken) / claim.units)
                 .sum::<u32>()
         };
-        let met = needs.clone().map(enough_for).fold(jobs, u32::min);
-        for need in needs.filter(|_| met > 0) {
+        let met = needs.iter().map(enough_for).fold(jobs, u32::min);
+        for need in needs.iter().filter(|_| met > 0) {
             need.options.iter().fold(met, |unmet, claim| {
                 let here = unmet.min(self.unspoken(claim.resource, spoken) / claim.units);
                 spoken.push((claim.resource, here * claim.units));
@@ -202,6 +154,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             .map(|(claim, _)| (claim.resource, NONE / 1024))
             .collect();
         spoken.extend(saved);
-        starts + self.speak_for(1, visit.needs.iter(), &mut spoken)
+        starts + self.speak_for(1, &visit.needs, &mut spoken)
     }
 }

@@ -6,21 +6,29 @@ use crate::expr::Expr;
 use crate::model::Model;
 use crate::random::{Distribution, Sampler, Stream};
 
+/// So that the blocks of a large model stay in the processor's cache.
+const MOST_VALUES_AHEAD: usize = 1 << 14;
+
 pub struct Draws<'m> {
     model: &'m Model,
     /// One for each of the model's draws. It stays empty if its stream is shared, or if it is an [`Upcoming`].
     samplers: Vec<Sampler>,
     streams: Vec<Stream>,
+    largest_block: usize,
 }
 
 impl<'m> Draws<'m> {
-    pub fn new(model: &'m Model, replication: u32) -> Self {
-        let streams = model.streams.iter().map(|stream| Stream::new(stream.id, replication));
-        Self {
-            model,
-            samplers: vec![Sampler::default(); model.draws.len()],
-            streams: streams.collect(),
-        }
+    pub fn new(model: &'m Model) -> Self {
+        let largest_block = (MOST_VALUES_AHEAD / model.draws.len().max(1)).clamp(32, 512);
+        let samplers = vec![Sampler::default(); model.draws.len()];
+        Self { model, samplers, streams: Vec::new(), largest_block }
+    }
+
+    pub fn begin(&mut self, replication: u32) {
+        let streams = self.model.streams.iter();
+        self.streams.clear();
+        self.streams.extend(streams.map(|stream| Stream::new(stream.id, replication)));
+        self.samplers.iter_mut().for_each(Sampler::begin);
     }
 
     #[inline(always)]
@@ -36,12 +44,8 @@ impl<'m> Draws<'m> {
         if self.model.streams[draw.stream as usize].is_shared {
             draw.distribution.draw(stream)
         } else {
-            self.samplers[index as usize].refill(&draw.distribution, stream)
+            self.samplers[index as usize].refill(&draw.distribution, stream, self.largest_block)
         }
-    }
-
-    pub fn is_continuous(&self, draw: u32) -> bool {
-        self.model.draws[draw as usize].distribution.is_continuous()
     }
 
     pub fn next_from(&mut self, distribution: &Distribution, stream: u32) -> f64 {
@@ -59,20 +63,24 @@ pub struct Upcoming {
 
 impl Upcoming {
     /// Only a plain model's draws qualify, and only if adding them to a time never needs the grid.
-    pub fn new(time: Option<&Expr>, draws: &mut Draws) -> Self {
-        let model = draws.model;
+    pub fn new(time: Option<&Expr>, model: &Model) -> Self {
         let mut upcoming = Self { value: 0.0, later: Sampler::default(), draw: NONE };
         if let Some(&Expr::Draw(draw)) = time
             && model.is_plain
-            && (model.grid.is_whole() || draws.is_continuous(draw))
-            && let (least, most) = model.draws[draw as usize].distribution.practical_bounds()
+            && let distribution = &model.draws[draw as usize].distribution
+            && (model.grid.is_whole() || distribution.is_continuous())
+            && let (least, most) = distribution.practical_bounds()
             && least >= 0.0
             && most <= LONGEST
         {
             upcoming.draw = draw;
-            upcoming.take(draws);
         }
         upcoming
+    }
+
+    pub fn begin(&mut self, draws: &mut Draws) {
+        self.later.begin();
+        self.take(draws);
     }
 
     #[inline(always)]
@@ -89,6 +97,7 @@ impl Upcoming {
     #[inline(never)]
     fn refill(&mut self, draws: &mut Draws) -> f64 {
         let draw = &draws.model.draws[self.draw as usize];
-        self.later.refill(&draw.distribution, &mut draws.streams[draw.stream as usize])
+        let stream = &mut draws.streams[draw.stream as usize];
+        self.later.refill(&draw.distribution, stream, draws.largest_block)
     }
 }

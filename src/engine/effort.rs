@@ -4,6 +4,7 @@
 //! asks again when its own unit can go on. That one rule is how all the features combine.
 
 use super::agenda::{Alarm, Step};
+use super::asking::Asked;
 use super::unit::{Activity, Unit, UnitId, User};
 use super::{Engine, Fate, Happening, Leaving, NONE, Observer, Outcome, Span};
 use crate::model::{Interrupted, Kind};
@@ -35,8 +36,7 @@ pub struct Effort {
     pub priority: f64,
     /// Since when it counts as having waited, among requests.
     pub since: f64,
-    /// When it last asked for resources, while it is asking.
-    pub asked_at: Option<f64>,
+    pub asked: Option<Asked>,
     pub borrowed: Vec<UnitId>,
 }
 
@@ -67,6 +67,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.units.iter().map(Unit::span)
     }
 
+    #[inline(always)]
     pub(super) fn effort(&self, id: EffortId) -> &Effort {
         match id {
             EffortId::Job(unit) => &self.units[unit as usize].job.effort,
@@ -81,6 +82,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn borrowed(&mut self, id: EffortId) -> &mut Vec<UnitId> {
+        match id {
+            EffortId::Job(unit) => &mut self.units[unit as usize].job.effort.borrowed,
+            EffortId::Repair(unit) => &mut self.wear_mut(unit).repair.borrowed,
+        }
+    }
+
     /// Sets a unit going for `left`, which is infinite for a resource's: others stop that.
     #[inline(always)]
     pub(super) fn run_unit(&mut self, id: UnitId, activity: Activity, left: f64) {
@@ -89,25 +98,28 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.expect_wear(id, fails_at);
     }
 
-    /// Runs a server's job, and puts its end on the calendar.
+    /// Runs a server's job, and puts its end on the calendar. Its time must be accounted for.
     #[inline(always)]
-    pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) {
-        self.run_unit(id, activity, left);
-        self.units[id as usize].ticket = self.ticket();
-        self.calendar.set_for(
-            self.units[id as usize].element,
-            self.first_unit_slot + id,
-            self.grid.add(self.now, left),
-        );
+    pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) -> &mut Unit<'m> {
+        let (now, grid, unit) = (self.now, self.grid, &mut self.units[id as usize]);
+        self.calendar.set_for(unit.element, self.first_unit_slot + id, grid.add(now, left));
+        let fails_at = unit.run(activity, left, now, grid);
+        self.expect_wear(id, fails_at);
+        let (ticket, unit) = (self.ticket(), &mut self.units[id as usize]);
+        unit.ticket = ticket;
+        unit
     }
 
     /// Stops a running unit, which has finished its stint if `is_finished`.
     #[inline(always)]
-    pub(super) fn stop_unit(&mut self, id: UnitId, is_finished: bool) {
-        let (now, grid) = (self.now, self.grid);
-        if self.unit(id).stop(is_finished, now, grid) {
-            self.ring(Alarm::Inspect(id));
+    pub(super) fn stop_unit(&mut self, id: UnitId, is_finished: bool) -> &mut Unit<'m> {
+        let unit = &mut self.units[id as usize];
+        unit.account(self.now, &mut self.observer);
+        if unit.stop(is_finished, self.now, self.grid) {
+            self.tickets += 1;
+            self.agenda.ring(self.tickets, Alarm::Inspect(id));
         }
+        unit
     }
 
     /// Stops an effort before its end, and gives back what it borrowed.
@@ -178,7 +190,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !self.could_resume(id) {
             return Ok(());
         }
-        if PLAIN || self.needs_of(id).next().is_none() {
+        if PLAIN || self.needs_of(id).is_empty() {
             return self.proceed(id);
         }
         self.ask(id);
@@ -201,7 +213,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 self.set_alarm(self.grid.add(now, left), Alarm::Repaired { unit, stint });
             }
             EffortId::Job(unit) => {
-                let activity = self.units[unit as usize].activity;
+                let activity = self.unit(unit).activity;
                 let left = match self.effort(id).length {
                     Some(_) => self.effort(id).left,
                     None => {
@@ -225,7 +237,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn note_job(&mut self, happening: Happening, id: UnitId) {
-        let Some(unit) = self.units.get(id as usize) else { return };
+        let Some(unit) = self.units.get(id as usize).filter(|_| self.observer.wants_happenings())
+        else {
+            return;
+        };
         let (element, leader, riders) = (unit.element, unit.job.entity, unit.job.riders.len());
         if leader != NONE {
             self.note(happening, leader, element, id);
@@ -237,25 +252,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn vacate(&mut self, id: UnitId) {
-        let unit = self.unit(id);
+        let unit = &mut self.units[id as usize];
+        unit.account(self.now, &mut self.observer);
         (unit.activity, unit.user) = (Activity::Empty, User::Nobody);
         unit.job.riders.clear();
-        let (element, is_failing) =
-            (unit.element, unit.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty()));
-        let is_just_idle = !is_failing && unit.is_on_shift && unit.job.effort.borrowed.is_empty();
-        if !is_just_idle
-            || self.node(element).shifts.as_ref().is_some_and(|shifts| shifts.has_leftover())
-        {
-            return self.tidy_up(id, is_failing);
+        let (element, node) = (unit.element, &mut self.nodes[unit.element as usize]);
+        if !unit.is_just_idle_when_empty(node.shifts.as_deref()) {
+            return self.tidy_up(id);
         }
-        self.list_as_idle(id);
+        self.tickets += 1;
+        node.list_as_idle(id, unit, self.tickets, self.now);
         self.wake(element);
         self.call(element);
     }
 
     #[inline(never)]
-    fn tidy_up(&mut self, id: UnitId, is_failing: bool) {
-        if is_failing {
+    fn tidy_up(&mut self, id: UnitId) {
+        if self.units[id as usize].is_failing() {
             self.ring(Alarm::Inspect(id));
         }
         if !PLAIN {
@@ -269,8 +282,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn list_as_idle(&mut self, id: UnitId) {
         let ticket = self.ticket();
         let unit = &mut self.units[id as usize];
-        (unit.is_idle, unit.ticket, unit.idle_since) = (true, ticket, self.now);
-        self.nodes[unit.element as usize].idle.push_back(id);
+        self.nodes[unit.element as usize].list_as_idle(id, unit, ticket, self.now);
     }
 
     /// The longest idle unit of an element, which is about to be used.

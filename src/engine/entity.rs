@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::column::Column;
 use super::headroom::Headroom;
 use super::unit::UnitId;
-use super::{Fate, NONE};
+use super::{Event, Fate, NONE, Observer};
 use crate::model::{ElementId, Model, Target, TypeId, VisitId};
 
 pub type EntityId = u32;
@@ -51,6 +51,22 @@ impl Entity {
     pub(super) fn end_wait(&mut self, now: f64, joined: f64) {
         self.wait = now - joined;
         self.total_wait += self.wait;
+    }
+
+    /// It leaves a queue to be served.
+    #[inline(always)]
+    pub(super) fn leave_queue(
+        &mut self,
+        now: f64,
+        joined: f64,
+        element: ElementId,
+        server: Option<u32>,
+        observer: &mut impl Observer,
+    ) {
+        self.move_on();
+        observer.observe(now, Event::Queued { entity: self, element, change: -1 });
+        self.end_wait(now, joined);
+        observer.observe(now, Event::Served { entity: self, element, server });
     }
 }
 
@@ -116,14 +132,13 @@ pub struct Entities {
 }
 
 impl Entities {
-    /// Numbers go on from the sources' own.
-    pub fn new(model: &Model, sources: u64, most: u32) -> Self {
+    pub fn new(model: &Model) -> Self {
         Self {
             records: Vec::with_capacity(16),
             first_vacant: NONE,
             alive: 0,
-            last_number: sources,
-            most,
+            last_number: 0,
+            most: 0,
             priority: Column::new(0.0),
             waiting: Column::new(Waiting::default()),
             held: Column::new(NONE),
@@ -143,6 +158,17 @@ impl Entities {
                 .map(|attribute| if attribute.using.is_some() { 0.0 } else { f64::NAN })
                 .collect(),
         }
+    }
+
+    /// Numbers will go on from the sources' own.
+    pub fn clear(&mut self, sources: u64, most: u32) {
+        (self.first_vacant, self.alive, self.last_number, self.most) = (NONE, 0, sources, most);
+        self.records.clear();
+        self.priority.clear();
+        self.waiting.clear();
+        self.held.clear();
+        self.kin.clear();
+        self.attributes.clear();
     }
 
     /// An entity with no number yet, unless there are too many.
@@ -214,6 +240,7 @@ impl Entities {
     }
 
     /// Readies the optional fields of a leaver's place for the next entity.
+    #[inline(always)]
     pub fn forget(&mut self, id: EntityId) {
         self.priority.reset(id);
         self.kin.reset(id);
@@ -310,6 +337,12 @@ impl Entities {
         &self.attributes[self.row(id)]
     }
 
+    #[inline(always)]
+    pub fn attribute(&self, id: EntityId, index: u32) -> f64 {
+        self.attributes[self.row(id).start + index as usize]
+    }
+
+    #[inline(always)]
     pub fn assign(&mut self, id: EntityId, target: Target, value: f64) {
         match target {
             Target::Priority => self.priority.set(id, value),

@@ -21,16 +21,14 @@ pub struct Scope<'e, 'm, O, const PLAIN: bool> {
     is_estimate: bool,
 }
 
-impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
-    fn grid(&self) -> Grid {
-        self.engine.grid
-    }
-
-    fn variable(&mut self, variable: Variable) -> Evaluated {
+impl<O: Observer, const PLAIN: bool> Scope<'_, '_, O, PLAIN> {
+    /// NaN if it has no value.
+    #[inline(never)]
+    fn look_up(&self, variable: Variable) -> f64 {
         let Self { engine, entity: id, .. } = self;
         let entity = || &engine.entities[*id];
-        let value = match variable {
-            Variable::Attribute(index) => engine.entities.attributes(*id)[index as usize],
+        match variable {
+            Variable::Attribute(index) => engine.entities.attribute(*id, index),
             Variable::Drawn(index) => engine.drawn[index as usize],
             Variable::Now => engine.now,
             Variable::Age => engine.grid.snap_length(engine.now - entity().arrived, engine.now),
@@ -43,10 +41,26 @@ impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
             Variable::SetupTime => self.setup_time,
             Variable::State(gauge, element) => f64::from(engine.gauge(gauge, element)),
             Variable::Figure(_) => f64::NAN,
+        }
+    }
+}
+
+impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
+    fn grid(&self) -> Grid {
+        self.engine.grid
+    }
+
+    #[inline(always)]
+    fn variable(&mut self, variable: Variable) -> Evaluated {
+        let value = match variable {
+            Variable::Attribute(index) => self.engine.entities.attribute(self.entity, index),
+            Variable::SetupTime => self.setup_time,
+            _ => self.look_up(variable),
         };
         if value.is_nan() { Trouble::unknown(variable) } else { Ok(value) }
     }
 
+    #[inline(always)]
     fn draw(&mut self, draw: u32) -> Evaluated {
         Ok(if self.is_estimate {
             self.engine.model.draws[draw as usize].distribution.mean()
@@ -77,11 +91,16 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             Expr::Draw(draw) => Ok(self.draws.next(draw)),
             Expr::Const(value) => Ok(value),
             Expr::Variable(Variable::Type) => Ok(symbol(self.entities[entity].entity_type)),
-            _ => self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose),
+            _ => self.work_out(expr, entity, purpose),
         }
     }
 
     #[inline(never)]
+    fn work_out(&mut self, expr: &Expr, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
+        self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose)
+    }
+
+    #[inline(always)]
     fn evaluate_in_scope(
         &mut self,
         expr: &Expr,
@@ -95,6 +114,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// A rank in a queue, as `server` sees it if one is choosing.
+    #[inline(always)]
     pub(super) fn rank(
         &mut self,
         rank: &Expr,
@@ -159,8 +179,18 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn assign(
+        &mut self,
+        set: &[(Target, Expr)],
+        entity: EntityId,
+        element: ElementId,
+    ) -> Outcome {
+        if set.is_empty() { Ok(()) } else { self.assign_each(set, entity, element) }
+    }
+
+    #[inline(never)]
+    fn assign_each(
         &mut self,
         set: &[(Target, Expr)],
         entity: EntityId,
@@ -174,6 +204,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// Those whom a free server is about to take count as in service, not as queueing.
+    #[inline(never)]
     pub(super) fn gauge(&self, gauge: Gauge, id: ElementId) -> u32 {
         let node = &self.nodes[id as usize];
         let in_use = || {

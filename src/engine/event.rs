@@ -15,6 +15,12 @@ pub trait Observer {
         self
     }
 
+    /// If not, the only [`Happening`] that it is sure to hear of is a failure.
+    #[inline(always)]
+    fn wants_happenings(&self) -> bool {
+        true
+    }
+
     /// Listing those who are left takes time, so it is done only on request.
     fn wants_unfinished(&self) -> bool {
         false
@@ -23,6 +29,16 @@ pub trait Observer {
     /// Called now and then during a run, which stops early if this returns false.
     fn goes_on(&mut self, _now: f64) -> bool {
         true
+    }
+}
+
+impl Observer for () {
+    #[inline(always)]
+    fn observe(&mut self, _: f64, _: Event) {}
+
+    #[inline(always)]
+    fn wants_happenings(&self) -> bool {
+        false
     }
 }
 
@@ -51,6 +67,11 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
     #[inline(always)]
     fn at(&mut self, element: ElementId) -> impl Observer {
         (self.0.at(element), self.1.at(element))
+    }
+
+    #[inline(always)]
+    fn wants_happenings(&self) -> bool {
+        self.0.wants_happenings() || self.1.wants_happenings()
     }
 
     fn wants_unfinished(&self) -> bool {

@@ -60,6 +60,10 @@ impl<'m> Gate<'m> {
         self.blocked.pop_front();
     }
 
+    pub fn clear(&mut self) {
+        self.blocked.clear();
+    }
+
     pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Move<'m>> {
         self.blocked.iter().filter(|blocked| entities.is_current(blocked.stamp))
     }

@@ -36,6 +36,11 @@ impl Groups {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        self.leaders.iter_mut().for_each(BTreeSet::clear);
+    }
+
     pub fn add(&mut self, entry: Entry, entities: &Entities) {
         self.change(entry.stamp.entity, entities, |group| group.line.push(entry));
     }

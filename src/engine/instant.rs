@@ -6,7 +6,8 @@ use crate::model::ElementId;
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Runs every instant up to and including `time`. False if the run is over before then.
-    pub fn advance(&mut self, time: f64) -> Outcome<bool> {
+    /// `watch` is told the time now and then, and says whether to go on.
+    pub fn advance(&mut self, time: f64, watch: &mut dyn FnMut(f64) -> bool) -> Outcome<bool> {
         let last = time.min(f64::MAX);
         // A pause is no instant, so it must not draw in an event that is due just after it.
         self.now = self.paused_after.take().unwrap_or(self.now);
@@ -29,7 +30,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 } else {
                     self.collect(next.slot)
                 }
-            } else if !self.look_around()? {
+            } else if !self.look_around(watch)? {
                 return Ok(false);
             }
         }
@@ -87,23 +88,6 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         self.calendar.set(slot, next);
     }
 
-    /// A round with one event, whose slot is cleared only if it is not set again.
-    #[inline(always)]
-    fn run_lone_round(&mut self, slot: u32) -> Outcome {
-        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
-            self.end_work::<true>(unit)?;
-            self.finish_round()?;
-            if !self.units[unit as usize].job.effort.is_running {
-                self.calendar.clear(slot);
-            }
-        } else if (slot as usize) < self.sources.len() {
-            self.run_lone_source(slot)?;
-        } else {
-            self.collect(slot);
-        }
-        Ok(())
-    }
-
     /// A source sets or clears its own slot.
     #[inline(never)]
     pub(super) fn run_lone_source(&mut self, source: ElementId) -> Outcome {
@@ -118,7 +102,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if self.agenda.take(Step::Ends) {
             while let Some(Keyed(_, end)) = self.agenda.ends.pop() {
                 match end {
-                    End::Work(unit) => self.end_work::<false>(unit)?,
+                    End::Work(unit) => drop(self.end_work::<false>(unit)?),
                     End::Delay(entity) => self.send_on(entity, NONE),
                 }
             }
@@ -128,7 +112,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// The steps that follow the ends of work.
     #[inline(always)]
-    fn finish_round(&mut self) -> Outcome {
+    pub(super) fn finish_round(&mut self) -> Outcome {
         self.make_moves()?;
         if self.agenda.take(Step::Capacity) {
             self.change_capacity()?;
@@ -137,10 +121,15 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn finish_from_sources(&mut self) -> Outcome {
+    pub(super) fn finish_from_sources(&mut self) -> Outcome {
         if self.agenda.take(Step::Sources) {
             self.run_sources()?;
         }
+        self.finish_from_choices()
+    }
+
+    #[inline(always)]
+    pub(super) fn finish_from_choices(&mut self) -> Outcome {
         if self.agenda.take(Step::Choices) {
             self.choose_work()?;
         }

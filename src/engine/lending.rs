@@ -6,49 +6,46 @@ use super::unit::{Activity, UnitId, User};
 use super::{Engine, Happening, NONE, Observer};
 use crate::model::{Claim, Need, Target};
 
-impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
-    pub(super) fn lend(
-        &mut self,
-        effort: EffortId,
-        entity: EntityId,
-        grants: &[(&'m Need, UnitId)],
-    ) {
-        for &(need, unit) in grants {
-            self.run_unit(unit, Activity::Work, f64::INFINITY);
-            self.units[unit as usize].ticket = self.ticket();
-            self.note(Happening::Taken, entity, self.units[unit as usize].element, unit);
-            if need.is_held {
-                self.units[unit as usize].user =
-                    User::Holder { entity, next: self.entities.held.get(entity) };
-                self.entities.held.set(entity, unit);
-            } else {
-                self.units[unit as usize].user = User::Effort(effort);
-                self.effort_mut(effort).borrowed.push(unit);
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
+    /// Lends the units that the agenda claims for these needs.
+    #[inline(never)]
+    pub(super) fn lend(&mut self, effort: EffortId, entity: EntityId, needs: &[Need]) {
+        for (index, need) in needs.iter().enumerate() {
+            let Claim { resource, units } = self.agenda.claims[index];
+            for _ in 0..units {
+                let Some(id) = self.take_idle(resource) else { break };
+                let user = if need.is_held {
+                    let next = self.entities.held.get(entity);
+                    self.entities.held.set(entity, id);
+                    User::Holder { entity, next }
+                } else {
+                    self.borrowed(effort).push(id);
+                    User::Effort(effort)
+                };
+                self.run_unit(id, Activity::Work, f64::INFINITY);
+                let (ticket, unit) = (self.ticket(), &mut self.units[id as usize]);
+                (unit.ticket, unit.user) = (ticket, user);
+                self.note(Happening::Taken, entity, resource, id);
             }
         }
         for (index, attribute) in (0..).zip(&self.model.attributes).filter(|_| entity != NONE) {
-            if let Some(resource) = attribute
-                .using
-                .filter(|&resource| grants.iter().any(|(need, _)| need.names(resource)))
+            if let Some(resource) = attribute.using
+                && needs.iter().any(|need| need.names(resource))
             {
-                let is_given =
-                    grants.iter().any(|&(_, unit)| self.units[unit as usize].element == resource);
+                let is_given = self.agenda.claims.iter().any(|claim| claim.resource == resource);
                 self.entities.assign(entity, Target::Attribute(index), f64::from(is_given));
             }
         }
     }
 
     /// Returns what an effort borrowed. `is_finished` if the units have done a whole part.
-    #[inline]
+    #[inline(never)]
     pub(super) fn give_back(&mut self, effort: EffortId, is_finished: bool) {
-        if self.effort(effort).borrowed.is_empty() {
-            return;
+        let (count, from) = (self.effort(effort).borrowed.len(), self.entity_of(effort));
+        for index in 0..count {
+            self.take_back(self.effort(effort).borrowed[index], from, is_finished);
         }
-        let mut borrowed = std::mem::take(&mut self.effort_mut(effort).borrowed);
-        for unit in borrowed.drain(..) {
-            self.take_back(unit, self.entity_of(effort), is_finished);
-        }
-        self.effort_mut(effort).borrowed = borrowed;
+        self.borrowed(effort).clear();
     }
 
     /// A task has finished, and keeps its units until its entity leaves.
@@ -58,8 +55,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
     fn rest(&mut self, id: UnitId, is_finished: bool) {
-        if self.units[id as usize].job.effort.is_running {
+        let unit = self.unit(id);
+        // How long it worked matters only to its wear.
+        if unit.wear.is_none() {
+            (unit.job.effort.is_running, unit.activity) = (false, Activity::Done);
+            return;
+        }
+        if unit.job.effort.is_running {
             self.stop_unit(id, false);
             self.add_parts(id, usize::from(is_finished));
         }
@@ -67,24 +71,33 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// Gives back units that an entity holds, or else that the members of a load do.
-    #[inline]
+    #[inline(always)]
     pub(super) fn release(&mut self, entity: EntityId, claims: &[Claim]) {
-        for claim in claims {
-            let mut holders = vec![entity];
-            while let Some(holder) = holders.pop() {
-                let held: Vec<_> = self
-                    .held_by(holder)
-                    .filter(|&unit| self.units[unit as usize].element == claim.resource)
-                    .collect();
-                held.iter()
-                    .rev()
-                    .take(claim.units as usize)
-                    .for_each(|&unit| self.let_go(holder, unit));
-                holders.extend(self.entities.members(holder).filter(|_| held.is_empty()));
-            }
-        }
+        claims.iter().for_each(|&claim| self.release_claim(entity, claim));
     }
 
+    fn release_claim(&mut self, entity: EntityId, claim: Claim) {
+        let (mut holder, mut others) = (Some(entity), std::mem::take(&mut self.agenda.holders));
+        while let Some(id) = holder {
+            // Those that it took first go first.
+            let first_held = |engine: &Self| {
+                let is_claimed =
+                    |&unit: &UnitId| engine.units[unit as usize].element == claim.resource;
+                engine.held_by(id).filter(is_claimed).last()
+            };
+            if first_held(self).is_none() {
+                others.extend(self.entities.members(id));
+            }
+            for _ in 0..claim.units {
+                let Some(unit) = first_held(self) else { break };
+                self.let_go(id, unit);
+            }
+            holder = others.pop();
+        }
+        self.agenda.holders = others;
+    }
+
+    #[inline(always)]
     pub(super) fn release_all(&mut self, entity: EntityId) {
         while self.entities.held.get(entity) != NONE {
             self.let_go(entity, self.entities.held.get(entity));
@@ -113,6 +126,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.take_back(unit, entity, true);
     }
 
+    #[inline(always)]
     fn take_back(&mut self, unit: UnitId, from: EntityId, is_finished: bool) {
         self.rest(unit, is_finished);
         self.note(Happening::GivenBack, from, self.units[unit as usize].element, unit);

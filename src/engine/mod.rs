@@ -27,6 +27,7 @@ mod group;
 mod headroom;
 mod instant;
 mod lending;
+mod lone;
 mod movement;
 mod node;
 mod on_demand;
@@ -41,7 +42,9 @@ mod routing;
 mod schedule;
 mod setup;
 mod shift;
+mod shortage;
 mod source;
+mod standing;
 mod station;
 mod timers;
 mod unit;
@@ -59,12 +62,15 @@ use crate::grid::Grid;
 use crate::model::{ElementId, Kind, Model, Routing};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
-use draws::{Draws, Upcoming};
+use draws::Draws;
 use entity::{Entities, EntityId};
 use gate::Gate;
 use node::{Node, Role};
+use source::Supply;
+use standing::Standing;
 use timers::Timers;
 use unit::{Job, Unit, UnitId};
+use watchdog::Watchdog;
 
 type Outcome<T = ()> = Result<T, Box<Fault>>;
 
@@ -82,6 +88,7 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     now: f64,
     /// The last instant, while the run is paused at a later time.
     paused_after: Option<f64>,
+    has_ended: bool,
     /// Numbers whatever is scheduled, blocked or left idle, so that ties go to the earlier.
     tickets: u64,
     calendar: Calendar,
@@ -100,22 +107,17 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     /// Each element's gate, then one for each part of each assembly.
     gates: Vec<Gate<'m>>,
     units: Vec<Unit<'m>>,
-    sources: Vec<source::Supply<'m>>,
+    sources: Vec<Supply<'m>>,
     open_sources: usize,
-    contests: Vec<contest::Standing>,
+    contests: Vec<Standing<'m>>,
     /// The jobs of those who were pre-empted from a station and are back in its queue.
     displaced: BTreeMap<EntityId, Job>,
-    watchdog: watchdog::Watchdog,
+    watchdog: Watchdog,
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
-    /// An engine at time 0, before anything has happened. Replications count from 1.
-    pub fn new(
-        model: &'m Model,
-        replication: u32,
-        max_entities: u32,
-        observer: O,
-    ) -> Outcome<Self> {
+    /// An engine that has yet to [`begin`](Self::begin).
+    pub fn new(model: &'m Model, observer: O) -> Self {
         assert!(model.is_plain || !PLAIN, "the plain engine runs only plain models");
         let sources = model.sources().count() as u32;
         let has_delays = model.elements.iter().any(|element| matches!(element.kind, Kind::Delay));
@@ -124,11 +126,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             !model.is_plain || staffings().any(|staffing| !staffing.breakdowns.is_empty());
         let first_unit_slot = sources + u32::from(has_delays) + u32::from(has_alarms);
         let units: u32 = staffings().map(|staffing| staffing.size()).sum();
-        let mut draws = Draws::new(model, replication);
-        let nodes = model.elements.iter().zip(&model.visits).map(|(element, visit)| {
-            Node::new(element, Upcoming::new(visit.time.as_ref(), &mut draws))
-        });
-        let mut engine = Self {
+        let mut gates = model.elements.len();
+        let nodes = model.each_element().map(|(id, _)| Node::new(model, id, &mut gates)).collect();
+        Self {
             observer,
             model,
             grid: model.grid,
@@ -137,9 +137,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     .elements
                     .iter()
                     .all(|element| !element.kind.can_be_full() && element.feeders.is_empty()),
-            replication,
+            replication: 0,
             now: 0.0,
             paused_after: None,
+            has_ended: false,
             tickets: 0,
             calendar: Calendar::new(first_unit_slot + units),
             delay_slot: if has_delays { sources } else { NONE },
@@ -148,50 +149,60 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             delays: Timers::default(),
             alarms: Alarms::default(),
             agenda: Agenda::default(),
+            draws: Draws::new(model),
             drawn: Vec::new(),
             turns: vec![0; model.turns],
-            entities: Entities::new(model, u64::from(sources), max_entities),
-            nodes: nodes.collect(),
-            draws,
-            gates: model.elements.iter().map(|_| Gate::default()).collect(),
+            entities: Entities::new(model),
+            nodes,
+            gates: (0..gates).map(|_| Gate::default()).collect(),
             units: Vec::with_capacity(units as usize),
-            sources: Vec::with_capacity(sources as usize),
-            open_sources: sources as usize,
-            contests: model.contests.iter().map(|_| contest::Standing::default()).collect(),
+            sources: model.sources().map(|(id, source)| Supply::new(model, id, source)).collect(),
+            open_sources: 0,
+            contests: model.contests.iter().map(Standing::new).collect(),
             displaced: BTreeMap::new(),
-            watchdog: watchdog::Watchdog::default(),
-        };
-        engine.set_up()?;
-        Ok(engine)
+            watchdog: Watchdog::default(),
+        }
     }
 
-    fn set_up(&mut self) -> Outcome {
+    /// Goes to time 0 of a replication, counted from 1. Of any earlier one, only room in memory is kept.
+    pub fn begin(&mut self, replication: u32, max_entities: u32) -> Outcome {
         let model = self.model;
+        if !std::mem::take(&mut self.has_ended) {
+            // A run that failed may have stopped within an instant.
+            self.agenda = Agenda::default();
+        }
+        (self.replication, self.now, self.paused_after, self.tickets) = (replication, 0.0, None, 0);
+        (self.open_sources, self.watchdog) = (self.sources.len(), Watchdog::default());
+        self.calendar.clear_all();
+        self.delays.clear();
+        self.alarms.clear();
+        self.draws.begin(replication);
+        self.drawn.clear();
+        self.turns.fill(0);
+        self.entities.clear(self.sources.len() as u64, max_entities);
+        self.nodes.iter_mut().for_each(|node| node.begin(&mut self.draws));
+        self.gates.iter_mut().for_each(Gate::clear);
+        self.units.clear();
+        self.sources.iter_mut().for_each(|supply| supply.begin(model.grid, &mut self.draws));
+        self.contests.iter_mut().for_each(Standing::begin);
+        self.displaced.clear();
+
         for (name, value) in &model.drawn {
             let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;
             self.drawn.push(value);
         }
         (0..model.elements.len() as ElementId).for_each(|id| self.foresee_target(id));
-        for (id, source) in model.sources() {
-            self.sources.push(source::Supply::new(
-                source,
-                only_target(model, id),
-                model.grid,
-                &mut self.draws,
-            ));
-            self.open_source(id)?;
-        }
+        (0..self.sources.len() as ElementId).try_for_each(|id| self.open_source(id))?;
         for (id, element) in model.each_element() {
-            if let Kind::Assemble(assembly) = &element.kind {
-                self.nodes[id as usize].bins =
-                    Some(assembly::Bins::new(assembly, self.gates.len()).into());
-                self.gates.extend(assembly.parts.iter().map(|_| Gate::default()));
-            }
             if let Some(staffing) = element.kind.staffing() {
                 self.staff(id, staffing)?;
             }
         }
         Ok(())
+    }
+
+    pub fn model(&self) -> &'m Model {
+        self.model
     }
 
     pub fn now(&self) -> f64 {
@@ -220,6 +231,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             );
         }
         self.observer.observe(self.now, Event::Ended);
+        self.has_ended = true;
     }
 
     #[inline(always)]
@@ -236,6 +248,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Reports a step in an entity's work. `unit` may be `NONE`, and so may `entity`.
     #[inline(always)]
     fn note(&mut self, happening: Happening, entity: EntityId, element: ElementId, unit: UnitId) {
+        if !self.observer.wants_happenings() && happening != Happening::Failed {
+            return;
+        }
         let (entity, server) =
             (self.entities.get(entity), self.units.get(unit as usize).map(|unit| unit.number));
         self.observer.observe(self.now, Event::Happened { happening, entity, element, server });

@@ -38,21 +38,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             .push(Keyed(ticket, Offer::Ready(entity, unit, routing)));
     }
 
-    /// As [`send_on`](Self::send_on), when no other move is waiting to be made before this one.
-    #[inline(always)]
-    pub(super) fn move_first(&mut self, entity: EntityId, unit: UnitId) -> Outcome {
-        let visit = self.model.visit(self.entities[entity].visit);
-        let targets = self.route(&visit.to, entity)?;
-        match self.first_with_room(targets, entity, visit.element) {
-            Some(target) => self.pass(entity, unit, target),
-            None => {
-                let mover = self.new_move(entity, unit, targets);
-                self.hold_up(mover);
-                Ok(())
-            }
-        }
-    }
-
     /// Moves entities, the longest blocked first, until none can. Only then is overflow taken.
     #[inline(always)]
     pub(super) fn make_moves(&mut self) -> Outcome {
@@ -140,9 +125,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 }
             }
         }
-        if !visit.release.is_empty() {
-            self.release(entity, &visit.release);
-        }
+        self.release(entity, &visit.release);
         Ok(())
     }
 
@@ -155,28 +138,27 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Counts an entity in at a visit, without yet doing what the element does.
     #[inline(always)]
-    pub(super) fn admit(&mut self, entity: EntityId, id: VisitId) -> Outcome<ElementId> {
-        let element = self.element_of(id);
-        let record = &mut self.entities[entity];
+    pub(super) fn admit(&mut self, entity: EntityId, id: VisitId) -> Outcome<Role> {
+        let (visit, element) = (self.model.visit(id), self.element_of(id));
+        let (record, node) = (&mut self.entities[entity], &mut self.nodes[element as usize]);
+        let (role, is_measured) = (node.role, node.is_measured);
         record.visit = id;
-        match &mut self.nodes[element as usize] {
-            node if node.role == Role::Sink => {
-                self.observer.observe(self.now, Event::Sunk { entity: record, element })
-            }
-            node => {
-                node.inside += 1;
-                self.observer.observe(self.now, Event::Entered { entity: record, element });
-            }
+        if role == Role::Sink {
+            self.observer.observe(self.now, Event::Sunk { entity: record, element })
+        } else {
+            node.inside += 1;
+            self.observer.observe(self.now, Event::Entered { entity: record, element });
         }
         if !PLAIN {
-            let visit = self.model.visit(id);
             record.step = visit.step.unwrap_or(record.step);
             if !visit.set.is_empty() && !matches!(self.model.element(element).kind, Kind::Join) {
                 self.assign(&visit.set, entity, element)?;
             }
         }
-        self.measure(entity, element)?;
-        Ok(element)
+        if is_measured {
+            self.take_measures(entity, element)?;
+        }
+        Ok(role)
     }
 
     #[inline(always)]
@@ -210,23 +192,28 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     fn enter_inline(&mut self, entity: EntityId, id: VisitId) -> Outcome {
         let visit = self.model.visit(id);
-        let kind = &self.model.element(visit.element).kind;
-        let element = self.admit(entity, id)?;
-        match kind {
-            Kind::Station(station) => self.queue_up(entity, visit, Some(station)),
-            Kind::Sink => self.terminate(entity, element, Fate::Completed),
-            _ => self.enter_other(entity, visit, kind),
+        let role = self.admit(entity, id)?;
+        self.receive(entity, visit, role)
+    }
+
+    /// Does what an element does with an entity that it has admitted.
+    #[inline(always)]
+    pub(super) fn receive(&mut self, entity: EntityId, visit: &Visit, role: Role) -> Outcome {
+        match role {
+            Role::Station => self.queue_up(entity, visit),
+            Role::Sink => self.terminate(entity, visit.element, Fate::Completed),
+            Role::Other => self.enter_other(entity, visit),
         }
     }
 
     #[inline(never)]
-    fn enter_other(&mut self, entity: EntityId, visit: &Visit, kind: &'m Kind) -> Outcome {
+    fn enter_other(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
         let element = visit.element;
-        match kind {
+        match &self.model.element(element).kind {
             Kind::Delay => self.delay(entity, element),
             _ if PLAIN => unreachable!("a plain model has no other elements"),
             Kind::Conveyor(conveyor) => self.load_belt(entity, element, conveyor),
-            Kind::Pack(_) => self.queue_up(entity, visit, None),
+            Kind::Pack(_) => self.queue_up(entity, visit),
             Kind::Unpack => self.unpack(entity, element),
             Kind::Split(split) => self.split(entity, element, split),
             Kind::Join => self.join(entity, element),

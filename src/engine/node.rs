@@ -3,12 +3,13 @@
 use super::NONE;
 use super::assembly::Bins;
 use super::conveyor::Belt;
-use super::draws::Upcoming;
+use super::draws::{Draws, Upcoming};
 use super::queue::Queue;
 use super::ring::Ring;
 use super::shift::Shifts;
-use super::unit::UnitId;
-use crate::model::{Element, Kind, Station, UNLIMITED, VisitId};
+use super::shortage::Shortage;
+use super::unit::{Unit, UnitId};
+use crate::model::{ElementId, Kind, Model, Order, Station, UNLIMITED, VisitId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -27,12 +28,20 @@ pub struct Node<'m> {
     pub may_be_awaited: bool,
     /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
     pub contest: u32,
+    /// A station's place among those of its contest.
+    pub rival: u32,
     /// A saturated source can feed it.
     pub is_fed: bool,
     /// It can start work with no idle server: it is a task, or pre-empts.
     pub makes_way: bool,
-    /// Only the first in its one lane can go next from its queue, alone and to an idle server.
-    pub serves_in_order: bool,
+    pub preempts: bool,
+    /// As [`Station::keeps_queue_order`].
+    pub keeps_queue_order: bool,
+    /// It keeps its queue's order, waits for an idle server and needs no resources, so a [lone event](super::lone) can start its work directly.
+    pub is_orderly: bool,
+    /// Within a priority, each goes alone and in order of arrival.
+    pub is_first_come: bool,
+    pub is_task: bool,
     pub inside: u32,
     /// Waiting places.
     pub places: u32,
@@ -42,6 +51,7 @@ pub struct Node<'m> {
     pub units: Vec<UnitId>,
     /// It is on the agenda to choose work.
     pub is_called: bool,
+    pub shortage: Shortage,
     pub shifts: Option<Box<Shifts<'m>>>,
     pub belt: Option<Box<Belt>>,
     pub bins: Option<Box<Bins>>,
@@ -66,27 +76,64 @@ impl Node<'_> {
         (!self.idle.is_empty() || self.makes_way) && self.has_work()
     }
 
-    pub fn new(element: &Element, time: Upcoming) -> Self {
+    /// How many jobs could have a server.
+    #[inline(always)]
+    pub fn servers_to_offer(&self) -> u32 {
+        if self.is_task { u32::MAX } else { self.idle.len() as u32 }
+    }
+
+    /// How many of a lane's jobs get one of the `servers`, which are then that many fewer.
+    #[inline(always)]
+    pub fn claim_servers(&self, lane: u32, servers: &mut u32) -> u32 {
+        let jobs = self.queue.jobs_in(lane).min(*servers);
+        *servers -= jobs;
+        jobs
+    }
+
+    #[inline(always)]
+    pub fn list_as_idle(&mut self, id: UnitId, unit: &mut Unit, ticket: u64, now: f64) {
+        (unit.is_idle, unit.ticket, unit.idle_since) = (true, ticket, now);
+        self.idle.push_back(id);
+    }
+
+    /// An assembly's parts get gates of their own, which are counted on from `gates`.
+    pub fn new(model: &Model, id: ElementId, gates: &mut usize) -> Self {
+        let element = model.element(id);
         let (kind, station) = (&element.kind, element.kind.station());
         let makes_way =
             station.is_some_and(|station| station.is_task || station.staffing.preempt.is_some());
+        let contest = element.contest.filter(|_| station.is_none_or(|station| station.competes));
+        let serves_in_order = station.is_some_and(Station::keeps_queue_order) && !makes_way;
+        let bins = match kind {
+            Kind::Assemble(assembly) => Some(Box::new(Bins::new(assembly, *gates))),
+            _ => None,
+        };
+        *gates = bins.as_ref().map_or(*gates, |bins| bins.gates().end);
         Self {
-            contest: element
-                .contest
-                .filter(|_| station.is_none_or(|station| station.competes))
-                .unwrap_or(NONE),
+            contest: contest.unwrap_or(NONE),
+            rival: contest.map_or(0, |contest| {
+                model.contests[contest as usize].stations.partition_point(|&other| other < id)
+                    as u32
+            }),
+            preempts: kind.staffing().is_some_and(|staffing| staffing.preempt.is_some()),
+            keeps_queue_order: station.is_some_and(Station::keeps_queue_order),
+            shortage: Shortage::default(),
             is_fed: !element.feeders.is_empty(),
             makes_way,
-            serves_in_order: station.is_some_and(Station::keeps_queue_order) && !makes_way,
+            is_task: kind.is_task(),
+            is_orderly: serves_in_order && contest.is_none() && model.allows_short_cuts,
+            is_first_come: station.is_some_and(|station| {
+                matches!(station.order, Order::Fifo) && station.batch.is_none()
+            }),
             role: match kind {
                 Kind::Station(_) => Role::Station,
                 Kind::Sink => Role::Sink,
                 _ => Role::Other,
             },
-            time,
+            time: Upcoming::new(model.visit(id).time.as_ref(), model),
             upcoming_target: None,
             is_measured: !element.measures.is_empty(),
-            may_be_awaited: !element.feeders.is_empty(),
+            may_be_awaited: false,
             inside: 0,
             places: kind.station().map_or(UNLIMITED, |station| station.queue),
             idle: Ring::default(),
@@ -99,7 +146,19 @@ impl Node<'_> {
             is_called: false,
             shifts: None,
             belt: matches!(kind, Kind::Conveyor(_)).then(Box::default),
-            bins: None,
+            bins,
         }
+    }
+
+    /// Empty and without units, for a new replication.
+    pub fn begin(&mut self, draws: &mut Draws) {
+        self.time.begin(draws);
+        (self.may_be_awaited, self.inside, self.is_called) = (self.is_fed, 0, false);
+        self.idle.clear();
+        self.queue.clear();
+        self.units.clear();
+        (self.shifts, self.shortage) = (None, Shortage::default());
+        self.belt.iter_mut().for_each(|belt| belt.clear());
+        self.bins.iter_mut().for_each(|bins| bins.clear());
     }
 }

@@ -131,7 +131,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         now: f64,
     ) -> Outcome {
         match next {
-            Some(work) => self.begin::<IS_FIRST, SMOOTH>(work, station, server, now),
+            Some(work) => self.begin_plainly::<IS_FIRST, SMOOTH>(work, station, server, now),
             None => {
                 let unit = self.unit(server);
                 (unit.activity, unit.job.effort.is_running) = (Activity::Empty, false);
@@ -204,7 +204,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let work = self.schedule(time, id, element, server, joined, now)?;
         let (ticket, unit) = (self.ticket(), &mut self.units[server as usize]);
         (unit.job.entity, unit.ticket) = (id, ticket);
-        self.begin::<false, SMOOTH>(work, element, server, now);
+        self.begin_plainly::<false, SMOOTH>(work, element, server, now);
         Ok(())
     }
 
@@ -232,7 +232,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// With `GOES_ON`, the server's last work was reported at this instant.
     #[inline(always)]
-    fn begin<const GOES_ON: bool, const SMOOTH: bool>(
+    fn begin_plainly<const GOES_ON: bool, const SMOOTH: bool>(
         &mut self,
         Scheduled { entity: id, joined, length }: Scheduled,
         element: ElementId,

@@ -13,11 +13,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         self.model.element(element).kind.staffing()?.preempt
     }
 
+    #[inline(always)]
     fn open_to_preemption(&self, element: ElementId) -> &[UnitId] {
-        if self.preemption(element).is_some() { &self.nodes[element as usize].units } else { &[] }
+        let node = &self.nodes[element as usize];
+        if node.preempts { &node.units } else { &[] }
     }
 
     /// The user of each unit that a priority could take. The greatest is the worst that started last.
+    #[inline(always)]
     pub(super) fn victims_at(
         &self,
         resource: ElementId,
@@ -67,7 +70,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let (priority, since) = (unit.job.effort.priority, unit.job.effort.since);
         let entry = Entry {
             rank: DISPLACED,
-            ..Entry::new(job.entity, &self.entities, priority, 0.0, since)
+            ..Entry::new(job.entity, &self.entities[job.entity], priority, 0.0, since)
         };
         self.nodes[station as usize].queue.push(
             self.model.visit(self.entities[job.entity].visit).lane,

@@ -2,7 +2,7 @@
 //!
 //! One who leaves from the middle only has its stamp lapse, so nothing here is linear in the length.
 
-use super::entity::{Entities, EntityId, Stamp};
+use super::entity::{Entities, Entity, EntityId, Stamp};
 use super::group::Groups;
 use super::ranked::{Ranked, ordered};
 use crate::model::Batch;
@@ -23,19 +23,11 @@ pub const DISPLACED: u64 = 0;
 
 impl Entry {
     #[inline(always)]
-    pub fn new(
-        entity: EntityId,
-        entities: &Entities,
-        priority: f64,
-        rank: f64,
-        joined: f64,
-    ) -> Self {
+    pub fn new(id: EntityId, entity: &Entity, priority: f64, rank: f64, joined: f64) -> Self {
         Self {
             priority: ordered(priority),
             rank: ordered(rank),
-            joined: joined.to_bits(),
-            number: entities[entity].number,
-            stamp: entities.stamp(entity),
+            ..Self::first_come(entity.stamp(id), entity.number, joined)
         }
     }
 
@@ -61,7 +53,14 @@ pub struct Line {
 impl Line {
     #[inline(always)]
     pub fn push(&mut self, entry: Entry) {
-        self.entries.push(entry);
+        self.entries.push_after(entry, |last| {
+            (last.priority, last.rank) == (entry.priority, entry.rank) && last.joined < entry.joined
+        });
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.lapsed = 0;
     }
 
     pub fn len(&self) -> usize {
@@ -69,16 +68,25 @@ impl Line {
     }
 
     #[inline(always)]
-    pub fn first(&mut self, entities: &Entities) -> Option<Entry> {
-        while self.lapsed > 0 && !entities.is_current(self.entries.first()?.stamp) {
+    fn drop_lapsed(&mut self, entities: &Entities) {
+        while self.lapsed > 0
+            && self.entries.first().is_some_and(|first| !entities.is_current(first.stamp))
+        {
             self.entries.pop();
             self.lapsed -= 1;
         }
+    }
+
+    #[inline(always)]
+    pub fn first(&mut self, entities: &Entities) -> Option<Entry> {
+        self.drop_lapsed(entities);
         self.entries.first().copied()
     }
 
+    #[inline(always)]
     pub fn pop(&mut self, entities: &Entities) -> Option<Entry> {
-        self.first(entities).and_then(|_| self.entries.pop())
+        self.drop_lapsed(entities);
+        self.entries.pop()
     }
 
     /// Notes that one of the entries has lapsed.
@@ -125,6 +133,13 @@ impl Queue {
             other_lanes: (1..lanes).map(|_| Line::default()).collect(),
             groups: batch.map(|batch| Groups::new(batch, lanes).into()),
         }
+    }
+
+    pub fn clear(&mut self) {
+        (self.waiting, self.displaced) = (0, 0);
+        self.first_lane.clear();
+        self.other_lanes.iter_mut().for_each(Line::clear);
+        self.groups.iter_mut().for_each(|groups| groups.clear());
     }
 
     /// For a plain station, and an entry that is known to rank last.
@@ -176,6 +191,13 @@ impl Queue {
         self.waiting -= 1;
     }
 
+    /// Removes the first, where there is one lane, with no batches and no pre-emption.
+    #[inline(always)]
+    pub fn pop_alone(&mut self, entities: &Entities) -> Option<Entry> {
+        self.first_lane.drop_lapsed(entities);
+        self.pop_plain()
+    }
+
     /// Accounts for an entity whose stamp has just lapsed.
     pub fn withdraw(&mut self, lane: u32, entity: EntityId, entities: &Entities) {
         self.waiting -= 1;
@@ -186,6 +208,7 @@ impl Queue {
     }
 
     /// How many servers a lane has work for.
+    #[inline(always)]
     pub fn jobs_in(&self, lane: u32) -> u32 {
         (self.other_lanes.get((lane as usize).wrapping_sub(1)).unwrap_or(&self.first_lane).len()
             + self.groups.as_ref().map_or(0, |groups| groups.leaders_in(lane))) as u32

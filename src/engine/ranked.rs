@@ -19,19 +19,27 @@ impl<T> Default for Ranked<T> {
 impl<T: Ord + Copy> Ranked<T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
-        if self.in_order.back().is_none_or(|last| *last <= item) {
-            self.in_order.push_back(item);
-        } else {
-            self.push_other(item);
-        }
+        self.push_after(item, |last| *last <= item);
     }
 
     #[inline(never)]
     fn push_other(&mut self, item: T) {
-        if self.in_order.front().is_some_and(|first| item < *first) {
+        if self.in_order.back().is_some_and(|last| *last <= item) {
+            self.in_order.push_back(item);
+        } else if self.in_order.front().is_some_and(|first| item < *first) {
             self.in_order.push_front(item);
         } else {
             self.others.push(Reverse(item));
+        }
+    }
+
+    /// As [`push`](Self::push), with a quick test that usually shows the item to rank after another.
+    #[inline(always)]
+    pub fn push_after(&mut self, item: T, follows: impl Fn(&T) -> bool) {
+        if self.in_order.back().is_none_or(follows) {
+            self.in_order.push_back(item);
+        } else {
+            self.push_other(item);
         }
     }
 
@@ -77,6 +85,16 @@ impl<T: Ord + Copy> Ranked<T> {
 
     pub fn len(&self) -> usize {
         self.in_order.len() + self.others.len()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn clear(&mut self) {
+        self.in_order.clear();
+        self.others.clear();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

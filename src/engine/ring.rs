@@ -81,6 +81,10 @@ impl<T: Copy> Ring<T> {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.front = self.end;
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         (0..self.len()).map(|offset| &self.places[self.index(self.front.wrapping_add(offset))])
     }

@@ -24,6 +24,14 @@ pub struct Blocks {
     has_just_begun: bool,
 }
 
+impl Blocks {
+    pub fn clear(&mut self) {
+        (self.begun, self.rate, self.has_just_begun) = (0, 0.0, false);
+        self.planned.clear();
+        self.fresh.clear();
+    }
+}
+
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// When the next block begins, or the last one ends.
     fn next_edge(&self, id: ElementId, schedule: &Schedule) -> f64 {

@@ -8,7 +8,7 @@ use super::schedule::Blocks;
 use super::{Engine, NONE, Observer, Outcome};
 use crate::expr::Expr;
 use crate::grid::{Grid, end_of_instant};
-use crate::model::{Arrivals, Cursor, ElementId, Source, VisitId};
+use crate::model::{Arrivals, Cursor, ElementId, Model, Source, VisitId};
 
 /// A source as it stands. The alignment makes its size a power of two, which is quicker to index.
 #[repr(align(16))]
@@ -36,33 +36,32 @@ pub struct Supply<'m> {
 }
 
 impl<'m> Supply<'m> {
-    pub fn new(source: &'m Source, only_target: ElementId, grid: Grid, draws: &mut Draws) -> Self {
+    pub fn new(model: &Model, id: ElementId, source: &'m Source) -> Self {
+        let gap = match &source.arrivals {
+            // A gap that can be 0 brings several at one instant.
+            Arrivals::Every(gap @ Expr::Draw(draw))
+                if source.calendar.is_none()
+                    && source.stop.is_none()
+                    && model.draws[*draw as usize].distribution.is_continuous() =>
+            {
+                Some(gap)
+            }
+            _ => None,
+        };
+        // Only a plain model's entities take nothing from the row of a list.
+        let is_single = source.batch.is_none()
+            && source.arrivals.come_one_by_one()
+            && model.allows_short_cuts
+            && (model.is_plain || !matches!(source.arrivals, Arrivals::Listed(_)));
         Self {
             source,
-            calendar: source.calendar.as_ref().map(|calendar| calendar.cursor(grid)),
+            calendar: None,
             start: 0.0,
-            stop: f64::MAX,
-            allowance: u64::MAX,
-            only_target,
-            gap: Upcoming::new(
-                match &source.arrivals {
-                    // A gap that can be 0 brings several at one instant.
-                    Arrivals::Every(gap @ Expr::Draw(draw))
-                        if source.calendar.is_none()
-                            && source.stop.is_none()
-                            && draws.is_continuous(*draw) =>
-                    {
-                        Some(gap)
-                    }
-                    _ => None,
-                },
-                draws,
-            ),
-            in_reserve: if source.batch.is_none() && source.arrivals.come_one_by_one() {
-                1
-            } else {
-                u64::MAX
-            },
+            stop: 0.0,
+            allowance: 0,
+            only_target: super::only_target(model, id),
+            gap: Upcoming::new(gap, model),
+            in_reserve: if is_single { 1 } else { u64::MAX },
             has_ended: false,
             is_prompted: false,
             count: 0,
@@ -70,6 +69,14 @@ impl<'m> Supply<'m> {
             next: None,
             last_fed: None,
         }
+    }
+
+    pub fn begin(&mut self, grid: Grid, draws: &mut Draws) {
+        self.calendar = self.source.calendar.as_ref().map(|calendar| calendar.cursor(grid));
+        (self.start, self.stop, self.allowance, self.count) = (0.0, f64::MAX, u64::MAX, 0);
+        (self.has_ended, self.is_prompted, self.next, self.last_fed) = (false, false, None, None);
+        self.gap.begin(draws);
+        self.blocks.clear();
     }
 
     /// The first open moment at which the source has been open for `length` since `from`.

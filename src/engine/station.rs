@@ -1,6 +1,6 @@
 //! Servers starting and ending work.
 
-use super::agenda::Step;
+use super::agenda::{Alarm, Step};
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::fault::Purpose;
@@ -9,55 +9,75 @@ use super::unit::{Activity, UnitId};
 use super::{Engine, Happening, NONE, Observer, Outcome};
 use crate::model::{ElementId, Need, Visit};
 
-impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Gives a lane's first entry, with the rest of its batch, to the longest idle server.
     #[inline(always)]
     pub(super) fn seat(
         &mut self,
         station: ElementId,
+        lane: u32,
         entry: Entry,
-        grants: &[(&'m Need, UnitId)],
+        needs: &[Need],
     ) -> Outcome {
-        let (id, entity) = (self.take_idle(station).unwrap_or(NONE), entry.stamp.entity);
-        let (visit_id, priority) =
-            (self.entities[entity].visit, self.entities.priority.get(entity));
-        let visit = self.model.visit(visit_id);
-        let unit = self.unit(id);
-        (
-            unit.job.entity,
-            unit.job.effort.priority,
-            unit.job.effort.since,
-            unit.job.effort.length,
-        ) = (entity, priority, entry.joined(), None);
+        let id = self.take_idle(station).unwrap_or(NONE);
         let node = &mut self.nodes[station as usize];
-        if node.queue.groups.is_none() && entry.rank != DISPLACED {
-            let is_task = node.makes_way && self.model.element(station).kind.is_task();
-            node.queue.take_alone(visit.lane);
-            self.leave_queue(entry, station, id);
-            if is_task {
-                self.wake(station);
-            }
-        } else {
-            self.seat_batch_or_displaced(station, visit.lane, entry, id);
+        if node.queue.groups.is_some() || entry.rank == DISPLACED {
+            return self.seat_batch_or_displaced(id, lane, entry, needs);
         }
-        if !grants.is_empty() {
-            self.lend(EffortId::Job(id), entity, grants);
+        node.queue.take_alone(lane);
+        if node.is_task {
+            self.wake(station);
         }
-        if visit.setup.is_some() || entry.rank == DISPLACED {
+        self.serve(id, entry.stamp.entity, entry.joined(), needs)
+    }
+
+    /// Starts one entity, which is out of the queue that it joined at `joined`, on a server.
+    #[inline(always)]
+    pub(super) fn serve(
+        &mut self,
+        id: UnitId,
+        entity: EntityId,
+        joined: f64,
+        needs: &[Need],
+    ) -> Outcome {
+        let (now, priority) = (self.now, self.entities.priority.get(entity));
+        let (unit, record) = (&mut self.units[id as usize], &mut self.entities[entity]);
+        let mut observer = self.observer.at(unit.element);
+        unit.account(now, &mut observer);
+        unit.job.take_on(entity, priority, joined);
+        record.leave_queue(now, joined, unit.element, Some(unit.number), &mut observer);
+        drop(observer);
+        let (visit_id, visit) = (record.visit, self.model.visit(record.visit));
+        if !needs.is_empty() {
+            self.lend(EffortId::Job(id), entity, needs);
+        }
+        if visit.setup.is_some() {
             return self.set_up_or_go_on(id, visit_id);
         }
         self.begin_work(id, entity, visit)
     }
 
     #[inline(never)]
-    fn seat_batch_or_displaced(&mut self, station: ElementId, lane: u32, entry: Entry, id: UnitId) {
-        let mut riders = std::mem::take(&mut self.units[id as usize].job.riders);
+    fn seat_batch_or_displaced(
+        &mut self,
+        id: UnitId,
+        lane: u32,
+        entry: Entry,
+        needs: &[Need],
+    ) -> Outcome {
+        let entity = entry.stamp.entity;
+        let (visit, priority) = (self.entities[entity].visit, self.entities.priority.get(entity));
+        let unit = self.unit(id);
+        unit.job.take_on(entity, priority, entry.joined());
+        let (station, mut riders) = (unit.element, std::mem::take(&mut unit.job.riders));
         self.take_from_queue(station, lane, entry, id, &mut riders);
         self.units[id as usize].job.riders = riders;
         if entry.rank == DISPLACED {
-            self.reinstate(entry.stamp.entity, id);
+            self.reinstate(entity, id);
         }
         self.wake(station);
+        self.lend(EffortId::Job(id), entity, needs);
+        self.set_up_or_go_on(id, visit)
     }
 
     /// Draws the length of a server's work, and runs it.
@@ -65,8 +85,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
         self.units[id as usize].activity = Activity::Work;
         let length = self.service_time(entity, visit)?;
-        self.units[id as usize].job.effort.length = Some(length);
-        self.run_job(id, Activity::Work, length);
+        self.run_job(id, Activity::Work, length).job.effort.length = Some(length);
         self.note_job(Happening::WorkBegan, id);
         Ok(())
     }
@@ -89,33 +108,38 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.service_time(entity, self.model.visit(self.entities[entity].visit))
     }
 
-    /// A server's set-up or work is due to end. With `IS_ALONE`, no other is.
+    /// A server's set-up or work is due to end. With `IS_ALONE` no other is, and an entity that has
+    /// the first move of the round is returned instead of being put on the agenda.
     #[inline(always)]
-    pub(super) fn end_work<const IS_ALONE: bool>(&mut self, id: UnitId) -> Outcome {
-        self.stop_unit(id, true);
-        let unit = &mut self.units[id as usize];
+    pub(super) fn end_work<const IS_ALONE: bool>(
+        &mut self,
+        id: UnitId,
+    ) -> Outcome<Option<EntityId>> {
+        let (now, unit) = (self.now, self.stop_unit(id, true));
         let (element, entity, parts) = (unit.element, unit.job.entity, 1 + unit.job.riders.len());
         if entity == NONE {
             // A belt's work is for no entity of its own.
-            return self.belt_arrives(element);
+            return self.belt_arrives(element).map(|()| None);
         } else if unit.activity == Activity::Setup {
             self.end_setup(id);
-            return Ok(());
+            return Ok(None);
         }
-        unit.aboard = parts as u32;
+        (unit.aboard, unit.activity) = (parts as u32, Activity::Done);
+        let is_failing = unit.count_parts(parts, now);
         if !unit.job.effort.borrowed.is_empty() {
-            match self.model.element(element).kind.is_task() {
+            match self.node(element).is_task {
                 true => self.rest_borrowed(id),
                 false => self.give_back(EffortId::Job(id), true),
             }
         }
-        self.units[id as usize].activity = Activity::Done;
-        self.add_parts(id, parts);
+        if is_failing {
+            self.ring(Alarm::Inspect(id));
+        }
         self.note_job(Happening::WorkEnded, id);
         if IS_ALONE && parts == 1 && !self.agenda.has(Step::Moves) {
-            return self.move_first(entity, id);
+            return Ok(Some(entity));
         }
         (0..parts).for_each(|member| self.send_on(self.units[id as usize].job.member(member), id));
-        Ok(())
+        Ok(None)
     }
 }

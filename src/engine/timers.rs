@@ -52,6 +52,12 @@ impl Timers {
         }
     }
 
+    pub fn clear(&mut self) {
+        let mut soon = std::mem::take(&mut self.soon);
+        soon.clear();
+        *self = Self { soon, ..Self::default() };
+    }
+
     /// Infinite if there are none.
     #[inline]
     pub fn next_time(&self) -> f64 {

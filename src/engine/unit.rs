@@ -12,6 +12,7 @@
 use super::effort::{Effort, EffortId};
 use super::entity::EntityId;
 use super::gate::Move;
+use super::shift::Shifts;
 use super::{Entity, Event, Happening, NONE, Observer, Span};
 use crate::grid::{Grid, rounding_at};
 use crate::model::{Breakdown, Clock, ElementId};
@@ -64,6 +65,13 @@ pub struct Job {
 }
 
 impl Job {
+    /// Makes it the job of an entity that has waited since `since`.
+    #[inline(always)]
+    pub fn take_on(&mut self, entity: EntityId, priority: f64, since: f64) {
+        (self.entity, self.effort.priority, self.effort.since) = (entity, priority, since);
+        self.effort.length = None;
+    }
+
     /// Makes the effort that of the work itself, begun or not.
     pub fn take_up(&mut self, work_left: Option<(f64, f64)>) {
         (self.effort.length, self.effort.left) =
@@ -166,6 +174,20 @@ impl<'m> Unit<'m> {
     #[inline(always)]
     pub fn is_available(&self) -> bool {
         self.is_on_shift && !self.is_down
+    }
+
+    #[inline(always)]
+    pub fn is_failing(&self) -> bool {
+        self.wear.as_ref().is_some_and(|wear| !wear.failed.is_empty())
+    }
+
+    /// It has no failure to be dealt with, nothing to give back, and no place on the shift to give up.
+    #[inline(always)]
+    pub fn is_just_idle_when_empty(&self, shifts: Option<&Shifts>) -> bool {
+        !self.is_failing()
+            && self.is_on_shift
+            && self.job.effort.borrowed.is_empty()
+            && !shifts.is_some_and(Shifts::has_leftover)
     }
 
     pub fn has_unfinished_work(&self) -> bool {

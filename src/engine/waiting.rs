@@ -13,37 +13,34 @@ use crate::model::{ElementId, Order, Station, Visit};
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// An entity joins the queue of a station, or of a pack.
     #[inline(always)]
-    pub(super) fn queue_up(
-        &mut self,
-        entity: EntityId,
-        visit: &Visit,
-        station: Option<&Station>,
-    ) -> Outcome {
-        let element = visit.element;
-        let is_first_come =
-            |station: &Station| matches!(station.order, Order::Fifo) && station.batch.is_none();
-        self.entities.waiting.reset(entity);
-        let rank = if PLAIN || station.is_some_and(is_first_come) && visit.patience.is_none() {
-            0.0
-        } else {
-            self.take_place(entity, visit, station)?
-        };
-        let entry =
-            Entry::new(entity, &self.entities, self.entities.priority.get(entity), rank, self.now);
-        self.nodes[element as usize].queue.push(visit.lane, entry, &self.entities);
-        self.report_queued(entity, element, 1);
+    pub(super) fn queue_up(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
+        let (element, rank) = (visit.element, self.take_place(entity, visit)?);
+        let (now, priority) = (self.now, self.entities.priority.get(entity));
+        let (record, node) = (&self.entities[entity], &mut self.nodes[element as usize]);
+        self.observer.observe(now, Event::Queued { entity: record, element, change: 1 });
+        node.queue.push(
+            visit.lane,
+            Entry::new(entity, record, priority, rank, now),
+            &self.entities,
+        );
         self.look_for_work(element)
     }
 
     /// Works out how long an entity will stay in a queue and with whom it can go, and returns its rank.
+    #[inline(always)]
+    pub(super) fn take_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+        self.entities.waiting.reset(entity);
+        if PLAIN || self.node(visit.element).is_first_come && visit.patience.is_none() {
+            Ok(0.0)
+        } else {
+            self.work_out_place(entity, visit)
+        }
+    }
+
     #[inline(never)]
-    fn take_place(
-        &mut self,
-        entity: EntityId,
-        visit: &Visit,
-        station: Option<&Station>,
-    ) -> Outcome<f64> {
+    fn work_out_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
         let (model, stamp, element) = (self.model, self.entities.stamp(entity), visit.element);
+        let station = model.element(element).kind.station();
         let rank = match station.map(|station| &station.order) {
             None | Some(Order::Fifo) => 0.0,
             Some(Order::Lifo) => -self.now,
@@ -155,15 +152,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    pub(super) fn leave_queue(&mut self, entry: Entry, element: ElementId, unit: UnitId) {
+    fn leave_queue(&mut self, entry: Entry, element: ElementId, unit: UnitId) {
         let (now, server) = (self.now, self.units.get(unit as usize).map(|unit| unit.number));
-        let (entity, mut observer) =
-            (&mut self.entities[entry.stamp.entity], self.observer.at(element));
-        entity.move_on();
-        observer.observe(now, Event::Queued { entity, element, change: -1 });
-        if entry.rank != DISPLACED {
-            entity.end_wait(now, entry.joined());
-            observer.observe(now, Event::Served { entity, element, server });
+        let entity = &mut self.entities[entry.stamp.entity];
+        if entry.rank == DISPLACED {
+            entity.move_on();
+            self.report_queued(entry.stamp.entity, element, -1);
+        } else {
+            entity.leave_queue(
+                now,
+                entry.joined(),
+                element,
+                server,
+                &mut self.observer.at(element),
+            );
         }
     }
 

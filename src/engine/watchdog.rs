@@ -80,9 +80,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         )))
     }
 
-    /// Between instants. False if the observer wants no more.
+    /// Between instants. False if `watch` or the observer wants no more.
     #[cold]
-    pub(super) fn look_around(&mut self) -> Outcome<bool> {
+    pub(super) fn look_around(&mut self, watch: &mut dyn FnMut(f64) -> bool) -> Outcome<bool> {
         self.watchdog.countdown = EVENTS_BETWEEN_LOOKS as i32;
         self.watchdog.events += u64::from(EVENTS_BETWEEN_LOOKS);
         self.check_clock()?;
@@ -107,11 +107,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                  loop with no way out, or set `until`"
             )));
         }
-        self.watchdog.was_stopped = !self.observer.goes_on(self.now);
+        self.watchdog.was_stopped = !(watch(self.now) && self.observer.goes_on(self.now));
         Ok(!self.watchdog.was_stopped)
     }
 
-    /// Whether the observer ended the run early.
+    /// Whether the run was ended early.
     pub fn was_stopped(&self) -> bool {
         self.watchdog.was_stopped
     }

@@ -16,6 +16,7 @@ pub enum Trouble {
 pub type Evaluated = Result<f64, Box<Trouble>>;
 
 impl Trouble {
+    #[cold]
     pub fn unknown(variable: Variable) -> Evaluated {
         Err(Self::Unknown(variable).into())
     }
@@ -42,22 +43,20 @@ impl Expr {
 
     fn evaluate_any(&self, context: &mut impl Context) -> Evaluated {
         match self {
-            Self::Const(value) => Ok(*value),
+            Self::Const(_) | Self::Variable(_) => self.evaluate(context),
             Self::Draw(draw) => context.draw(*draw),
-            Self::Varying(varying) => {
-                let distribution = varying.distribution(context)?;
-                context.draw_varying(&distribution, varying.stream)
-            }
-            Self::Variable(variable) => context.variable(*variable),
+            Self::Varying(varying) => varying.draw(context),
             Self::Unary(operator, operand) => operator.apply(operand.evaluate(context)?),
             Self::Chain(first, rest) => {
-                rest.iter().try_fold(first.evaluate(context)?, |left, (operator, right)| {
-                    match (operator, left != 0.0) {
-                        (Binary::And, false) => Ok(0.0),
-                        (Binary::Or, true) => Ok(1.0),
-                        _ => apply(*operator, left, right.evaluate(context)?, context.grid()),
-                    }
-                })
+                let mut left = first.evaluate(context)?;
+                for (operator, right) in rest {
+                    left = match operator {
+                        Binary::And if left == 0.0 => 0.0,
+                        Binary::Or if left != 0.0 => 1.0,
+                        _ => apply(*operator, left, right.evaluate(context)?, context.grid())?,
+                    };
+                }
+                Ok(left)
             }
             Self::If(parts) => {
                 parts[if parts[0].evaluate(context)? != 0.0 { 1 } else { 2 }].evaluate(context)
@@ -72,6 +71,12 @@ impl Expr {
 }
 
 impl Varying {
+    #[inline(never)]
+    fn draw(&self, context: &mut impl Context) -> Evaluated {
+        let distribution = self.distribution(context)?;
+        context.draw_varying(&distribution, self.stream)
+    }
+
     pub fn distribution(&self, context: &mut impl Context) -> Result<Distribution, Box<Trouble>> {
         let mut numbers = [0.0; 4];
         for (number, expr) in numbers.iter_mut().zip(&self.numbers) {
@@ -101,31 +106,31 @@ impl Unary {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
-    let compares =
-        !matches!(operator, Binary::Add | Binary::Multiply | Binary::Divide | Binary::Power);
-    let b = if compares && is_same(a, b) { a } else { b };
+    // For a comparison or a difference, rounding must not tell the two apart.
+    let other = || if is_same(a, b) { a } else { b };
     number(match operator {
         Binary::Add => grid.add(a, b),
-        Binary::Subtract => grid.sub(a, b),
+        Binary::Subtract => grid.sub(a, other()),
         Binary::Multiply => grid.snap(a * b),
         Binary::Divide => grid.snap(a / b),
-        Binary::Remainder => grid.rem(a, b),
+        Binary::Remainder => grid.rem(a, other()),
         Binary::Power => libm::pow(a, b),
-        Binary::Min => a.min(b),
-        Binary::Max => a.max(b),
-        Binary::Equal => f64::from(a == b),
-        Binary::Unequal => f64::from(a != b),
-        Binary::Less => f64::from(a < b),
-        Binary::AtMost => f64::from(a <= b),
-        Binary::Greater => f64::from(a > b),
-        Binary::AtLeast => f64::from(a >= b),
-        Binary::And => f64::from(a != 0.0 && b != 0.0),
-        Binary::Or => f64::from(a != 0.0 || b != 0.0),
+        Binary::Min => a.min(other()),
+        Binary::Max => a.max(other()),
+        Binary::Equal => f64::from(a == other()),
+        Binary::Unequal => f64::from(a != other()),
+        Binary::Less => f64::from(a < other()),
+        Binary::AtMost => f64::from(a <= other()),
+        Binary::Greater => f64::from(a > other()),
+        Binary::AtLeast => f64::from(a >= other()),
+        Binary::And => f64::from(a != 0.0 && other() != 0.0),
+        Binary::Or => f64::from(a != 0.0 || other() != 0.0),
     })
 }
 
+#[inline(always)]
 fn number(x: f64) -> Evaluated {
     if x.is_nan() { Err(Trouble::NotANumber.into()) } else { Ok(x) }
 }

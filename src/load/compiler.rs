@@ -174,6 +174,7 @@ impl<'a> Compiler<'a> {
             contests: Vec::new(),
             figures: Vec::new(),
             grid: Grid::of(self.constants.iter().copied()),
+            allows_short_cuts: false,
             is_plain: false,
             may_deadlock: false,
         };

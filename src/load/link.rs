@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::expr::Variable;
 use crate::model::{
     Arrivals, Contest, Element, ElementId, Kind, Model, Need, Order, Routing, UNLIMITED, VisitId,
+    resources_in,
 };
 
 pub fn link(model: &mut Model, reads_state: bool) {
@@ -27,9 +28,17 @@ pub fn link(model: &mut Model, reads_state: bool) {
     for claim in model.visits.iter().flat_map(|visit| &visit.release) {
         model.elements[claim.resource as usize].is_released = true;
     }
+    for visit in &mut model.visits {
+        visit.resources = resources_in(visit.requests().flatten());
+        if let Some(setup) = &visit.setup {
+            let held = visit.needs.iter().filter(|need| need.is_held);
+            visit.needs_with_setup = held.chain(&setup.needs).cloned().collect();
+        }
+    }
     assign_lanes(model);
     find_contests(model);
-    model.is_plain = !reads_state && is_plain(model);
+    model.allows_short_cuts = !reads_state && model.streams.iter().all(|stream| !stream.is_shared);
+    model.is_plain = model.allows_short_cuts && is_plain(model);
     let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
     let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
     let gathers = model
@@ -160,9 +169,7 @@ fn is_plain(model: &Model) -> bool {
     let [only_type] = &model.types[..] else { return false };
     let type_is_plain =
         only_type.priority.is_none() && only_type.set.is_empty() && only_type.route.is_empty();
-    type_is_plain
-        && model.each_element().all(element_is_plain)
-        && model.streams.iter().all(|stream| !stream.is_shared)
+    type_is_plain && model.each_element().all(element_is_plain)
 }
 
 /// By peeling off the elements that nothing leads to.

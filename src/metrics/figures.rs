@@ -60,26 +60,25 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
     /// Appends the model's figures, NaN where there is none. The engine must have accounted for its units.
     pub fn add_figures(&mut self, now: f64, values: &mut Vec<f64>) {
         let (model, elapsed) = (self.model, self.model.grid.sub(now, self.since));
+        let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
         values.reserve(model.figures.len());
-        for figures in
-            model.figures.chunk_by(|a, b| (a.subject, a.entity_type) == (b.subject, b.entity_type))
-        {
-            let (first, subject) = (values.len(), figures[0].subject);
+        for index in 0..self.sections.len() {
+            let (first, figures) = (values.len(), self.sections[index]);
             let account = self.account(figures[0]);
-            values.extend(
-                figures
-                    .iter()
-                    .map(|figure| account.figure(figure.metric, now, elapsed).unwrap_or(f64::NAN)),
-            );
-            for (value, &figure) in values[first..].iter_mut().zip(figures) {
-                *value = match (subject, figure.metric) {
-                    (Subject::System, Metric::Arrived) => self.arrivals(figure),
-                    (Subject::Element(id), metric) if figure.entity_type.is_none() => {
-                        self.of_units(id, metric, now).unwrap_or(*value)
+            let figure = |figure: &Figure| account.figure(figure.metric, now, elapsed);
+            values.extend(figures.iter().map(figure).map(|value| value.map_or(f64::NAN, finite)));
+            match figures[0] {
+                Figure { subject: Subject::System, metric: Metric::Arrived, .. } => {
+                    values[first] = self.arrivals(figures[0])
+                }
+                Figure { subject: Subject::Element(id), entity_type: None, .. }
+                    if model.element(id).kind.staffing().is_some() =>
+                {
+                    for (value, figure) in values[first..].iter_mut().zip(figures) {
+                        *value = self.of_units(id, figure.metric, now).map_or(*value, finite);
                     }
-                    _ => *value,
-                };
-                *value = if value.is_finite() { *value } else { f64::NAN };
+                }
+                _ => {}
             }
         }
     }
@@ -91,6 +90,7 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         model.sources().map(of_source).sum::<u64>() as f64
     }
 
+    #[inline(always)]
     fn account(&mut self, figure: Figure) -> &mut Account {
         let accounts = match figure.subject {
             Subject::Element(id)
@@ -109,6 +109,7 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         }
     }
 
+    #[inline(always)]
     fn of_units(&self, id: ElementId, metric: Metric, now: f64) -> Option<f64> {
         use Metric::*;
         let meter = &self.elements[id as usize];

@@ -9,7 +9,7 @@ pub use occupancy::Occupancy;
 pub use totals::Totals;
 
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span, State};
-use crate::model::{ElementId, Kind, Model, TypeId};
+use crate::model::{ElementId, Figure, Kind, Model, TypeId};
 use crate::stats::{Level, Tally};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
@@ -64,6 +64,8 @@ pub struct Metrics<'m, const PLAIN: bool> {
     system: Accounts,
     elements: Vec<Meter>,
     measures: Vec<Accounts>,
+    /// The model's figures, a run of them for each account.
+    sections: Vec<&'m [Figure]>,
     has_types: bool,
     /// Every leaver comes to one sink in person, so that its figures are the system's.
     has_one_way_out: bool,
@@ -99,14 +101,15 @@ impl Accounts {
         self.by_type[index].insert(Box::default())
     }
 
-    fn restart(&mut self, now: f64) {
-        for account in self.by_type.iter_mut().flatten().map(Box::as_mut).chain([&mut self.all]) {
-            *account = Account {
-                inside: account.inside.restarted(now),
-                queue: account.queue.restarted(now),
-                ..Account::default()
-            };
-        }
+    fn restart(&mut self, level: impl Fn(Level) -> Level) {
+        let restart = |account: &mut Account| {
+            (account.entered, account.completed, account.lost) = (0, 0, 0);
+            (account.scrapped, account.consumed, account.total_wait) = (0, 0, 0.0);
+            (account.inside, account.queue) = (level(account.inside), level(account.queue));
+            account.tally.clear();
+        };
+        restart(&mut self.all);
+        self.by_type.iter_mut().flatten().for_each(|account| restart(account));
     }
 }
 
@@ -145,6 +148,10 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
                 })
                 .collect(),
             measures: vec![Accounts::default(); model.measures.len()],
+            sections: model
+                .figures
+                .chunk_by(|a, b| (a.subject, a.entity_type) == (b.subject, b.entity_type))
+                .collect(),
             has_types: model.types.len() > 1,
             has_one_way_out: sinks == 1 && !has_kin,
             since: 0.0,
@@ -156,12 +163,23 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
     /// Forgets what was measured so far. The engine must have accounted for its units.
     pub fn restart(&mut self, now: f64) {
         self.earlier = self.totals(now, std::iter::empty());
+        self.start_at(now, |level| level.restarted(now));
+    }
+
+    /// For a new replication.
+    pub fn clear(&mut self) {
+        self.earlier.clear();
+        self.last_arrival = 0.0;
+        self.start_at(0.0, |_| Level::default());
+    }
+
+    fn start_at(&mut self, now: f64, level: impl Fn(Level) -> Level) {
         self.since = now;
-        self.system.restart(now);
-        self.measures.iter_mut().for_each(|measure| measure.restart(now));
+        self.system.restart(&level);
+        self.measures.iter_mut().for_each(|measure| measure.restart(&level));
         for meter in &mut self.elements {
-            meter.accounts.restart(now);
-            meter.usage = Usage { short: meter.usage.short.restarted(now), ..Usage::default() };
+            meter.accounts.restart(&level);
+            meter.usage = Usage { short: level(meter.usage.short), ..Usage::default() };
         }
     }
 
@@ -190,12 +208,13 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
 }
 
 /// The meter of one element, and whether it keeps accounts by type.
-struct Local<'a>(&'a mut Meter, bool);
+struct Local<'a, const PLAIN: bool>(&'a mut Meter, bool);
 
-impl Observer for Local<'_> {
+impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
         let Self(Meter { accounts, usage, counts_inside, .. }, by_type) = self;
+        let counts_inside = || !PLAIN || *counts_inside;
         match event {
             Event::Arrived { entity, .. } => accounts.update(
                 entity,
@@ -209,7 +228,7 @@ impl Observer for Local<'_> {
                 #[inline(always)]
                 |account| {
                     account.entered += 1;
-                    if *counts_inside {
+                    if counts_inside() {
                         account.inside.add(now, 1);
                     }
                 },
@@ -243,7 +262,7 @@ impl Observer for Local<'_> {
                 *by_type,
                 #[inline(always)]
                 |account| {
-                    if *counts_inside {
+                    if counts_inside() {
                         account.inside.add(now, -1);
                     }
                     account.completed += u64::from(how == Leaving::Passed);
@@ -264,8 +283,13 @@ impl Observer for Local<'_> {
 
 impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
     #[inline(always)]
+    fn wants_happenings(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
     fn at(&mut self, element: ElementId) -> impl Observer {
-        Local(&mut self.elements[element as usize], !PLAIN && self.has_types)
+        Local::<PLAIN>(&mut self.elements[element as usize], !PLAIN && self.has_types)
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ mod visit;
 pub use element::{Assembly, Batch, Branch, Conveyor, Element, Kind, Order, Part, Split, Station};
 pub use figures::{Figure, Metric, Pooling, Subject, is_path_of};
 pub use forecast::Forecast;
-pub use needs::{Claim, Need, assign};
+pub use needs::{Claim, Need, assign, borrowed, resources_in};
 pub use routing::{Chance, Choice, Routing, Selector, Shares, sum_to_one};
 pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
 pub use staffing::{Breakdown, Clock, Interrupted, Staffing};
@@ -60,8 +60,11 @@ pub struct Model {
     pub contests: Vec<Contest>,
     pub figures: Vec<Figure>,
     pub grid: Grid,
-    /// The model has only sources, first-come stations and delays, and nothing in it can tell in
-    /// what order the steps of a lone event are taken. The engine is then built without the rest.
+    /// No value reads the model's state or shares a stream, so none can tell in what order the steps
+    /// of a lone event are taken.
+    pub allows_short_cuts: bool,
+    /// It allows short cuts, and has only sources, first-come stations and delays. The engine is then
+    /// built without the rest.
     pub is_plain: bool,
     /// Its layout does not rule out a deadlock.
     pub may_deadlock: bool,

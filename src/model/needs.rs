@@ -1,5 +1,7 @@
 //! Requests for units of resources.
 
+use std::collections::BTreeSet;
+
 use super::ElementId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,14 +19,26 @@ pub struct Need {
 }
 
 impl Need {
+    #[inline]
     pub fn names(&self, resource: ElementId) -> bool {
         self.options.iter().any(|claim| claim.resource == resource)
     }
 }
 
-/// Extends `chosen` with the most preferred option of each remaining need, if all can be met together.
+/// Fills `chosen` with the most preferred option of each need, if all can be met together.
+#[inline(always)]
 pub fn assign(
-    needs: &[&Need],
+    needs: &[Need],
+    available: &impl Fn(ElementId) -> u32,
+    chosen: &mut Vec<Claim>,
+) -> bool {
+    let [only] = needs else { return assign_rest(needs, available, chosen) };
+    let claim = only.options.iter().find(|claim| claim.units <= available(claim.resource));
+    claim.map(|&claim| chosen.push(claim)).is_some()
+}
+
+fn assign_rest(
+    needs: &[Need],
     available: &impl Fn(ElementId) -> u32,
     chosen: &mut Vec<Claim>,
 ) -> bool {
@@ -34,10 +48,22 @@ pub fn assign(
         let of_resource = chosen.iter().filter(|other| other.resource == claim.resource);
         let wanted: u64 = of_resource.map(|other| u64::from(other.units)).sum();
         let met =
-            wanted <= u64::from(available(claim.resource)) && assign(needs, available, chosen);
+            wanted <= u64::from(available(claim.resource)) && assign_rest(needs, available, chosen);
         if !met {
             chosen.pop();
         }
         met
     })
+}
+
+/// The resources that any of the needs names, each once.
+pub fn resources_in<'a>(needs: impl IntoIterator<Item = &'a Need>) -> Vec<ElementId> {
+    let claims = needs.into_iter().flat_map(|need| &need.options);
+    claims.map(|claim| claim.resource).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The needs that are for one piece of work, which come after those that are held.
+#[inline]
+pub fn borrowed(needs: &[Need]) -> &[Need] {
+    &needs[needs.iter().take_while(|need| need.is_held).count()..]
 }

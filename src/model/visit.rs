@@ -24,6 +24,10 @@ pub struct Visit {
     pub setup: Option<Arc<Setup>>,
     pub family: Option<Expr>,
     pub lane: u32,
+    /// `hold`, then the needs of its set-up, if it has one.
+    pub needs_with_setup: Vec<Need>,
+    /// Those that its work or its set-up could use.
+    pub resources: Vec<ElementId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,13 +51,6 @@ pub enum SetupTime {
 }
 
 impl Visit {
-    /// Whether its work or its set-up could use a resource.
-    #[inline]
-    pub fn names(&self, resource: ElementId) -> bool {
-        let names = |needs: &[Need]| needs.iter().any(|need| need.names(resource));
-        names(&self.needs) || self.setup.as_ref().is_some_and(|setup| names(&setup.needs))
-    }
-
     /// The needs of its work, and of its set-up if it has one.
     pub fn requests(&self) -> impl Iterator<Item = &[Need]> {
         [&self.needs[..]].into_iter().chain(self.setup.as_ref().map(|setup| &setup.needs[..]))

@@ -2,18 +2,27 @@
 
 use super::{Distribution, Stream};
 
-/// Blocks grow between these sizes, so that a short run draws little that it never uses.
-const FIRST_BLOCK: usize = 16;
-const LARGEST_BLOCK: usize = 512;
+/// Blocks are a multiple of this, which vectorises whole.
+const GROUP: usize = 16;
 
 /// Serves a distribution that has a stream to itself.
 #[derive(Clone, Default)]
 pub struct Sampler {
     next: usize,
-    block: Box<[f64]>,
+    block: Vec<f64>,
+    /// How many values were used before this block, and how many in the last replication.
+    used: u32,
+    expected: u32,
 }
 
 impl Sampler {
+    /// Forgets the values drawn so far, for a new replication.
+    pub fn begin(&mut self) {
+        self.expected = std::mem::take(&mut self.used).saturating_add(self.next as u32);
+        self.next = 0;
+        self.block.clear();
+    }
+
     /// The next value, unless the block is used up.
     #[inline(always)]
     pub fn ready(&mut self) -> Option<f64> {
@@ -22,13 +31,14 @@ impl Sampler {
         Some(value)
     }
 
-    /// Draws a new block, and returns its first value.
-    pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream) -> f64 {
-        if self.block.len() < LARGEST_BLOCK {
-            let size = (2 * self.block.len()).max(FIRST_BLOCK);
-            // Not zeros, for which the allocator takes a slower way.
-            self.block = vec![f64::NAN; size].into();
-        }
+    /// Draws a new block of about `most` values at most, and returns its first value.
+    pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream, most: usize) -> f64 {
+        self.used = self.used.saturating_add(self.next as u32);
+        // A short run should draw little that it never uses.
+        let wanted = self.expected.saturating_sub(self.used).max(self.used / 4) as usize;
+        let size = wanted.clamp(1, most).next_multiple_of(GROUP);
+        self.block.reserve_exact(size.saturating_sub(self.block.len()));
+        self.block.resize(size, 0.0);
         distribution.fill(stream, &mut self.block);
         self.next = 1;
         self.block[0]

@@ -83,6 +83,11 @@ impl Histogram {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.negative.counts.clear();
+        self.others.counts.clear();
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.negative.merge(&other.negative);
         self.others.merge(&other.others);

@@ -48,6 +48,13 @@ impl Tally {
         self.recent.clear();
     }
 
+    /// Forgets the observations, and keeps the room.
+    pub fn clear(&mut self) {
+        self.recent.clear();
+        (self.count, self.sum, self.extremes) = (0, 0.0, Extremes::default());
+        self.histogram.clear();
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
         self.sum += other.sum;
@@ -56,14 +63,17 @@ impl Tally {
         other.recent.iter().for_each(|&x| self.add(x));
     }
 
+    #[inline]
     pub fn count(&self) -> u64 {
         self.count + self.recent.len() as u64
     }
 
+    #[inline]
     pub fn sum(&self) -> f64 {
         self.sum + sum(&self.recent)
     }
 
+    #[inline]
     pub fn mean(&self) -> Option<f64> {
         self.if_any(self.sum() / self.count() as f64)
     }
@@ -72,10 +82,12 @@ impl Tally {
         self.if_any(fold::<4>(&self.recent, self.extremes.min, |x| x, least))
     }
 
+    #[inline]
     pub fn max(&self) -> Option<f64> {
         self.if_any(fold::<4>(&self.recent, self.extremes.max, |x| x, most))
     }
 
+    #[inline]
     pub fn share_nonzero(&self) -> Option<f64> {
         let zeros =
             self.histogram.zeros() + self.recent.iter().filter(|&&x| x == 0.0).count() as u64;
@@ -83,8 +95,13 @@ impl Tally {
     }
 
     /// The least value that at least `percent` % of the observations do not exceed.
+    #[inline(always)]
     pub fn percentile(&mut self, percent: u64) -> Option<f64> {
         let rank = (self.count() * percent).div_ceil(100).max(1);
+        if rank >= self.count() && self.count == 0 { self.max() } else { self.at_rank(rank) }
+    }
+
+    fn at_rank(&mut self, rank: u64) -> Option<f64> {
         if self.count == 0 {
             let mut value = 0.0;
             crate::simd::vectorised(
@@ -139,6 +156,9 @@ fn fold<const LANES: usize>(
     join: impl Fn(f64, f64) -> f64,
 ) -> f64 {
     let (chunks, rest) = values.as_chunks::<LANES>();
+    if chunks.is_empty() {
+        return rest.iter().fold(start, |all, &x| join(all, of(x)));
+    }
     let mut lanes = [start; LANES];
     for chunk in chunks {
         lanes = std::array::from_fn(|lane| join(lanes[lane], of(chunk[lane])));

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
@@ -11,10 +10,9 @@ use super::collect::{Collector, Listener, Outcome, Replica};
 use super::journal::Journal;
 use super::ordered;
 use super::plan::{Models, Plan};
-use super::replication::{Method, replicate};
+use super::replication::{Loaded, Method};
 use super::results::Results;
 use super::shard::Shard;
-use crate::model::Model;
 
 pub struct Runner<'a> {
     pub plan: &'a Plan,
@@ -26,7 +24,7 @@ pub struct Runner<'a> {
 }
 
 /// The model that a thread used last.
-type Cache = Option<(u32, Arc<Model>)>;
+type Cache = Option<(u32, Loaded)>;
 
 impl Runner<'_> {
     /// Each scenario's results. What the journal has is not run again, and the rest is added to it.
@@ -42,8 +40,10 @@ impl Runner<'_> {
                 journal.as_mut().map(|journal| journal.read(replica)).transpose()?.flatten();
             let outcome = if listener.observes(replica) {
                 let (replication, method) = self.settings(replica);
+                cache.take_if(|cached: &mut (u32, _)| cached.0 != replica.scenario);
+                let load = || (replica.scenario, self.models.get(replica.scenario as usize));
                 let outcome = listener
-                    .observe(replica, self.model(&mut cache, replica), replication, method)?
+                    .observe(replica, &cache.get_or_insert_with(load).1, replication, method)?
                     .map_err(|fault| fault.to_string());
                 if let Some(journal) = journal.as_mut().filter(|_| stored.is_none()) {
                     journal.write(replica, &outcome);
@@ -71,10 +71,10 @@ impl Runner<'_> {
         (protocol.first_replication + replica.index, Method { every, ..protocol.method })
     }
 
-    fn model<'c>(&self, cache: &'c mut Cache, replica: Replica) -> &'c Model {
-        cache.take_if(|cached| cached.0 != replica.scenario);
-        &cache
-            .get_or_insert_with(|| (replica.scenario, self.models.get(replica.scenario as usize)))
+    fn load<'c>(&self, cache: &'c mut Cache, Replica { scenario, .. }: Replica) -> &'c mut Loaded {
+        cache.take_if(|cached| cached.0 != scenario);
+        &mut cache
+            .get_or_insert_with(|| (scenario, Loaded::of(self.models.get(scenario as usize))))
             .1
     }
 
@@ -108,19 +108,17 @@ impl Runner<'_> {
             {
                 return None;
             }
-            let (model, (replication, method)) =
-                (self.model(cache, replica), self.settings(replica));
+            let (loaded, (replication, method)) =
+                (self.load(cache, replica), self.settings(replica));
+            let until = loaded.model().run.until.unwrap_or(f64::INFINITY);
             let mut watch = |now: f64| {
                 let together = (self.jobs as u64).min(end - position) as f64;
-                meter
-                    .share(position, together * now / model.run.until.unwrap_or(f64::INFINITY))
-                    .map(self.progress);
+                meter.share(position, together * now / until).map(self.progress);
                 !is_over.load(Relaxed)
             };
             Some((
                 replica,
-                replicate(model, replication, method, &mut watch)
-                    .map_err(|fault| fault.to_string()),
+                loaded.run(replication, method, &mut watch).map_err(|fault| fault.to_string()),
             ))
         };
         let mut take_all = |outcomes: Vec<Option<(Replica, Outcome)>>| -> io::Result<bool> {

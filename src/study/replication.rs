@@ -1,9 +1,11 @@
 //! Running one replication, and reading its figures.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{series, signs};
-use crate::engine::{Engine, Event, Fault, Observer};
+use crate::engine::{Engine, Fault, Observer};
 use crate::metrics::{Metrics, work_out_finals};
 use crate::model::{Model, Pooling};
 
@@ -48,18 +50,6 @@ pub struct Record {
     pub times: Vec<f64>,
 }
 
-/// An observer that only hears how far the clock has got, and says whether to go on.
-pub struct Watcher<F>(pub F);
-
-impl<F: FnMut(f64) -> bool> Observer for Watcher<F> {
-    #[inline(always)]
-    fn observe(&mut self, _: f64, _: Event) {}
-
-    fn goes_on(&mut self, now: f64) -> bool {
-        self.0(now)
-    }
-}
-
 /// Runs a replication, counted from 1. `watch` is told the time now and then; if it stops the run, the record is void.
 pub fn replicate(
     model: &Model,
@@ -67,7 +57,7 @@ pub fn replicate(
     method: Method,
     watch: &mut dyn FnMut(f64) -> bool,
 ) -> Result<Record, Box<Fault>> {
-    specialise(model, replication, method, Watcher(watch))
+    Replicator::new(model, ()).run(replication, method, watch)
 }
 
 /// As [`replicate`], with a further observer of every event.
@@ -77,30 +67,78 @@ pub fn record(
     method: Method,
     observer: &mut dyn Observer,
 ) -> Result<Record, Box<Fault>> {
-    specialise(model, replication, method, observer)
+    Replicator::new(model, observer).run(replication, method, &mut |_| true)
 }
 
-fn specialise<O: Observer>(
-    model: &Model,
-    replication: u32,
-    method: Method,
-    other: O,
-) -> Result<Record, Box<Fault>> {
-    if model.is_plain {
-        run::<O, true>(model, replication, method, other)
-    } else {
-        run::<O, false>(model, replication, method, other)
+type Measured<'m, O, const PLAIN: bool> = Engine<'m, (Metrics<'m, PLAIN>, O), PLAIN>;
+
+/// Runs one model's replications in turn, each in the memory of the last.
+pub enum Replicator<'m, O = ()> {
+    Plain(Measured<'m, O, true>),
+    General(Measured<'m, O, false>),
+}
+
+impl<'m, O: Observer> Replicator<'m, O> {
+    pub fn new(model: &'m Model, observer: O) -> Self {
+        if model.is_plain {
+            Self::Plain(Engine::new(model, (Metrics::new(model), observer)))
+        } else {
+            Self::General(Engine::new(model, (Metrics::new(model), observer)))
+        }
+    }
+
+    /// As [`replicate`].
+    pub fn run(
+        &mut self,
+        replication: u32,
+        method: Method,
+        watch: &mut dyn FnMut(f64) -> bool,
+    ) -> Result<Record, Box<Fault>> {
+        match self {
+            Self::Plain(engine) => run(engine, replication, method, watch),
+            Self::General(engine) => run(engine, replication, method, watch),
+        }
+    }
+}
+
+self_cell::self_cell!(
+    /// A model together with its replicator, for a thread to keep.
+    pub struct Loaded {
+        owner: Arc<Model>,
+        #[covariant]
+        dependent: Replicator,
+    }
+);
+
+impl Loaded {
+    pub fn of(model: Arc<Model>) -> Self {
+        Self::new(model, |model| Replicator::new(model, ()))
+    }
+
+    pub fn model(&self) -> &Model {
+        self.borrow_owner()
+    }
+
+    /// As [`replicate`].
+    pub fn run(
+        &mut self,
+        replication: u32,
+        method: Method,
+        watch: &mut dyn FnMut(f64) -> bool,
+    ) -> Result<Record, Box<Fault>> {
+        self.with_dependent_mut(|_, replicator| replicator.run(replication, method, watch))
     }
 }
 
 fn run<O: Observer, const PLAIN: bool>(
-    model: &Model,
+    engine: &mut Measured<O, PLAIN>,
     replication: u32,
     method: Method,
-    other: O,
+    watch: &mut dyn FnMut(f64) -> bool,
 ) -> Result<Record, Box<Fault>> {
-    let observer = (Metrics::<PLAIN>::new(model), other);
-    let mut engine = Engine::<_, PLAIN>::new(model, replication, method.max_entities, observer)?;
+    let model = engine.model();
+    engine.observer.0.clear();
+    engine.begin(replication, method.max_entities)?;
     let (warmup, end) = (model.run.warmup, model.run.until.unwrap_or(f64::INFINITY));
     // The times that cut the measured part of the run into equal stretches, its start included.
     let cuts = |count: u32| {
@@ -126,7 +164,7 @@ fn run<O: Observer, const PLAIN: bool>(
             .into_iter()
             .flatten()
             .fold(end, f64::min);
-        let is_over = !engine.advance(stop)? || stop == end;
+        let is_over = !engine.advance(stop, watch)? || stop == end;
         let now = engine.now();
         if engine.was_stopped() {
             return Ok(record);

@@ -23,6 +23,9 @@ pub fn note_areas<const PLAIN: bool>(
     now: f64,
     signs: &mut Vec<f64>,
 ) {
+    if signs.is_empty() {
+        signs.reserve(5 * (2 + model.elements.len()));
+    }
     signs.extend([metrics.completed(), metrics.inside_area(model.elements.len(), now)]);
     signs.extend(queues(model).map(|id| match model.element(id).kind {
         Kind::Station(_) => metrics.queue_area(id as usize, now),

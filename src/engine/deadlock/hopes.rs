@@ -35,7 +35,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             Hope::IsUp(id) => {
                 let unit = &engine.units[id as usize];
                 if engine.could_resume(EffortId::Repair(id)) {
-                    self.require_needs(condition, engine.needs_of(EffortId::Repair(id)));
+                    self.require_needs(condition, engine.needs_of(EffortId::Repair(id)).iter());
                 }
                 let has_ended = engine.nodes[unit.element as usize]
                     .shifts

@@ -62,7 +62,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 if staffing.is_some_and(Staffing::scraps_at_rest) {
                     continue;
                 }
-                let (needs, effort) = (engine.needs_of(EffortId::Job(id)), &unit.job.effort);
+                let (needs, effort) = (engine.needs_of(EffortId::Job(id)).iter(), &unit.job.effort);
                 self.require_needs(condition, needs.clone());
                 self.wait_behind_rivals(
                     condition,

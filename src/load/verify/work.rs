@@ -80,7 +80,7 @@ impl Verifier<'_, '_> {
     fn request(&mut self, id: u32, key: &str, needs: &[Need], calendar: Option<&Timetable>) {
         let staffing = |resource| self.model.element(resource).kind.staffing();
         let size = |resource| staffing(resource).map_or(0, |staffing| staffing.size());
-        if !assign(&needs.iter().collect::<Vec<_>>(), &size, &mut Vec::new()) {
+        if !assign(needs, &size, &mut Vec::new()) {
             let mut resources: Vec<_> =
                 needs.iter().flat_map(|need| &need.options).map(|claim| claim.resource).collect();
             resources.dedup();

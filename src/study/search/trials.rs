@@ -6,18 +6,17 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::{Point, Space};
-use crate::model::Model;
 use crate::stats::Moments;
 use crate::study::collect::{Outcome, Replica};
 use crate::study::journal::Journal;
 use crate::study::ordered;
-use crate::study::replication::{Method, Record, replicate};
+use crate::study::replication::{Loaded, Method, Record};
 
 /// Confirming replications are numbered from here, far beyond any that the search used.
 const FIRST_CONFIRMING: u32 = 1_000_000_001;
 
 /// The candidate that a thread ran last, and its model or why it has none.
-type Cache = Option<(Point, Result<Model, String>)>;
+type Cache = Option<(Point, Result<Loaded, String>)>;
 
 /// What a candidate gave in each replication.
 #[derive(Default)]
@@ -172,11 +171,16 @@ impl<'a> Trials<'a> {
         let work = |cache: &mut Cache, index: u64, _: &_| -> Outcome {
             let (point, replication) = runs[(index - start) as usize];
             cache.take_if(|cached| cached.0 != *point);
-            let load = || (point.clone(), space.load(point).map_err(|error| headline(&error)));
-            let model = cache.get_or_insert_with(load).1.as_ref()?;
-            let record = replicate(model, replication, *method, &mut |_| true)
+            let load = || {
+                let model = space.load(point).map_err(|error| headline(&error));
+                (point.clone(), model.map(|model| Loaded::of(model.into())))
+            };
+            let loaded =
+                cache.get_or_insert_with(load).1.as_mut().map_err(|error| error.clone())?;
+            let record = loaded
+                .run(replication, *method, &mut |_| true)
                 .map_err(|fault| fault.to_string())?;
-            let figures = space.goal.reader(point, model)(&record.figures);
+            let figures = space.goal.reader(point, loaded.model())(&record.figures);
             Ok(Record { figures, ..Record::default() })
         };
         let failed_write = ordered::run(*spent..end, *jobs, work, |outcomes| {

@@ -1,0 +1,62 @@
+//! How things stand among stations and resources that are tied together.
+
+use super::asking::Asking;
+use super::contest::Request;
+use crate::model::{Claim, Contest, ElementId};
+
+pub struct Standing<'m> {
+    pub contest: &'m Contest,
+    pub is_called: bool,
+    /// The last shortages that were reported may not all have been 0.
+    pub was_short: bool,
+    pub asking: Asking<'m>,
+    /// The units that the best requests cannot get, each with whose request it is.
+    pub held_back: Vec<(Claim, Request)>,
+    /// A bit for each station that may be able to start work, so that the others cost nothing.
+    eager: Box<[u64]>,
+}
+
+/// A walk through the eager stations, in the order of the model.
+#[derive(Default)]
+pub struct Walk {
+    next_word: usize,
+    bits: u64,
+}
+
+impl<'m> Standing<'m> {
+    pub fn new(contest: &'m Contest) -> Self {
+        Self {
+            contest,
+            is_called: false,
+            was_short: false,
+            asking: Asking::default(),
+            held_back: Vec::new(),
+            eager: vec![0; contest.stations.len().div_ceil(64)].into(),
+        }
+    }
+
+    pub fn begin(&mut self) {
+        (self.is_called, self.was_short) = (false, false);
+        self.asking.clear();
+        self.held_back.clear();
+        (0..self.contest.stations.len() as u32).for_each(|rival| self.set_eager(rival, true));
+    }
+
+    /// `rival` is the station's place in the contest.
+    #[inline(always)]
+    pub fn set_eager(&mut self, rival: u32, is_eager: bool) {
+        let (word, bit) = (&mut self.eager[rival as usize / 64], 1 << (rival % 64));
+        *word = if is_eager { *word | bit } else { *word & !bit };
+    }
+
+    #[inline(always)]
+    pub fn next_eager(&self, walk: &mut Walk) -> Option<ElementId> {
+        while walk.bits == 0 {
+            walk.bits = *self.eager.get(walk.next_word)?;
+            walk.next_word += 1;
+        }
+        let rival = 64 * (walk.next_word - 1) + walk.bits.trailing_zeros() as usize;
+        walk.bits &= walk.bits - 1;
+        Some(self.contest.stations[rival])
+    }
+}
