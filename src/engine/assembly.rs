@@ -57,17 +57,16 @@ impl Bins {
         self.bins.iter().flatten().copied()
     }
 
-    /// The parts for one assembly, if they are all there.
-    fn take_set(&mut self, assembly: &Assembly) -> Option<Vec<(EntityId, f64)>> {
+    /// Moves the parts for one assembly to `parts`, and says whether they were all there.
+    fn take_set(&mut self, assembly: &Assembly, parts: &mut Vec<(EntityId, f64)>) -> bool {
         let is_complete = self.product.is_none() && self.missing(assembly).next().is_none();
-        is_complete.then(|| {
-            assembly
-                .parts
-                .iter()
-                .zip(&mut self.bins)
-                .flat_map(|(part, bin)| bin.drain(..part.count as usize))
-                .collect()
-        })
+        if is_complete {
+            parts.reserve(assembly.parts.iter().map(|part| part.count as usize).sum());
+            for (part, bin) in assembly.parts.iter().zip(&mut self.bins) {
+                parts.extend((0..part.count).map_while(|_| bin.pop_front()));
+            }
+        }
+        is_complete
     }
 }
 
@@ -99,7 +98,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         product_has_left: bool,
     ) -> Outcome {
         self.bins(element).product.take_if(|_| product_has_left);
-        let Some(mut parts) = self.bins(element).take_set(assembly) else { return Ok(()) };
+        let mut parts = Vec::new();
+        if !self.bins(element).take_set(assembly, &mut parts) {
+            return Ok(());
+        }
         parts.sort_by_key(|&(part, _)| {
             (self.entities[part].arrived.to_bits(), self.entities[part].number)
         });

@@ -133,7 +133,7 @@ impl Calendar {
         self.set_for(0, slot, time);
     }
 
-    /// With a unit's element, which saves the loop from looking that up before it can go on.
+    /// With whose it is, which saves the loop from looking that up before it can go on.
     #[inline(always)]
     pub fn set_for(&mut self, owner: u32, slot: u32, time: f64) {
         self.put(

@@ -42,7 +42,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
             if node.role == Role::Station {
-                self.contests[contest as usize].set_eager(node.rival, true);
+                let standing = &mut self.contests[contest as usize];
+                if node.could_start() || !node.calls_only_for_work {
+                    standing.set_eager(node.rival, true);
+                } else if !standing.is_eager(node.rival) {
+                    return;
+                }
             }
             return self.call_contest(contest);
         }

@@ -7,7 +7,6 @@ use super::effort::EffortId;
 use super::entity::EntityId;
 use super::queue::DISPLACED;
 use super::ranked::ordered;
-use super::standing::Walk;
 use super::unit::UnitId;
 use super::{Engine, Event, NONE, Observer, Outcome};
 use crate::model::{Claim, ElementId, Interrupted, Need, assign};
@@ -54,7 +53,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !std::mem::replace(&mut standing.is_called, true) {
             self.agenda.mark(Step::Choices).contests.push(contest);
         }
-        standing.contest.limited_tasks.iter().for_each(|&task| self.wake(task));
+        for &task in &standing.contest.limited_tasks {
+            self.wake(task);
+        }
     }
 
     /// Grants requests, the best first, until none is left that can be met.
@@ -71,7 +72,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.report_shortages(contest);
         let standing = &mut self.contests[contest as usize];
         standing.is_called = false;
-        standing.contest.limited_tasks.iter().for_each(|&task| self.wake(task));
+        for &task in &standing.contest.limited_tasks {
+            self.wake(task);
+        }
         Ok(())
     }
 
@@ -106,19 +109,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !standing.asking.is_empty() {
             self.list_stalled(contest);
         }
-        let mut walk = Walk::default();
-        while let Some(station) = self.contests[contest as usize].next_eager(&mut walk) {
-            let node = &mut self.nodes[station as usize];
-            if node.keeps_queue_order
-                && !node.is_fed
-                && let Some(&server) = node.idle.front()
-            {
-                if let Some(entry) = node.queue.first(0, &self.entities) {
-                    let start = Start::from_queue(station, server, entry, &self.entities);
-                    self.agenda.requests.push(self.request_for(start));
-                }
-            } else if self.list_starts(station)? {
-                self.rank_starts();
+        for group in 0..self.contests[contest as usize].groups() {
+            for station in self.contests[contest as usize].eager_in(group) {
+                self.list_requests_of(station)?;
             }
         }
         let requests = &mut self.agenda.requests;
@@ -126,6 +119,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             requests.sort_by_key(Request::rank);
         }
         Ok(!requests.is_empty())
+    }
+
+    #[inline(always)]
+    fn list_requests_of(&mut self, station: ElementId) -> Outcome {
+        let node = &mut self.nodes[station as usize];
+        if node.keeps_queue_order
+            && !node.is_fed
+            && let Some(&server) = node.idle.front()
+        {
+            if let Some(entry) = node.queue.first(0, &self.entities) {
+                let start = Start::from_queue(station, server, entry, &self.entities);
+                self.agenda.requests.push(self.request_for(start));
+            }
+        } else if self.list_starts(station)? {
+            self.rank_starts();
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -173,18 +183,33 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// met, the agenda has a claim for each need.
     #[inline(always)]
     fn can_meet(&mut self, contest: u32, reach: Reach, needs: &[Need]) -> bool {
+        self.agenda.claims.clear();
+        match needs {
+            [] => true,
+            // The usual request, which takes no search.
+            [Need { options, .. }]
+                if let [claim] = options[..]
+                    && !self.nodes[claim.resource as usize].preempts =>
+            {
+                self.agenda.claims.push(claim);
+                claim.units <= self.free_for(reach, claim.resource)
+                    && !self.contests[contest as usize].holds_back(claim.resource)
+            }
+            _ => self.search_claims(contest, reach, needs),
+        }
+    }
+
+    #[inline(never)]
+    fn search_claims(&mut self, contest: u32, reach: Reach, needs: &[Need]) -> bool {
         let mut claims = std::mem::take(&mut self.agenda.claims);
-        let held_back = &self.contests[contest as usize].held_back;
-        let is_open = |resource| held_back.iter().all(|(other, _)| other.resource != resource);
+        let is_open = |resource| !self.contests[contest as usize].holds_back(resource);
         let free = |resource| if is_open(resource) { self.free_for(reach, resource) } else { 0 };
         let taken =
             |resource| if is_open(resource) { self.within_reach(reach, resource) } else { 0 };
-        let preempts = |need: &Need| {
-            need.options.iter().any(|claim| self.nodes[claim.resource as usize].preempts)
-        };
-        claims.clear();
+        let mut options = needs.iter().flat_map(|need| &need.options);
         let is_met = assign(needs, &free, &mut claims)
-            || needs.iter().any(preempts) && assign(needs, &taken, &mut claims);
+            || options.any(|claim| self.nodes[claim.resource as usize].preempts)
+                && assign(needs, &taken, &mut claims);
         self.agenda.claims = claims;
         is_met
     }

@@ -40,26 +40,30 @@ impl Belt {
     }
 
     /// The reading at which it must next stop and look, if it should move at all.
+    #[inline(always)]
     fn next_stop(&self, conveyor: &Conveyor, clock: f64) -> Option<f64> {
         let rider = match self.head_is_at_end {
             true if !conveyor.accumulate => return None,
             true => self.riders.back().filter(|last| last.1 > clock),
             false => self.riders.front(),
         };
-        rider.map(|rider| rider.1).into_iter().chain(self.clears_at).reduce(f64::min)
+        match (rider, self.clears_at) {
+            (Some(&(_, due)), Some(clears_at)) if due < clears_at => Some(due),
+            (rider, clears_at) => clears_at.or(rider.map(|rider| rider.1)),
+        }
     }
 }
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Stops the belt for a moment, and returns its unit, itself and the reading of its clock.
-    /// [`drive_belt`](Self::drive_belt) must follow, and brings the calendar up to date.
+    /// [`restart_belt`](Self::restart_belt) must follow, and brings the calendar up to date.
     #[inline(always)]
     fn halt_belt(&mut self, element: ElementId) -> (UnitId, &mut Belt, f64) {
         let id = self.nodes[element as usize].units[0];
-        if self.units[id as usize].job.effort.is_running {
-            self.stop_unit(id, false);
-        }
-        let unit = self.unit(id);
+        let unit = match self.units[id as usize].job.effort.is_running {
+            true => self.stop_unit(id, false),
+            false => self.unit(id),
+        };
         unit.activity = Activity::Empty;
         let left = std::mem::take(&mut unit.job.effort.left);
         let belt = self.nodes[element as usize].belt.get_or_insert_default();
@@ -68,17 +72,26 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         (id, belt, clock)
     }
 
-    /// Moves the belt on if it can and should.
-    pub(super) fn drive_belt(&mut self, element: ElementId) {
-        let Kind::Conveyor(conveyor) = &self.model.element(element).kind else { return };
-        let is_down = self.units[self.nodes[element as usize].units[0] as usize].is_down;
-        let (id, belt, clock) = self.halt_belt(element);
-        if let Some(stop) = belt.next_stop(conveyor, clock).filter(|_| !is_down) {
-            belt.target = stop.max(clock);
-            self.run_job(id, Activity::Work, self.grid.sub(stop, clock).max(0.0));
+    /// Moves a halted belt on if it can and should.
+    #[inline(always)]
+    fn restart_belt(&mut self, element: ElementId, id: UnitId, conveyor: &Conveyor) {
+        let (unit, belt) = (&self.units[id as usize], &mut self.nodes[element as usize].belt);
+        if let Some(belt) = belt.as_mut().filter(|_| !unit.is_down)
+            && let clock = belt.target
+            && let Some(stop) = belt.next_stop(conveyor, clock)
+        {
+            let left = if stop > clock { self.grid.sub(stop, clock) } else { 0.0 };
+            belt.target = if stop > clock { stop } else { clock };
+            self.run_job(id, Activity::Work, left);
         } else {
-            self.calendar.clear(self.first_unit_slot + id);
+            self.calendar.clear(unit.slot);
         }
+    }
+
+    /// Acts on a belt's failure or repair.
+    pub(super) fn drive_belt(&mut self, element: ElementId, conveyor: &Conveyor) {
+        let (id, ..) = self.halt_belt(element);
+        self.restart_belt(element, id, conveyor);
     }
 
     pub(super) fn belt_has_room(
@@ -112,15 +125,16 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         conveyor: &Conveyor,
     ) -> Outcome {
         let grid = self.grid;
-        let (_, belt, clock) = self.halt_belt(element);
+        let (id, belt, clock) = self.halt_belt(element);
         belt.riders.push_back((entity, grid.add(clock, conveyor.transit)));
         belt.clears_at = Some(grid.add(clock, conveyor.headway));
-        self.drive_belt(element);
+        self.restart_belt(element, id, conveyor);
         Ok(())
     }
 
     /// The belt has moved as far as it meant to.
     pub(super) fn belt_arrives(&mut self, element: ElementId) -> Outcome {
+        let Kind::Conveyor(conveyor) = &self.model.element(element).kind else { return Ok(()) };
         let (id, belt, clock) = self.halt_belt(element);
         // On a belt that runs full, the head arrives just as the entrance clears, whatever rounding says.
         let is_due = |time: f64| time <= clock * (1.0 + 16.0 * f64::EPSILON);
@@ -131,7 +145,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             belt.head_is_at_end = true;
             self.send_on(head, id);
         }
-        self.drive_belt(element);
+        self.restart_belt(element, id, conveyor);
         self.wake(element);
         Ok(())
     }
@@ -145,7 +159,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             next.1 = next.1.max(grid.add(clock, conveyor.headway));
         }
         self.add_parts(id, 1);
-        self.drive_belt(element);
+        self.restart_belt(element, id, conveyor);
         self.wake(element);
     }
 }

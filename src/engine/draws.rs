@@ -1,6 +1,5 @@
 //! A replication's random streams.
 
-use super::NONE;
 use super::evaluate::LONGEST;
 use crate::expr::Expr;
 use crate::model::Model;
@@ -57,25 +56,36 @@ impl<'m> Draws<'m> {
 pub struct Upcoming {
     value: f64,
     later: Sampler,
-    /// `NONE` if the time must be worked out in the general way.
-    draw: u32,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Draw(u32),
+    /// The value never changes.
+    Constant,
+    /// The time must be worked out in the general way.
+    Other,
 }
 
 impl Upcoming {
-    /// Only a plain model's draws qualify, and only if adding them to a time never needs the grid.
+    /// Only a plain model's times qualify, and only if adding them to a time never needs the grid.
     pub fn new(time: Option<&Expr>, model: &Model) -> Self {
-        let mut upcoming = Self { value: 0.0, later: Sampler::default(), draw: NONE };
-        if let Some(&Expr::Draw(draw)) = time
-            && model.is_plain
-            && let distribution = &model.draws[draw as usize].distribution
-            && (model.grid.is_whole() || distribution.is_continuous())
-            && let (least, most) = distribution.practical_bounds()
-            && least >= 0.0
-            && most <= LONGEST
-        {
-            upcoming.draw = draw;
-        }
-        upcoming
+        let is_sound = |(least, most)| least >= 0.0 && most <= LONGEST;
+        let (origin, value) = match time.filter(|_| model.is_plain) {
+            Some(&Expr::Draw(draw))
+                if let distribution = &model.draws[draw as usize].distribution
+                    && (model.grid.is_whole() || distribution.is_continuous())
+                    && is_sound(distribution.practical_bounds()) =>
+            {
+                (Origin::Draw(draw), 0.0)
+            }
+            Some(&Expr::Const(time)) if model.grid.is_whole() && is_sound((time, time)) => {
+                (Origin::Constant, time)
+            }
+            _ => (Origin::Other, 0.0),
+        };
+        Self { value, later: Sampler::default(), origin }
     }
 
     pub fn begin(&mut self, draws: &mut Draws) {
@@ -85,18 +95,19 @@ impl Upcoming {
 
     #[inline(always)]
     pub fn take(&mut self, draws: &mut Draws) -> Option<f64> {
-        let next = match self.later.ready() {
-            Some(next) => next,
-            None if self.draw == NONE => return None,
-            None => self.refill(draws),
+        let next = match (self.later.ready(), self.origin) {
+            (Some(next), _) => next,
+            (None, Origin::Draw(draw)) => self.refill(draw, draws),
+            (None, Origin::Constant) => self.value,
+            (None, Origin::Other) => return None,
         };
         Some(std::mem::replace(&mut self.value, next))
     }
 
     #[cold]
     #[inline(never)]
-    fn refill(&mut self, draws: &mut Draws) -> f64 {
-        let draw = &draws.model.draws[self.draw as usize];
+    fn refill(&mut self, draw: u32, draws: &mut Draws) -> f64 {
+        let draw = &draws.model.draws[draw as usize];
         let stream = &mut draws.streams[draw.stream as usize];
         self.later.refill(&draw.distribution, stream, draws.largest_block)
     }

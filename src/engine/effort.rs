@@ -23,6 +23,7 @@ impl EffortId {
 }
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Effort {
     pub is_running: bool,
     /// Counts the times it has stopped, so that alarms for an earlier stint lapse.
@@ -36,8 +37,8 @@ pub struct Effort {
     pub priority: f64,
     /// Since when it counts as having waited, among requests.
     pub since: f64,
-    pub asked: Option<Asked>,
     pub borrowed: Vec<UnitId>,
+    pub asked: Option<Asked>,
 }
 
 impl Effort {
@@ -102,7 +103,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) -> &mut Unit<'m> {
         let (now, grid, unit) = (self.now, self.grid, &mut self.units[id as usize]);
-        self.calendar.set_for(unit.element, self.first_unit_slot + id, grid.add(now, left));
+        self.calendar.set_for(
+            if PLAIN { unit.element } else { id },
+            unit.slot,
+            grid.add(now, left),
+        );
         let fails_at = unit.run(activity, left, now, grid);
         self.expect_wear(id, fails_at);
         let (ticket, unit) = (self.ticket(), &mut self.units[id as usize]);
@@ -128,7 +133,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             match id {
                 EffortId::Job(unit) => {
                     self.stop_unit(unit, false);
-                    self.calendar.clear(self.first_unit_slot + unit);
+                    self.calendar.clear(self.units[unit as usize].slot);
                     self.note_job(Happening::Interrupted, unit);
                 }
                 EffortId::Repair(_) => {
@@ -252,6 +257,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn vacate(&mut self, id: UnitId) {
+        if !PLAIN && !self.units[id as usize].job.effort.borrowed.is_empty() {
+            // A task keeps them until its entity has gone.
+            self.give_back(EffortId::Job(id), false);
+        }
         let unit = &mut self.units[id as usize];
         unit.account(self.now, &mut self.observer);
         (unit.activity, unit.user) = (Activity::Empty, User::Nobody);
@@ -272,7 +281,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.ring(Alarm::Inspect(id));
         }
         if !PLAIN {
-            self.give_back(EffortId::Job(id), false);
             self.hand_over_shift(id);
         }
         self.review(id);
@@ -304,8 +312,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let unit = &mut self.units[id as usize];
         match (unit.is_idle, unit.activity == Activity::Empty && unit.is_available()) {
-            _ if matches!(self.model.element(element).kind, Kind::Conveyor(_)) => {
-                self.drive_belt(element)
+            _ if let Kind::Conveyor(conveyor) = &self.model.element(element).kind => {
+                self.drive_belt(element, conveyor)
             }
             (false, true) => self.list_as_idle(id),
             (true, false) => {

@@ -111,6 +111,17 @@ pub enum Origin {
     Load,
 }
 
+/// Those who have been taken from an entity, and have yet to be dealt with.
+pub struct Members(EntityId);
+
+impl Members {
+    pub fn next(&mut self, entities: &Entities) -> Option<EntityId> {
+        let member = Some(self.0).filter(|&member| member != NONE)?;
+        self.0 = entities.kin.get(member).next_member;
+        Some(member)
+    }
+}
+
 pub struct Entities {
     records: Vec<Entity>,
     /// Each vacant record names the next in its `step`.
@@ -162,13 +173,16 @@ impl Entities {
 
     /// Numbers will go on from the sources' own.
     pub fn clear(&mut self, sources: u64, most: u32) {
-        (self.first_vacant, self.alive, self.last_number, self.most) = (NONE, 0, sources, most);
-        self.records.clear();
-        self.priority.clear();
-        self.waiting.clear();
+        (self.alive, self.last_number, self.most) = (0, sources, most);
+        self.records.truncate(most as usize);
+        self.attributes.truncate(self.records.len() * self.blank_attributes.len());
+        self.first_vacant = NONE;
+        for id in (0..self.records.len() as EntityId).rev() {
+            self.forget(id);
+            let step = std::mem::replace(&mut self.first_vacant, id);
+            self[id] = Entity { step, ..Entity::BLANK };
+        }
         self.held.clear();
-        self.kin.clear();
-        self.attributes.clear();
     }
 
     /// An entity with no number yet, unless there are too many.
@@ -307,12 +321,15 @@ impl Entities {
         self[id].move_on();
     }
 
-    /// Takes away the entities that `id` carries or has waiting for it, in the order they came.
-    pub fn take_members(&mut self, id: EntityId) -> Vec<EntityId> {
-        let mut members: Vec<_> = self.members(id).collect();
-        members.reverse();
-        self.kin.get_mut(id).first_member = NONE;
-        members
+    /// Takes away the entities that `id` carries or has waiting for it. They come in the order they came.
+    pub fn take_members(&mut self, id: EntityId) -> Members {
+        let (mut first, mut rest) =
+            (NONE, std::mem::replace(&mut self.kin.get_mut(id).first_member, NONE));
+        while rest != NONE {
+            let later = std::mem::replace(&mut first, rest);
+            rest = std::mem::replace(&mut self.kin.get_mut(rest).next_member, later);
+        }
+        Members(first)
     }
 
     pub fn members(&self, id: EntityId) -> impl Iterator<Item = EntityId> {

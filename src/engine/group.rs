@@ -18,11 +18,11 @@ pub struct Groups {
     min: usize,
     max: usize,
     /// By the value that members share.
-    groups: BTreeMap<u64, Group>,
+    groups: BTreeMap<u64, Box<Group>>,
     /// In each lane, the first member of each group that is large enough or has timed out.
     leaders: Vec<BTreeSet<Entry>>,
-    /// Emptied groups, whose memory is used again.
-    spare: Vec<Group>,
+    /// How many of the groups are empty. They are kept for a while, as their values often come again.
+    empty: usize,
 }
 
 impl Groups {
@@ -32,12 +32,13 @@ impl Groups {
             max: batch.max as usize,
             groups: BTreeMap::new(),
             leaders: vec![BTreeSet::new(); lanes],
-            spare: Vec::new(),
+            empty: 0,
         }
     }
 
     pub fn clear(&mut self) {
         self.groups.clear();
+        self.empty = 0;
         self.leaders.iter_mut().for_each(BTreeSet::clear);
     }
 
@@ -97,17 +98,24 @@ impl Groups {
 
     fn change(&mut self, member: EntityId, entities: &Entities, change: impl FnOnce(&mut Group)) {
         let key = entities.waiting.get(member).group;
-        let group = self.groups.entry(key).or_insert_with(|| self.spare.pop().unwrap_or_default());
+        let group = self.groups.entry(key).or_insert_with(|| {
+            self.empty += 1;
+            Box::default()
+        });
+        self.empty -= usize::from(group.line.len() == 0);
         change(group);
         group.post(self.min, &mut self.leaders, entities);
-        if group.line.len() == 0 {
-            self.spare.extend(self.groups.remove(&key));
+        self.empty += usize::from(group.line.len() == 0);
+        if 2 * self.empty > self.groups.len() + 64 {
+            self.groups.retain(|_, group| group.line.len() > 0);
+            self.empty = 0;
         }
     }
 }
 
 impl Group {
     /// Brings its entry among the leaders up to date.
+    #[inline(always)]
     fn post(&mut self, min: usize, leaders: &mut [BTreeSet<Entry>], entities: &Entities) {
         let leader =
             self.line.first(entities).filter(|_| self.line.len() >= min || self.timed_out > 0);

@@ -1,6 +1,8 @@
 //! The event loop, and the order of what happens within one instant.
 
 use super::agenda::{Alarm, End, Keyed, Step};
+use super::calendar::Next;
+use super::unit::UnitId;
 use super::{Engine, NONE, Observer, Outcome};
 use crate::model::ElementId;
 
@@ -26,9 +28,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             } else if self.watchdog.is_at_ease() {
                 self.now = if next.time > self.horizon() { next.time } else { self.now };
                 if !PLAIN && next.is_alone {
-                    self.run_lone_round(next.slot)?
+                    self.run_lone_round(next)?
                 } else {
-                    self.collect(next.slot)
+                    self.collect(next)
                 }
             } else if !self.look_around(watch)? {
                 return Ok(false);
@@ -54,15 +56,21 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn collect_all_due(&mut self) {
         while self.calendar.next().time <= self.horizon() {
-            self.collect(self.calendar.next().slot);
+            self.collect(self.calendar.next());
         }
+    }
+
+    /// A slot's owner is its unit, or in a plain model, where each unit has a slot in turn, its station.
+    #[inline(always)]
+    pub(super) fn unit_of(&self, due: Next) -> Option<UnitId> {
+        due.slot.checked_sub(self.first_unit_slot).map(|nth| if PLAIN { nth } else { due.owner })
     }
 
     /// Puts what is due in a slot on the agenda.
     #[inline(never)]
-    pub(super) fn collect(&mut self, slot: u32) {
-        let mut next = f64::INFINITY;
-        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
+    pub(super) fn collect(&mut self, due: Next) {
+        let (slot, mut next) = (due.slot, f64::INFINITY);
+        if let Some(unit) = self.unit_of(due) {
             self.agenda
                 .mark(Step::Ends)
                 .ends

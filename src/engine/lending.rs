@@ -73,7 +73,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Gives back units that an entity holds, or else that the members of a load do.
     #[inline(always)]
     pub(super) fn release(&mut self, entity: EntityId, claims: &[Claim]) {
-        claims.iter().for_each(|&claim| self.release_claim(entity, claim));
+        for &claim in claims {
+            self.release_claim(entity, claim);
+        }
     }
 
     fn release_claim(&mut self, entity: EntityId, claim: Claim) {

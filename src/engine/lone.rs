@@ -3,6 +3,7 @@
 //! Where no other step can come between, an entity walks up to an idle server without joining the
 //! queue, and a server takes its next job without becoming idle. The observer hears the same.
 
+use super::calendar::Next;
 use super::entity::EntityId;
 use super::unit::UnitId;
 use super::{Engine, Leaving, NONE, Observer, Outcome, Role};
@@ -11,8 +12,9 @@ use crate::model::{ElementId, Visit, VisitId};
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The event's slot is cleared only if it is not set again.
     #[inline(always)]
-    pub(super) fn run_lone_round(&mut self, slot: u32) -> Outcome {
-        if let Some(unit) = slot.checked_sub(self.first_unit_slot) {
+    pub(super) fn run_lone_round(&mut self, due: Next) -> Outcome {
+        let slot = due.slot;
+        if let Some(unit) = self.unit_of(due) {
             let has_chosen = match self.end_work::<true>(unit)? {
                 Some(entity) => self.move_alone(entity, unit)?,
                 None => false,
@@ -24,7 +26,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         } else if (slot as usize) < self.sources.len() {
             self.arrive_alone(slot)?;
         } else {
-            self.collect(slot);
+            self.collect(due);
         }
         Ok(())
     }

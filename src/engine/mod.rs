@@ -59,7 +59,7 @@ pub use unit::State;
 use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{ElementId, Kind, Model, Routing};
+use crate::model::{Batch, ElementId, Kind, Model, Routing};
 use agenda::{Agenda, Alarms};
 use calendar::Calendar;
 use draws::Draws;
@@ -96,6 +96,7 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     delay_slot: u32,
     alarm_slot: u32,
     first_unit_slot: u32,
+    next_slot: u32,
     delays: Timers,
     alarms: Alarms,
     agenda: Agenda<'m>,
@@ -122,8 +123,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let sources = model.sources().count() as u32;
         let has_delays = model.elements.iter().any(|element| matches!(element.kind, Kind::Delay));
         let staffings = || model.elements.iter().filter_map(|element| element.kind.staffing());
-        let has_alarms =
-            !model.is_plain || staffings().any(|staffing| !staffing.breakdowns.is_empty());
+        let times_out = |batch: &Batch| batch.timeout.is_some();
+        let has_alarms = staffings()
+            .any(|units| !units.breakdowns.is_empty() || units.has_shifts())
+            || model.visits.iter().any(|visit| visit.patience.is_some())
+            || model.elements.iter().any(|element| element.kind.batch().is_some_and(times_out));
         let first_unit_slot = sources + u32::from(has_delays) + u32::from(has_alarms);
         let units: u32 = staffings().map(|staffing| staffing.size()).sum();
         let mut gates = model.elements.len();
@@ -142,10 +146,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             paused_after: None,
             has_ended: false,
             tickets: 0,
-            calendar: Calendar::new(first_unit_slot + units),
+            calendar: Calendar::new(first_unit_slot),
             delay_slot: if has_delays { sources } else { NONE },
             alarm_slot: if has_alarms { first_unit_slot - 1 } else { NONE },
             first_unit_slot,
+            next_slot: 0,
             delays: Timers::default(),
             alarms: Alarms::default(),
             agenda: Agenda::default(),
@@ -174,6 +179,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (self.replication, self.now, self.paused_after, self.tickets) = (replication, 0.0, None, 0);
         (self.open_sources, self.watchdog) = (self.sources.len(), Watchdog::default());
         self.calendar.clear_all();
+        self.next_slot = self.first_unit_slot;
         self.delays.clear();
         self.alarms.clear();
         self.draws.begin(replication);
@@ -191,7 +197,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;
             self.drawn.push(value);
         }
-        (0..model.elements.len() as ElementId).for_each(|id| self.foresee_target(id));
+        (0..model.elements.len() as ElementId).for_each(|id| self.foresee_targets(id));
         (0..self.sources.len() as ElementId).try_for_each(|id| self.open_source(id))?;
         for (id, element) in model.each_element() {
             if let Some(staffing) = element.kind.staffing() {

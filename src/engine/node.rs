@@ -18,41 +18,47 @@ pub enum Role {
     Other,
 }
 
+/// The fields that every visit reads come first, in as few lines of the cache as can hold them.
+#[repr(C, align(64))]
 pub struct Node<'m> {
     pub role: Role,
-    pub time: Upcoming,
-    /// Where the next leaver will go, if that is by chance alone and so can be drawn one use early.
-    pub upcoming_target: Option<&'m VisitId>,
     pub is_measured: bool,
-    /// Someone may be blocked at its gate, or it has a saturated source.
+    /// Someone may be blocked at its gate, or a saturated source may have to be told of room.
     pub may_be_awaited: bool,
-    /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
-    pub contest: u32,
-    /// A station's place among those of its contest.
-    pub rival: u32,
     /// A saturated source can feed it.
     pub is_fed: bool,
+    pub is_task: bool,
+    pub can_be_full: bool,
+    pub preempts: bool,
     /// It can start work with no idle server: it is a task, or pre-empts.
     pub makes_way: bool,
-    pub preempts: bool,
     /// As [`Station::keeps_queue_order`].
     pub keeps_queue_order: bool,
-    /// It keeps its queue's order, waits for an idle server and needs no resources, so a [lone event](super::lone) can start its work directly.
+    /// It keeps its queue's order, waits for an idle server and needs no resources, so a
+    /// [lone event](super::lone) can start its work directly.
     pub is_orderly: bool,
     /// Within a priority, each goes alone and in order of arrival.
     pub is_first_come: bool,
-    pub is_task: bool,
+    /// A change here that gives it nothing to start cannot change what its contest grants.
+    pub calls_only_for_work: bool,
+    /// It is on the agenda to choose work.
+    pub is_called: bool,
     pub inside: u32,
     /// Waiting places.
     pub places: u32,
+    /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
+    pub contest: u32,
     /// The units that are empty, up and on shift, the longest idle first.
     pub idle: Ring<UnitId>,
+    pub time: Upcoming,
+    /// Where the next leavers will go, the first last. Empty unless that is by chance alone.
+    pub upcoming_targets: Vec<VisitId>,
     pub queue: Queue,
-    pub units: Vec<UnitId>,
-    /// It is on the agenda to choose work.
-    pub is_called: bool,
-    pub shortage: Shortage,
     pub shifts: Option<Box<Shifts<'m>>>,
+    /// A station's place among those of its contest.
+    pub rival: u32,
+    pub shortage: Shortage,
+    pub units: Vec<UnitId>,
     pub belt: Option<Box<Belt>>,
     pub bins: Option<Box<Bins>>,
 }
@@ -117,9 +123,14 @@ impl Node<'_> {
             }),
             preempts: kind.staffing().is_some_and(|staffing| staffing.preempt.is_some()),
             keeps_queue_order: station.is_some_and(Station::keeps_queue_order),
+            calls_only_for_work: model.allows_short_cuts
+                && contest
+                    .map(|contest| &model.contests[contest as usize])
+                    .is_some_and(|contest| contest.is_steady && contest.limited_tasks.is_empty()),
             shortage: Shortage::default(),
             is_fed: !element.feeders.is_empty(),
             makes_way,
+            can_be_full: kind.can_be_full(),
             is_task: kind.is_task(),
             is_orderly: serves_in_order && contest.is_none() && model.allows_short_cuts,
             is_first_come: station.is_some_and(|station| {
@@ -131,7 +142,7 @@ impl Node<'_> {
                 _ => Role::Other,
             },
             time: Upcoming::new(model.visit(id).time.as_ref(), model),
-            upcoming_target: None,
+            upcoming_targets: Vec::new(),
             is_measured: !element.measures.is_empty(),
             may_be_awaited: false,
             inside: 0,

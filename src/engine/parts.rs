@@ -65,7 +65,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// A load's members, who have waited whenever it has.
     fn unload(&mut self, load: EntityId) -> Vec<EntityId> {
-        let members = self.entities.take_members(load);
+        let mut members = self.entities.take_members(load);
+        let members: Vec<_> = std::iter::from_fn(|| members.next(&self.entities)).collect();
         for &member in &members {
             self.entities[member].total_wait =
                 self.grid.add(self.entities[member].total_wait, self.entities[load].total_wait);
@@ -152,7 +153,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let worst = std::mem::take(&mut kin.fate);
         let mut join = None;
-        for part in self.entities.take_members(original) {
+        let mut parts = self.entities.take_members(original);
+        while let Some(part) = parts.next(&self.entities) {
             // The last part to come is the one that the original's time depended on.
             let record = self.entities[part];
             (self.entities[original].wait, self.entities[original].total_wait) =

@@ -107,7 +107,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
             self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
         }
-        self.collect(slot);
+        self.collect(self.calendar.next());
         Ok(())
     }
 

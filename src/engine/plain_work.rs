@@ -43,17 +43,55 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         element: ElementId,
         now: f64,
     ) -> Outcome {
-        let unit = &mut self.units[server as usize];
-        let (id, target) = (unit.job.entity, unit.only_target);
-        // A smooth model's server is marked as stopped only if it turns out to stop.
-        let is_failing = !SMOOTH && unit.finish(now, self.grid);
-        let has_room = || self.nodes.get(target as usize).is_some_and(Node::has_room);
-        let goes_straight_on = if SMOOTH { target != NONE } else { has_room() && !is_failing };
-        if !goes_straight_on {
-            cold_path();
-            let is_failing = if SMOOTH { unit.finish(now, self.grid) } else { is_failing };
-            return self.route_from_server(element, server, is_failing);
+        match self.units[server as usize].only_target {
+            NONE => {
+                cold_path();
+                self.end_work_with_choice::<SMOOTH>(server, element, now)
+            }
+            target => self.end_work_for::<SMOOTH>(target, server, element, now, |_| ()),
         }
+    }
+
+    #[inline(never)]
+    fn end_work_with_choice<const SMOOTH: bool>(
+        &mut self,
+        server: UnitId,
+        element: ElementId,
+        now: f64,
+    ) -> Outcome {
+        match self.node(element).upcoming_targets.last().copied() {
+            Some(target) if target != element && !self.node(target).is_measured => {
+                let take = |engine: &mut Self| _ = engine.take_upcoming_target(element);
+                self.end_work_for::<SMOOTH>(target, server, element, now, take)
+            }
+            _ => {
+                let is_failing = self.units[server as usize].finish(now, self.grid);
+                self.route_from_server(element, server, is_failing)
+            }
+        }
+    }
+
+    /// `settle` is called once it is certain that the entity goes straight on to the target.
+    #[inline(always)]
+    fn end_work_for<const SMOOTH: bool>(
+        &mut self,
+        target: ElementId,
+        server: UnitId,
+        element: ElementId,
+        now: f64,
+        settle: impl FnOnce(&mut Self),
+    ) -> Outcome {
+        // A smooth model's server is marked as stopped only if it turns out to stop.
+        if !SMOOTH {
+            let is_failing = self.units[server as usize].finish(now, self.grid);
+            if is_failing || !self.node(target).has_room() {
+                cold_path();
+                return self.route_from_server(element, server, is_failing);
+            }
+        }
+        settle(self);
+        let unit = &mut self.units[server as usize];
+        let id = unit.job.entity;
         let (entity, mut observer) = (&self.entities[id], self.observer.at(element));
         unit.report_work(entity, now, &mut observer);
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });

@@ -54,7 +54,8 @@ impl Line {
     #[inline(always)]
     pub fn push(&mut self, entry: Entry) {
         self.entries.push_after(entry, |last| {
-            (last.priority, last.rank) == (entry.priority, entry.rank) && last.joined < entry.joined
+            (last.priority, last.rank) == (entry.priority, entry.rank)
+                && (last.joined, last.number) < (entry.joined, entry.number)
         });
     }
 
@@ -112,6 +113,7 @@ impl Line {
     }
 }
 
+#[repr(C)]
 pub struct Queue {
     /// Those who wait for their first service.
     pub waiting: u32,
@@ -122,6 +124,8 @@ pub struct Queue {
     other_lanes: Box<[Line]>,
     /// Where entities go in batches, they wait here, and only the displaced in `lanes`.
     pub groups: Option<Box<Groups>>,
+    /// The ranks of all who wait are those for a server with this family.
+    pub ranked_for: Option<Option<f64>>,
 }
 
 impl Queue {
@@ -129,6 +133,7 @@ impl Queue {
         Self {
             waiting: 0,
             displaced: 0,
+            ranked_for: None,
             first_lane: Line::default(),
             other_lanes: (1..lanes).map(|_| Line::default()).collect(),
             groups: batch.map(|batch| Groups::new(batch, lanes).into()),
@@ -160,6 +165,7 @@ impl Queue {
     #[inline(always)]
     pub fn push(&mut self, lane: u32, entry: Entry, entities: &Entities) {
         *self.count_of(entry) += 1;
+        self.ranked_for = None;
         match &mut self.groups {
             Some(groups) if entry.rank != DISPLACED => groups.add(entry, entities),
             _ => self.lane(lane).push(entry),

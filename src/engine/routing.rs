@@ -2,11 +2,13 @@
 
 use super::entity::EntityId;
 use super::fault::Purpose;
-use super::{Engine, NONE, Observer, Outcome, Role};
+use super::{Engine, NONE, Observer, Outcome};
 use crate::model::{
-    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, UNLIMITED, VisitId, sum_to_one,
+    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId, sum_to_one,
 };
 use crate::random::Weights;
+
+const TARGETS_AHEAD: usize = 16;
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The visits that the entity will take whichever of has room first. Usually there is one.
@@ -23,32 +25,34 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    /// In a large model, waiting for the memory that a choice reads would be much of an event's cost.
+    /// Where the next leaver will go, if a plain model's element chooses that by fixed shares alone.
     #[inline(always)]
     pub(super) fn take_upcoming_target(&mut self, id: ElementId) -> Option<&'m [VisitId]> {
-        let target = self.node(id).upcoming_target?;
-        self.draw_target(id);
-        Some(std::slice::from_ref(target))
+        let targets = &mut self.node(id).upcoming_targets;
+        let target = targets.pop()?;
+        if targets.is_empty() {
+            self.foresee_targets(id);
+        }
+        Some(std::slice::from_ref(&self.model.visit(target).element))
     }
 
-    /// Only where a plain model's element chooses among others by fixed shares.
-    pub(super) fn foresee_target(&mut self, id: ElementId) {
+    /// In a large model, waiting for the memory that each choice reads would be much of an event's cost.
+    #[inline(never)]
+    pub(super) fn foresee_targets(&mut self, id: ElementId) {
         if let Routing::Choice(choice) = &self.model.visit(id).to
             && PLAIN
-            && choice.options.iter().all(|option| matches!(option, Routing::To(_)))
-        {
-            self.draw_target(id);
-        }
-    }
-
-    #[inline(always)]
-    fn draw_target(&mut self, id: ElementId) {
-        if let Routing::Choice(choice) = &self.model.visit(id).to
             && let Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) =
                 &choice.selector
-            && let Routing::To(target) = &choice.options[weights.pick(self.draws.next(*draw))]
+            && let targets = &mut self.nodes[id as usize].upcoming_targets
+            && (targets.capacity() > 0
+                || choice.options.iter().all(|option| matches!(option, Routing::To(_))))
         {
-            self.node(id).upcoming_target = Some(target);
+            targets.resize(TARGETS_AHEAD, NONE);
+            for target in targets.iter_mut().rev() {
+                if let Routing::To(chosen) = choice.options[weights.pick(self.draws.next(*draw))] {
+                    *target = chosen;
+                }
+            }
         }
     }
 
@@ -167,8 +171,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if PLAIN {
             return node.has_room() || id == from;
         }
-        let is_unlimited = node.places == UNLIMITED && node.role != Role::Other;
-        is_unlimited || self.limited_has_room(visit, entity, from)
+        !node.can_be_full || self.limited_has_room(visit, entity, from)
     }
 
     #[inline(never)]

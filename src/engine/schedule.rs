@@ -15,6 +15,8 @@ const MOST_EMPTY_BLOCKS: u64 = 50_000_000;
 pub struct Blocks {
     /// How many have begun.
     begun: u64,
+    /// When the next one begins, or the last one ends.
+    pub edge: f64,
     /// Arrivals in each unit of time, in the present block.
     rate: f64,
     /// Entities that have been created, with when they arrive, the soonest first.
@@ -33,10 +35,10 @@ impl Blocks {
 }
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
-    /// When the next block begins, or the last one ends.
-    fn next_edge(&self, id: ElementId, schedule: &Schedule) -> f64 {
-        let supply = &self.sources[id as usize];
-        self.grid.add(supply.start, supply.blocks.begun as f64 * schedule.block)
+    fn count_block(&mut self, id: ElementId, schedule: &Schedule) {
+        let (grid, supply) = (self.grid, self.supply(id));
+        supply.blocks.begun += 1;
+        supply.blocks.edge = grid.add(supply.start, supply.blocks.begun as f64 * schedule.block);
     }
 
     /// Spends a unit exponential on the rates from `last` on, which is exact across the blocks' edges.
@@ -52,7 +54,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             + if horizon < f64::MAX { u64::MAX / 2 } else { MOST_EMPTY_BLOCKS };
         let mut hazard = self.draws.next(schedule.draw);
         loop {
-            let edge = self.next_edge(id, schedule);
+            let edge = self.supply(id).blocks.edge;
             let supply = self.supply(id);
             let (rate, begun) = (supply.blocks.rate, supply.blocks.begun);
             if hazard < rate * (edge - last) {
@@ -71,7 +73,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             };
             self.supply(id).blocks.rate =
                 self.time(amount, NONE, Purpose(id, "schedule.rates"))? / per;
-            self.supply(id).blocks.begun += 1;
+            self.count_block(id, schedule);
         }
     }
 
@@ -105,7 +107,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.deliver(id)?;
         }
 
-        let edge = Some(self.next_edge(id, schedule)).filter(|&edge| edge > self.horizon());
+        let edge = Some(self.supply(id).blocks.edge).filter(|&edge| edge > self.horizon());
         let arrival = self.supply(id).blocks.planned.front().map(|first| first.0);
         match edge.into_iter().chain(arrival).reduce(f64::min) {
             Some(time) => self.calendar.set(id, time),
@@ -138,14 +140,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let supply = &self.sources[id as usize];
         schedule.has_block(supply.blocks.begun)
             && supply.allowance > 0
-            && self.next_edge(id, schedule) < supply.stop
+            && supply.blocks.edge < supply.stop
     }
 
     #[inline(always)]
     fn begins_block(&self, id: ElementId, schedule: &Schedule) -> bool {
-        let is_in_run = self.model.run.until.is_none_or(|until| self.now < until);
-        is_in_run
-            && self.next_edge(id, schedule) <= self.horizon()
+        let is_in_run = || self.model.run.until.is_none_or(|until| self.now < until);
+        self.sources[id as usize].blocks.edge <= self.horizon()
+            && is_in_run()
             && self.has_next_block(id, schedule)
     }
 
@@ -175,8 +177,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let count = amount
             .map_or(Ok(0), |amount| self.count(amount, NONE, Purpose(id, "schedule.counts")))?;
         self.make_sure_of_room(count as usize)?;
-        let start = self.next_edge(id, schedule);
-        self.supply(id).blocks.begun += 1;
+        let start = self.supply(id).blocks.edge;
+        self.count_block(id, schedule);
         let (grid, step, mut offset) = (self.grid, schedule.block / (f64::from(count) + 1.0), 0.0);
         let mut times = std::mem::take(&mut self.agenda.times);
         times.extend((0..count).map(|_| match spread {

@@ -3,7 +3,7 @@
 use super::agenda::Alarm;
 use super::unit::{Activity, Unit, UnitId};
 use super::{Engine, Happening, NONE, Observer, Outcome};
-use crate::model::{Breakdown, Clock, Cursor, ElementId, Interrupted, Staffing};
+use crate::model::{Breakdown, Clock, Cursor, ElementId, Interrupted, Kind, Staffing};
 
 pub struct Shifts<'m> {
     roster: Cursor<'m>,
@@ -70,7 +70,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.now,
         ));
         self.units[id as usize].only_target = super::only_target(self.model, element);
-        self.calendar.extend_to(self.first_unit_slot + id);
+        if !matches!(self.model.element(element).kind, Kind::Resource(_)) {
+            self.units[id as usize].slot = self.next_slot;
+            self.calendar.extend_to(self.next_slot);
+            self.next_slot += 1;
+        }
         if self.model.element(element).kind.is_task() {
             let unit = &mut self.units[id as usize];
             (unit.is_on_shift, unit.is_idle) = (true, true);

@@ -1,6 +1,5 @@
 //! Telling the observer how many wait for each resource, and how many servers wait with them.
 
-use super::standing::Walk;
 use super::{Engine, Event, Observer};
 use crate::model::ElementId;
 
@@ -17,15 +16,16 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
         let mut is_short = !self.contests[contest as usize].asking.is_empty();
-        let mut walk = Walk::default();
-        while let Some(station) = self.contests[contest as usize].next_eager(&mut walk) {
-            let node = &self.nodes[station as usize];
-            if node.could_start() {
-                is_short = true;
-                self.count_waiting_jobs(station);
-            } else {
-                self.contests[contest as usize].set_eager(node.rival, false);
-                self.report_shortage(station, 0);
+        for group in 0..self.contests[contest as usize].groups() {
+            for station in self.contests[contest as usize].eager_in(group) {
+                let node = &self.nodes[station as usize];
+                if node.could_start() {
+                    is_short = true;
+                    self.count_waiting_jobs(station);
+                } else {
+                    self.contests[contest as usize].set_eager(node.rival, false);
+                    self.report_shortage(station, 0);
+                }
             }
         }
         if std::mem::replace(&mut self.contests[contest as usize].was_short, is_short) || is_short {

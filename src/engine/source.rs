@@ -130,6 +130,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.supply(id).count = self.count(size, NONE, Purpose(id, "population"))? as usize;
         }
         let start = self.supply(id).start;
+        self.supply(id).blocks.edge = self.grid.snap(start);
         if let Arrivals::Listed(table) = &source.arrivals {
             self.supply(id).count = table.times.partition_point(|&time| time < start);
         }

@@ -1,5 +1,7 @@
 //! How things stand among stations and resources that are tied together.
 
+use std::num::NonZero;
+
 use super::asking::Asking;
 use super::contest::Request;
 use crate::model::{Claim, Contest, ElementId};
@@ -16,13 +18,6 @@ pub struct Standing<'m> {
     eager: Box<[u64]>,
 }
 
-/// A walk through the eager stations, in the order of the model.
-#[derive(Default)]
-pub struct Walk {
-    next_word: usize,
-    bits: u64,
-}
-
 impl<'m> Standing<'m> {
     pub fn new(contest: &'m Contest) -> Self {
         Self {
@@ -31,6 +26,7 @@ impl<'m> Standing<'m> {
             was_short: false,
             asking: Asking::default(),
             held_back: Vec::new(),
+
             eager: vec![0; contest.stations.len().div_ceil(64)].into(),
         }
     }
@@ -42,6 +38,11 @@ impl<'m> Standing<'m> {
         (0..self.contest.stations.len() as u32).for_each(|rival| self.set_eager(rival, true));
     }
 
+    #[inline(always)]
+    pub fn holds_back(&self, resource: ElementId) -> bool {
+        self.held_back.iter().any(|(claim, _)| claim.resource == resource)
+    }
+
     /// `rival` is the station's place in the contest.
     #[inline(always)]
     pub fn set_eager(&mut self, rival: u32, is_eager: bool) {
@@ -50,13 +51,24 @@ impl<'m> Standing<'m> {
     }
 
     #[inline(always)]
-    pub fn next_eager(&self, walk: &mut Walk) -> Option<ElementId> {
-        while walk.bits == 0 {
-            walk.bits = *self.eager.get(walk.next_word)?;
-            walk.next_word += 1;
-        }
-        let rival = 64 * (walk.next_word - 1) + walk.bits.trailing_zeros() as usize;
-        walk.bits &= walk.bits - 1;
-        Some(self.contest.stations[rival])
+    pub fn is_eager(&self, rival: u32) -> bool {
+        self.eager[rival as usize / 64] >> (rival % 64) & 1 == 1
+    }
+
+    /// The stations are looked at in this many groups.
+    #[inline(always)]
+    pub fn groups(&self) -> usize {
+        self.eager.len()
+    }
+
+    /// In the order of the model.
+    #[inline(always)]
+    pub fn eager_in(&self, group: usize) -> impl Iterator<Item = ElementId> + use<'m> {
+        let (mut bits, stations) = (self.eager[group], &self.contest.stations[64 * group..]);
+        std::iter::from_fn(move || {
+            let place = NonZero::new(bits)?.trailing_zeros();
+            bits &= bits - 1;
+            Some(stations[place as usize])
+        })
     }
 }

@@ -55,11 +55,12 @@ pub enum User {
 
 /// The entities on a server, and the work to be done for them.
 #[derive(Default)]
+#[repr(C)]
 pub struct Job {
     pub entity: EntityId,
+    pub effort: Effort,
     /// The rest of its batch.
     pub riders: Vec<EntityId>,
-    pub effort: Effort,
     /// The length of work that was begun earlier and what is left of it, while it waits for a set-up or a server.
     pub work_left: Option<(f64, f64)>,
 }
@@ -89,10 +90,14 @@ impl Job {
     }
 }
 
+/// The fields that every job reads come first.
+#[repr(C, align(64))]
 pub struct Unit<'m> {
     pub element: ElementId,
     /// Its number in its element, from 1.
     pub number: u32,
+    /// In the calendar. A resource's unit has none, since its work ends with its user's.
+    pub slot: u32,
     /// Where all its entities go, if that is one element.
     pub only_target: ElementId,
     pub activity: Activity,
@@ -100,15 +105,15 @@ pub struct Unit<'m> {
     pub is_down: bool,
     /// It is in its element's list of idle units.
     pub is_idle: bool,
+    /// How many of a finished job's entities have yet to leave.
+    pub aboard: u32,
     /// Time is accounted for up to here.
     pub since: f64,
     /// From when its work was scheduled, or when it became idle.
     pub ticket: u64,
-    pub job: Job,
-    pub wear: Option<Box<Wear<'m>>>,
     pub idle_since: f64,
-    /// How many of a finished job's entities have yet to leave.
-    pub aboard: u32,
+    pub wear: Option<Box<Wear<'m>>>,
+    pub job: Job,
     /// What it is set up for.
     pub family: Option<f64>,
     pub user: User,
@@ -155,6 +160,7 @@ impl<'m> Unit<'m> {
         Self {
             element,
             number,
+            slot: NONE,
             only_target: NONE,
             activity: Activity::Empty,
             is_on_shift: false,

@@ -178,6 +178,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         server: UnitId,
     ) -> Outcome {
         let Order::By { rank, at_each_choice: true, .. } = &station.order else { return Ok(()) };
+        if station.is_steady && self.model.allows_short_cuts {
+            let family = Some(self.units[server as usize].set_up_for());
+            if std::mem::replace(&mut self.node(element).queue.ranked_for, family) == family {
+                return Ok(());
+            }
+        }
         let mut entries = std::mem::take(&mut self.agenda.batch);
         entries.extend(
             self.nodes[element as usize]

@@ -154,6 +154,14 @@ impl Expr {
             }
     }
 
+    /// Whether it stays the same for an entity for as long as that waits.
+    pub fn is_steady(&self) -> bool {
+        let changes =
+            |variable| matches!(variable, Variable::Now | Variable::Age | Variable::State(..));
+        !self.reads(changes)
+            && !self.any(&mut |part| matches!(part, Self::Draw(_) | Self::Varying(_)))
+    }
+
     pub fn reads(&self, test: impl Fn(Variable) -> bool) -> bool {
         self.any(&mut |part| matches!(*part, Self::Variable(variable) if test(variable)))
     }

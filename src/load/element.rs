@@ -57,6 +57,7 @@ impl<'a> Compiler<'a> {
             lanes: Vec::new(),
             is_task,
             competes: false,
+            is_steady: false,
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::expr::Variable;
+use crate::expr::{Expr, Variable};
 use crate::model::{
-    Arrivals, Contest, Element, ElementId, Kind, Model, Need, Order, Routing, UNLIMITED, VisitId,
-    resources_in,
+    Arrivals, Contest, Element, ElementId, Kind, Model, Need, Order, Routing, SetupTime, UNLIMITED,
+    Visit, VisitId, resources_in,
 };
 
 pub fn link(model: &mut Model, reads_state: bool) {
@@ -35,9 +35,10 @@ pub fn link(model: &mut Model, reads_state: bool) {
             visit.needs_with_setup = held.chain(&setup.needs).cloned().collect();
         }
     }
+    model.allows_short_cuts = !reads_state && model.streams.iter().all(|stream| !stream.is_shared);
     assign_lanes(model);
     find_contests(model);
-    model.allows_short_cuts = !reads_state && model.streams.iter().all(|stream| !stream.is_shared);
+    find_steady(model);
     model.is_plain = model.allows_short_cuts && is_plain(model);
     let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
     let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
@@ -132,6 +133,33 @@ fn find_contests(model: &mut Model) {
         if let Kind::Station(station) = &mut model.elements[*id as usize].kind {
             station.competes = true;
         }
+    }
+}
+
+fn find_steady(model: &mut Model) {
+    let setup_is_steady = |visit: &Visit| {
+        let Some(setup) = &visit.setup else { return true };
+        // A rank takes the mean of a time, which needs no draw.
+        let has_steady_mean = |time: &Expr| matches!(time, Expr::Draw(_)) || time.is_steady();
+        visit.family.as_ref().unwrap_or(&setup.when).is_steady()
+            && match &setup.time {
+                SetupTime::Any(time) => has_steady_mean(time),
+                SetupTime::Matrix(times) => times.values().all(has_steady_mean),
+            }
+    };
+    for id in 0..model.elements.len() {
+        let setups_are_steady = model.visits_to(id as ElementId).all(setup_is_steady);
+        if let Kind::Station(station) = &mut model.elements[id].kind {
+            station.is_steady = setups_are_steady
+                && !matches!(&station.order, Order::By { rank, at_each_choice: true, .. } if !rank.is_steady());
+        }
+    }
+    for contest in &mut model.contests {
+        // What a saturated source offers can change with what happens elsewhere.
+        contest.is_steady =
+            contest.stations.iter().map(|&id| &model.elements[id as usize]).all(|element| {
+                element.feeders.is_empty() && element.kind.station().is_some_and(|at| at.is_steady)
+            });
     }
 }
 

@@ -14,21 +14,23 @@ use crate::stats::{Level, Tally};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
 #[derive(Clone, Default)]
+#[repr(C)]
 struct Account {
     entered: u64,
     completed: u64,
-    /// Reneged, or lost.
-    lost: u64,
     inside: Level,
     queue: Level,
     /// Waits at an element, times in the system at a sink and for the system, or a measure's values.
     tally: Tally,
+    /// Reneged, or lost.
+    lost: u64,
     scrapped: u64,
     consumed: u64,
     total_wait: f64,
 }
 
 #[derive(Clone, Default)]
+#[repr(C)]
 struct Accounts {
     all: Account,
     /// Those of the types that have come. It stays empty if the model has only one.
@@ -50,12 +52,13 @@ struct Usage {
 }
 
 #[derive(Clone, Default)]
+#[repr(C, align(64))]
 struct Meter {
-    accounts: Accounts,
-    usage: Usage,
     is_sink: bool,
     /// At a plain station, those inside are those who queue and one on each occupied server, so they need no count of their own.
     counts_inside: bool,
+    accounts: Accounts,
+    usage: Usage,
 }
 
 /// With `PLAIN`, the model is [plain](Model::is_plain).

@@ -49,6 +49,8 @@ pub struct Station {
     pub is_task: bool,
     /// Its entities need resources, so it is served through its contest.
     pub competes: bool,
+    /// Whom a server would choose, and with what set-up, changes only with the queue and the server.
+    pub is_steady: bool,
 }
 
 impl Station {

@@ -132,6 +132,8 @@ pub struct Contest {
     pub resources: Vec<ElementId>,
     /// The tasks that can be full, where a freed unit makes room.
     pub limited_tasks: Vec<ElementId>,
+    /// A second look at its requests finds what the first did, unless it has been told of a change.
+    pub is_steady: bool,
 }
 
 impl Model {

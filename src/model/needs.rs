@@ -25,19 +25,8 @@ impl Need {
     }
 }
 
-/// Fills `chosen` with the most preferred option of each need, if all can be met together.
-#[inline(always)]
+/// Extends `chosen` with the most preferred option of each remaining need, if all can be met together.
 pub fn assign(
-    needs: &[Need],
-    available: &impl Fn(ElementId) -> u32,
-    chosen: &mut Vec<Claim>,
-) -> bool {
-    let [only] = needs else { return assign_rest(needs, available, chosen) };
-    let claim = only.options.iter().find(|claim| claim.units <= available(claim.resource));
-    claim.map(|&claim| chosen.push(claim)).is_some()
-}
-
-fn assign_rest(
     needs: &[Need],
     available: &impl Fn(ElementId) -> u32,
     chosen: &mut Vec<Claim>,
@@ -48,7 +37,7 @@ fn assign_rest(
         let of_resource = chosen.iter().filter(|other| other.resource == claim.resource);
         let wanted: u64 = of_resource.map(|other| u64::from(other.units)).sum();
         let met =
-            wanted <= u64::from(available(claim.resource)) && assign_rest(needs, available, chosen);
+            wanted <= u64::from(available(claim.resource)) && assign(needs, available, chosen);
         if !met {
             chosen.pop();
         }

@@ -7,23 +7,26 @@ use super::{Claim, ElementId, Need, Routing};
 use crate::expr::Expr;
 
 /// What happens to an entity at an element: the element's own keys, with those of a route's step over them.
+///
+/// The fields that every visit reads come first, in as few lines of the cache as can hold them.
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
 pub struct Visit {
     pub element: ElementId,
-    pub time: Option<Expr>,
-    pub to: Routing,
+    pub lane: u32,
     /// The position on the route, from 1, if this is a step.
     pub step: Option<u32>,
     pub set: Vec<(Target, Expr)>,
+    pub release: Vec<Claim>,
+    pub setup: Option<Arc<Setup>>,
+    pub time: Option<Expr>,
+    pub to: Routing,
+    pub patience: Option<Expr>,
     /// `hold`, then `needs`.
     pub needs: Vec<Need>,
-    pub release: Vec<Claim>,
-    pub patience: Option<Expr>,
     pub renege_to: Option<Routing>,
     pub overflow: Option<Routing>,
-    pub setup: Option<Arc<Setup>>,
     pub family: Option<Expr>,
-    pub lane: u32,
     /// `hold`, then the needs of its set-up, if it has one.
     pub needs_with_setup: Vec<Need>,
     /// Those that its work or its set-up could use.

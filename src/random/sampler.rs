@@ -10,17 +10,17 @@ const GROUP: usize = 16;
 pub struct Sampler {
     next: usize,
     block: Vec<f64>,
-    /// How many values were used before this block, and how many in the last replication.
-    used: u32,
+    /// How many values have been drawn, and how many the last replication used.
+    drawn: u32,
     expected: u32,
 }
 
 impl Sampler {
     /// Forgets the values drawn so far, for a new replication.
     pub fn begin(&mut self) {
-        self.expected = std::mem::take(&mut self.used).saturating_add(self.next as u32);
-        self.next = 0;
-        self.block.clear();
+        let unused = (self.block.len() - self.next) as u32;
+        self.expected = std::mem::take(&mut self.drawn) - unused;
+        self.next = self.block.len();
     }
 
     /// The next value, unless the block is used up.
@@ -33,14 +33,13 @@ impl Sampler {
 
     /// Draws a new block of about `most` values at most, and returns its first value.
     pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream, most: usize) -> f64 {
-        self.used = self.used.saturating_add(self.next as u32);
         // A short run should draw little that it never uses.
-        let wanted = self.expected.saturating_sub(self.used).max(self.used / 4) as usize;
+        let wanted = self.expected.saturating_sub(self.drawn).max(self.drawn / 4) as usize;
         let size = wanted.clamp(1, most).next_multiple_of(GROUP);
         self.block.reserve_exact(size.saturating_sub(self.block.len()));
         self.block.resize(size, 0.0);
         distribution.fill(stream, &mut self.block);
-        self.next = 1;
+        (self.next, self.drawn) = (1, self.drawn.saturating_add(size as u32));
         self.block[0]
     }
 }

@@ -1,11 +1,14 @@
 //! The count, mean, extremes and percentiles of observations, in bounded memory.
 
+use std::cmp::Ordering;
+
 use super::histogram::{Extremes, Histogram};
 
 /// Observations are summarised this many at a time. Percentiles of fewer are exact.
 const BATCH: usize = 256;
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Tally {
     recent: Vec<f64>,
     count: u64,
@@ -103,12 +106,8 @@ impl Tally {
 
     fn at_rank(&mut self, rank: u64) -> Option<f64> {
         if self.count == 0 {
-            let mut value = 0.0;
-            crate::simd::vectorised(
-                #[inline(always)]
-                || value = at_rank(&self.recent, rank),
-            );
-            return self.if_any(value);
+            let order = |a: &f64, b: &f64| a.partial_cmp(b).unwrap_or(Ordering::Equal);
+            return Some(*self.recent.clone().select_nth_unstable_by(rank as usize - 1, order).1);
         }
         let mut seen = 0;
         let (value, _) = self.bins().find(|&(_, count)| {
@@ -129,22 +128,6 @@ impl Tally {
     fn if_any<T>(&self, figure: T) -> Option<T> {
         (self.count() > 0).then_some(figure)
     }
-}
-
-/// The least value that `rank` of the values do not exceed, by halving the range and counting.
-/// For so few, that is quicker than the unpredictable branches of sorting.
-#[inline(always)]
-fn at_rank(values: &[f64], rank: u64) -> f64 {
-    let mut low = fold::<8>(values, f64::INFINITY, |x| x, least);
-    let mut high = fold::<8>(values, f64::NEG_INFINITY, |x| x, most);
-    while low < high {
-        let middle = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
-        let count: u64 = values.iter().map(|&x| u64::from(x <= middle)).sum();
-        let below = fold::<8>(values, low, |x| if x <= middle { x } else { low }, most);
-        let above = fold::<8>(values, high, |x| if x > middle { x } else { high }, least);
-        (low, high) = std::hint::select_unpredictable(count < rank, (above, high), (low, below));
-    }
-    high
 }
 
 /// Folds in fixed lanes, which is fast and rounds alike on every machine.
