@@ -31,13 +31,13 @@ pub fn is_same(a: f64, b: f64) -> bool {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
-    /// Grid points in one unit, or 0 if whole numbers are the only ones.
-    scale: f64,
+    /// The bits of the number of grid points in one unit, or 0 if whole numbers are the only ones.
+    scale: u64,
 }
 
 impl Grid {
     /// Plain floating-point arithmetic, in which whole numbers are exact already.
-    pub const WHOLE: Self = Self { scale: 0.0 };
+    pub const WHOLE: Self = Self { scale: 0 };
 
     /// The grid that holds as many of the constants as it can, the simplest first.
     pub fn of(constants: impl IntoIterator<Item = f64>) -> Self {
@@ -48,7 +48,7 @@ impl Grid {
             let common = scale / gcd(scale, denominator) * denominator;
             if common <= FINEST_SCALE { common } else { scale }
         });
-        if scale == 1 { Self::WHOLE } else { Self { scale: scale as f64 } }
+        if scale == 1 { Self::WHOLE } else { Self { scale: (scale as f64).to_bits() } }
     }
 
     #[inline(always)]
@@ -68,12 +68,13 @@ impl Grid {
 
     /// A length that was summed from differences of times up to `now`, and so has their rounding.
     pub fn snap_length(self, length: f64, now: f64) -> f64 {
-        Self { scale: self.scale.max(1.0) }.snap_within(length, SAME_INSTANT as f64 / 4.0 * now)
+        Self { scale: self.scale.max(1f64.to_bits()) }
+            .snap_within(length, SAME_INSTANT as f64 / 4.0 * now)
     }
 
     #[inline(always)]
     pub fn is_whole(self) -> bool {
-        self.scale.to_bits() == 0
+        self.scale == 0
     }
 
     /// The remainder, which is never negative.
@@ -87,13 +88,10 @@ impl Grid {
     fn snap_within(self, x: f64, magnitude: f64) -> f64 {
         // Rounds to a whole number without a library call.
         const SHIFTER: f64 = 1.5 * (1u64 << 52) as f64;
-        let steps = x * self.scale;
+        let scale = f64::from_bits(self.scale);
+        let steps = x * scale;
         let nearest = (steps + SHIFTER) - SHIFTER;
-        if (steps - nearest).abs() < magnitude * self.scale * TOLERANCE {
-            nearest / self.scale
-        } else {
-            x
-        }
+        if (steps - nearest).abs() < magnitude * scale * TOLERANCE { nearest / scale } else { x }
     }
 }
 

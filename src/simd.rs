@@ -37,3 +37,12 @@ impl InstructionSet {
 pub fn vectorised(work: impl FnOnce()) {
     CHOSEN.get_or_init(Arch::new).dispatch(work);
 }
+
+/// Starts to bring a value into the cache, without waiting for it.
+#[inline(always)]
+pub fn prefetch<T>(_value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(_value).cast());
+    }
+}

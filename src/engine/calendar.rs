@@ -33,7 +33,8 @@ pub struct Calendar {
     /// The nodes from 4 on. The children of node n are 2n and 2n + 1, and the last `leaves` are the slots.
     times: Box<[u64]>,
     slots: Box<[u64]>,
-    leaves: usize,
+    /// The index in those of slot 0. Nodes 2 and 3 would be at −2 and −1.
+    first_leaf: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
     top_times: [u64; 2],
     top_slots: [u64; 2],
@@ -71,7 +72,7 @@ impl Calendar {
         Self {
             times: vec![never.time; 2 * leaves as usize - 4].into(),
             slots: vec![never.slot; 2 * leaves as usize - 4].into(),
-            leaves: leaves as usize,
+            first_leaf: (leaves as usize).wrapping_sub(4),
             top_times: [never.time; 2],
             top_slots: [never.slot; 2],
             root: never,
@@ -86,7 +87,7 @@ impl Calendar {
 
     /// Makes sure that there is such a slot.
     pub fn extend_to(&mut self, slot: u32) {
-        let leaves = self.leaves;
+        let leaves = self.first_leaf.wrapping_add(4);
         if slot as usize >= leaves {
             let old = std::mem::replace(self, Self::new(slot + 1));
             (0..leaves as u32).for_each(|slot| self.put(slot, old.leaf(slot)));
@@ -100,9 +101,9 @@ impl Calendar {
 
     #[inline(always)]
     fn leaf(&self, slot: u32) -> Entry {
-        let node = self.leaves + slot as usize;
-        match node.checked_sub(4) {
-            Some(index) => Entry { time: self.times[index], slot: self.slots[index] },
+        let node = self.first_leaf.wrapping_add(slot as usize);
+        match self.times.get(node) {
+            Some(&time) => Entry { time, slot: self.slots[node] },
             None => self.top(node % 2),
         }
     }
@@ -152,12 +153,14 @@ impl Calendar {
 
     #[inline(always)]
     fn put(&mut self, slot: u32, mut winner: Entry) {
-        let (times, mut node) = (&mut *self.times, (self.leaves + slot as usize).wrapping_sub(4));
-        let slots = &mut self.slots[..times.len()];
-        while node < times.len() {
-            (times[node], slots[node]) = (winner.time, winner.slot);
-            winner = winner.against(Entry { time: times[node ^ 1], slot: slots[node ^ 1] });
-            node = (node / 2).wrapping_sub(2);
+        let (times, mut node) = (&mut *self.times, self.first_leaf.wrapping_add(slot as usize));
+        if node < times.len() {
+            let slots = &mut self.slots[..times.len()];
+            while node < times.len() {
+                (times[node], slots[node]) = (winner.time, winner.slot);
+                winner = winner.against(Entry { time: times[node ^ 1], slot: slots[node ^ 1] });
+                node = (node / 2).wrapping_sub(2);
+            }
         }
         (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);
         let rival = self.top(1 - node % 2);

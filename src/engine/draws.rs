@@ -95,11 +95,16 @@ impl Upcoming {
 
     #[inline(always)]
     pub fn take(&mut self, draws: &mut Draws) -> Option<f64> {
-        let next = match (self.later.ready(), self.origin) {
-            (Some(next), _) => next,
-            (None, Origin::Draw(draw)) => self.refill(draw, draws),
-            (None, Origin::Constant) => self.value,
-            (None, Origin::Other) => return None,
+        let next = match self.later.ready() {
+            Some(next) => next,
+            None => {
+                std::hint::cold_path();
+                match self.origin {
+                    Origin::Draw(draw) => self.refill(draw, draws),
+                    Origin::Constant => self.value,
+                    Origin::Other => return None,
+                }
+            }
         };
         Some(std::mem::replace(&mut self.value, next))
     }

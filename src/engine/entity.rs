@@ -7,6 +7,7 @@ use super::headroom::Headroom;
 use super::unit::UnitId;
 use super::{Event, Fate, NONE, Observer};
 use crate::model::{ElementId, Model, Target, TypeId, VisitId};
+use crate::simd::prefetch;
 
 pub type EntityId = u32;
 
@@ -283,10 +284,11 @@ impl Entities {
         self.records.get(id as usize)
     }
 
-    /// Brings a record into the cache. Many fetched in a row wait for memory together, not in turn.
+    /// For a record that will soon be read. It may lie across two lines of the cache.
     #[inline(always)]
     pub fn fetch(&self, id: EntityId) {
-        std::hint::black_box(self[id].arrived.to_bits() ^ u64::from(self[id].step));
+        prefetch(&self[id].number);
+        prefetch(&self[id].generation);
     }
 
     /// Those that have arrived and not left.

@@ -1,15 +1,18 @@
 //! When each entity in a delay is due: a radix heap, whose cost hardly grows with the crowd.
 //!
 //! A timer's bucket is set by the highest digit in which its time differs from the last one taken.
-//! Only the soonest few are kept sorted.
+//! A bucket is sorted when its soonest is due, or else, if it is large, spread over finer ones.
 
 use super::entity::EntityId;
+use crate::simd::prefetch;
 
 const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
-/// Up to this many are sorted rather than spread over finer buckets.
+/// So few need no buckets.
 const FEW: usize = 16;
+/// So many are sorted within the processor's cache.
+const MOST_SORTED: usize = 4096;
 const NEVER: u64 = f64::INFINITY.to_bits();
 
 #[derive(Clone, Copy)]
@@ -24,10 +27,13 @@ struct Bucket {
     soonest: u64,
 }
 
-#[derive(Default)]
 pub struct Timers {
-    /// The latest first. None is later than any timer in a bucket.
+    /// The latest first.
     soon: Vec<Timer>,
+    /// Of all in the buckets.
+    soonest_filed: u64,
+    /// Room for sorting.
+    bins: Vec<u16>,
     /// No timer is earlier.
     base: u64,
     buckets: [Option<Box<[Bucket; DIGITS]>>; LEVELS],
@@ -36,20 +42,24 @@ pub struct Timers {
     levels: u32,
 }
 
+impl Default for Timers {
+    fn default() -> Self {
+        let (soon, bins, base, buckets, occupied, levels) = Default::default();
+        Self { soon, soonest_filed: NEVER, bins, base, buckets, occupied, levels }
+    }
+}
+
 impl Timers {
     /// `time` is no earlier, but for rounding, than any that was taken.
     #[inline]
     pub fn push(&mut self, time: f64, ticket: u64, entity: EntityId) {
         let timer = Timer { time: time.to_bits().max(self.base), ticket, entity };
-        let is_few = self.levels == 0 && self.soon.len() < FEW;
-        if !is_few && self.soon.first().is_none_or(|latest| timer.time >= latest.time) {
-            return self.file(timer);
+        if self.levels == 0 && self.soon.len() < 2 * FEW {
+            let later = self.soon.iter().filter(|other| other.time > timer.time).count();
+            return self.soon.insert(later, timer);
         }
-        self.insert_soon(timer);
-        if self.soon.len() > 2 * FEW {
-            let latest = self.soon.remove(0);
-            self.file(latest);
-        }
+        self.soonest_filed = self.soonest_filed.min(timer.time);
+        self.file_at(((timer.time ^ self.base) | 1).ilog2() / DIGIT_BITS, &[timer]);
     }
 
     pub fn clear(&mut self) {
@@ -61,44 +71,37 @@ impl Timers {
     /// Infinite if there are none.
     #[inline]
     pub fn next_time(&self) -> f64 {
-        let in_buckets = || {
-            self.first_bucket()
-                .and_then(|(level, digit)| Some(self.buckets[level].as_ref()?[digit].soonest))
-        };
-        f64::from_bits(
-            self.soon.last().map(|timer| timer.time).or_else(in_buckets).unwrap_or(NEVER),
-        )
+        f64::from_bits(self.soonest_sorted().min(self.soonest_filed))
+    }
+
+    #[inline]
+    fn soonest_sorted(&self) -> u64 {
+        self.soon.last().map_or(NEVER, |timer| timer.time)
     }
 
     /// One of the soonest. Timers for the same time come in no particular order.
     /// `foresee` hears of entities shortly before they are due.
     #[inline]
     pub fn pop(&mut self, foresee: impl Fn(EntityId)) -> Option<Timer> {
-        while self.soon.is_empty() {
-            self.open_first_bucket(&foresee)?;
+        while self.soonest_filed < self.soonest_sorted() {
+            self.open_first_bucket()?;
+        }
+        if let Some(later) = self.soon.get(self.soon.len().wrapping_sub(FEW)) {
+            foresee(later.entity);
         }
         self.soon.pop()
     }
 
-    #[inline]
-    fn insert_soon(&mut self, timer: Timer) {
-        let later = self.soon.iter().filter(|other| other.time > timer.time).count();
-        self.soon.insert(later, timer);
-    }
-
-    #[inline(always)]
-    fn file(&mut self, timer: Timer) {
-        self.file_at(((timer.time ^ self.base) | 1).ilog2() / DIGIT_BITS, &[timer]);
-    }
-
     #[inline(always)]
     fn file_at(&mut self, level: u32, timers: &[Timer]) {
-        let empty = || Box::new([const { Bucket { timers: Vec::new(), soonest: NEVER } }; DIGITS]);
-        let (buckets, mut occupied) = (self.buckets[level as usize].get_or_insert_with(empty), 0);
+        let (buckets, mut occupied) =
+            (self.buckets[level as usize].get_or_insert_with(empty_level), 0);
         for timer in timers {
             let digit = (timer.time >> (level * DIGIT_BITS)) as usize % DIGITS;
             let bucket = &mut buckets[digit];
             bucket.timers.push(*timer);
+            // The processor cannot foresee so many streams of writes by itself.
+            bucket.timers.spare_capacity_mut().get(4).map(prefetch);
             bucket.soonest = bucket.soonest.min(timer.time);
             occupied |= 1 << digit;
         }
@@ -114,24 +117,23 @@ impl Timers {
 
     /// Moves on to the first bucket, whose soonest timer is due.
     #[inline(never)]
-    fn open_first_bucket(&mut self, foresee: &impl Fn(EntityId)) -> Option<()> {
+    fn open_first_bucket(&mut self) -> Option<()> {
         let (level, digit) = self.first_bucket()?;
         self.occupied[level] &= self.occupied[level] - 1;
         self.levels &= !(u32::from(self.occupied[level] == 0) << level);
         let bucket = &mut self.buckets[level].as_mut()?[digit];
         self.base = std::mem::replace(&mut bucket.soonest, NEVER);
         let mut timers = std::mem::take(&mut bucket.timers);
-        if timers.len() <= DIGITS * FEW {
-            timers.iter().for_each(|timer| foresee(timer.entity));
-        }
         if level == 0 {
             // These all have one time, and there may be any number of them.
             self.soon.extend(&timers);
-        } else if timers.len() <= FEW {
-            self.sort_into_soon(&timers);
-        } else {
+        } else if !self.sort_into_soon(&mut timers) {
             self.file_at(level as u32 - 1, &timers);
         }
+        self.soonest_filed = self
+            .first_bucket()
+            .and_then(|(level, digit)| Some(self.buckets[level].as_ref()?[digit].soonest))
+            .unwrap_or(NEVER);
         // Large buckets are used in turn, so keeping all their room would multiply the memory.
         if timers.capacity() <= 16 * FEW {
             timers.clear();
@@ -140,16 +142,70 @@ impl Timers {
         Some(())
     }
 
-    /// Sorts by counting how many are later than each, which takes no branches.
-    fn sort_into_soon(&mut self, timers: &[Timer]) {
-        self.soon.extend(timers);
-        for (index, timer) in timers.iter().enumerate() {
-            let is_later = |&(other, rival): &(usize, &Timer)| {
-                rival.time + u64::from(other > index) > timer.time
-            };
-            self.soon[timers.iter().enumerate().filter(is_later).count()] = *timer;
+    /// Sorts a bucket, with those sorted earlier that it overlaps, unless they are too many or lie too unevenly.
+    #[inline(always)]
+    fn sort_into_soon(&mut self, timers: &mut Vec<Timer>) -> bool {
+        let latest = timers.iter().fold(0, |latest, timer| timer.time.max(latest));
+        timers.extend(std::iter::from_fn(|| self.soon.pop_if(|timer| timer.time < latest)));
+        match timers[..] {
+            [only] => self.soon.push(only),
+            _ if timers.len() <= FEW / 2 => sort_by_counting(timers, &mut self.soon),
+            _ if timers.len() > MOST_SORTED => return false,
+            _ => return sort_by_bins(timers, (self.base, latest), &mut self.bins, &mut self.soon),
+        }
+        true
+    }
+}
+
+#[cold]
+fn empty_level() -> Box<[Bucket; DIGITS]> {
+    Box::new([const { Bucket { timers: Vec::new(), soonest: NEVER } }; DIGITS])
+}
+
+/// Appends timers, the latest first. Counting how many are later than each takes no branches.
+fn sort_by_counting(timers: &[Timer], sorted: &mut Vec<Timer>) {
+    let start = sorted.len();
+    sorted.extend(timers);
+    for (index, timer) in timers.iter().enumerate() {
+        let is_later =
+            |&(other, rival): &(usize, &Timer)| rival.time + u64::from(other > index) > timer.time;
+        sorted[start + timers.iter().enumerate().filter(is_later).count()] = *timer;
+    }
+}
+
+/// Appends timers, the latest first, unless they lie unevenly between the two times.
+fn sort_by_bins(
+    timers: &[Timer],
+    (soonest, latest): (u64, u64),
+    bins: &mut Vec<u16>,
+    sorted: &mut Vec<Timer>,
+) -> bool {
+    // Two to four bins for each timer leave few to be put in order afterwards.
+    let shift = ((latest - soonest) / (2 * timers.len() as u64)).max(1).ilog2();
+    let bin_of = |time: u64| ((latest - time) >> shift) as usize;
+    bins.clear();
+    bins.resize(bin_of(soonest) + 1, 0);
+    let bins = &mut bins[..];
+    timers.iter().for_each(|timer| bins[bin_of(timer.time)] += 1);
+    if bins.iter().fold(0, |most, &count| count.max(most)) > FEW as u16 {
+        return false;
+    }
+    bins.iter_mut().fold(0, |before, bin| before + std::mem::replace(bin, before));
+    let start = sorted.len();
+    sorted.extend(timers);
+    let sorted = &mut sorted[start..];
+    for timer in timers {
+        let place = &mut bins[bin_of(timer.time)];
+        sorted[usize::from(*place)] = *timer;
+        *place += 1;
+    }
+    for mut place in 1..sorted.len() {
+        while place > 0 && sorted[place - 1].time < sorted[place].time {
+            sorted.swap(place - 1, place);
+            place -= 1;
         }
     }
+    true
 }
 
 #[cfg(test)]
@@ -167,9 +223,8 @@ mod tests {
         for round in 0..200_000 {
             let is_growing = round / 5000 % 2 == 0;
             if stream.uniform() < if is_growing { 0.7 } else { 0.3 } {
-                let length =
-                    [0.0, 1.0, stream.uniform(), 1e6 * stream.uniform(), 1e-9 * stream.uniform()]
-                        [round % 5];
+                let u = stream.uniform();
+                let length = [0.0, 1.0, u, 1e6 * u, 1e-9 * u, 1e3 + 1e-7 * u][round % 6];
                 timers.push(now + length, 0, 0);
                 heap.push(Reverse(f64::to_bits(now + length)));
             } else if let Some(Reverse(time)) = heap.pop() {

@@ -120,6 +120,9 @@ pub struct Unit<'m> {
 }
 
 /// The failures of a unit that has any.
+///
+/// `busy_limit` and `worked` are kept apart, since reading both at once just after writing one is slow.
+#[repr(C)]
 pub struct Wear<'m> {
     pub modes: &'m [Breakdown],
     /// For each mode, the reading of its clock at which it fails. Infinite from then until its repair.
