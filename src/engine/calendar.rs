@@ -39,29 +39,18 @@ pub struct Calendar {
     top_times: [u64; 2],
     top_slots: [u64; 2],
     root: Entry,
-    /// Apart from the root, so that finding the next slot need not wait for it.
-    is_root_tied: bool,
 }
 
 impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
-        let first = self.sooner(rival);
-        Self { slot: first.slot + u64::from(self.ties_with(rival)), ..first }
-    }
-
-    #[inline(always)]
-    fn sooner(self, rival: Self) -> Self {
         let loses = rival.time < self.time;
+        let ties =
+            self.time.wrapping_sub(rival.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
         Self {
             time: select_unpredictable(loses, rival.time, self.time),
-            slot: select_unpredictable(loses, rival.slot, self.slot),
+            slot: select_unpredictable(loses, rival.slot, self.slot) + u64::from(ties),
         }
-    }
-
-    #[inline(always)]
-    fn ties_with(self, rival: Self) -> bool {
-        self.time.wrapping_sub(rival.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT
     }
 }
 
@@ -76,7 +65,6 @@ impl Calendar {
             top_times: [never.time; 2],
             top_slots: [never.slot; 2],
             root: never,
-            is_root_tied: false,
         }
     }
 
@@ -120,7 +108,7 @@ impl Calendar {
             time: f64::from_bits(time),
             slot: (slot >> TIE_BITS) as u32,
             owner: (slot >> (32 + TIE_BITS)) as u32,
-            is_alone: (slot as u8 | u8::from(self.is_root_tied)).is_multiple_of(1 << TIE_BITS),
+            is_alone: slot.is_multiple_of(1 << TIE_BITS),
         }
     }
 
@@ -164,6 +152,6 @@ impl Calendar {
         }
         (self.top_times[node % 2], self.top_slots[node % 2]) = (winner.time, winner.slot);
         let rival = self.top(1 - node % 2);
-        (self.root, self.is_root_tied) = (winner.sooner(rival), winner.ties_with(rival));
+        self.root = winner.against(rival);
     }
 }
