@@ -67,6 +67,7 @@ impl Grid {
     }
 
     /// A length that was summed from differences of times up to `now`, and so has their rounding.
+    #[inline]
     pub fn snap_length(self, length: f64, now: f64) -> f64 {
         Self { scale: self.scale.max(1f64.to_bits()) }
             .snap_within(length, SAME_INSTANT as f64 / 4.0 * now)

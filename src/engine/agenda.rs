@@ -156,14 +156,15 @@ impl Agenda<'_> {
 /// Events that are rare or usually called off. One that is called off stays until it is due or swept out.
 #[derive(Default)]
 pub struct Alarms {
-    /// By the time's bits, then by ticket.
-    pending: Ranked<Keyed<(u64, u64), Alarm>>,
+    /// By the time's bits, each with its ticket.
+    pending: Ranked<Keyed<u64, (u64, Alarm)>>,
     after_last_sweep: usize,
 }
 
 impl Alarms {
+    #[inline(always)]
     pub fn push(&mut self, time: f64, ticket: u64, alarm: Alarm) {
-        self.pending.push(Keyed((time.to_bits(), ticket), alarm));
+        self.pending.push(Keyed(time.to_bits(), (ticket, alarm)));
     }
 
     pub fn clear(&mut self) {
@@ -171,20 +172,22 @@ impl Alarms {
         self.after_last_sweep = 0;
     }
 
+    #[inline(always)]
     pub fn next_time(&self) -> f64 {
-        self.pending.first().map_or(f64::INFINITY, |alarm| f64::from_bits(alarm.0.0))
+        self.pending.first().map_or(f64::INFINITY, |alarm| f64::from_bits(alarm.0))
     }
 
+    /// Those for one time come in no particular order.
+    #[inline(always)]
     pub fn pop_due(&mut self, now: f64) -> Option<(u64, Alarm)> {
-        let Keyed((_, ticket), alarm) =
-            if self.next_time() <= now { self.pending.pop()? } else { return None };
-        Some((ticket, alarm))
+        self.pending.pop_if(|first| first.0 <= now.to_bits()).map(|first| first.1)
     }
 
     /// Drops those that were called off, if there may be many.
+    #[inline(always)]
     pub fn sweep(&mut self, still_stands: impl Fn(Alarm) -> bool) {
         if self.pending.len() > 2 * self.after_last_sweep + 256 {
-            self.pending.retain(|alarm| still_stands(alarm.1));
+            self.pending.retain(|alarm| still_stands(alarm.1.1));
             self.after_last_sweep = self.pending.len();
         }
     }

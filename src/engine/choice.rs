@@ -41,13 +41,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let node = &mut self.nodes[id as usize];
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
-            if node.role == Role::Station {
-                let standing = &mut self.contests[contest as usize];
-                if node.could_start() || !node.calls_only_for_work {
-                    standing.set_eager(node.rival, true);
-                } else if !standing.is_eager(node.rival) {
+            let standing = &mut self.contests[contest as usize];
+            if node.role != Role::Station {
+                if standing.is_quiet() {
                     return;
                 }
+            } else if node.could_start() || !node.calls_only_for_work {
+                standing.set_eager(node.rival, true);
+            } else if !standing.is_eager(node.rival) {
+                return;
             }
             return self.call_contest(contest);
         }
@@ -94,10 +96,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// most one for each lane and saturated source.
     #[inline(always)]
     pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
-        let node = &self.nodes[id as usize];
-        if node.is_task && node.idle.is_empty() {
-            self.add_unit(id, &[]);
-        }
+        self.keep_a_unit_idle(id);
         if !self.nodes[id as usize].could_start() {
             return Ok(false);
         }
@@ -106,12 +105,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(!self.agenda.starts.is_empty())
     }
 
+    /// A task has as many as it needs.
+    #[inline(always)]
+    pub(super) fn keep_a_unit_idle(&mut self, id: ElementId) {
+        let node = &self.nodes[id as usize];
+        if node.is_task && node.idle.is_empty() {
+            self.add_unit(id, &[]);
+        }
+    }
+
     #[inline(never)]
     fn find_starts(&mut self, id: ElementId) -> Outcome {
         let element = self.model.element(id);
         let Some(station) = element.kind.station() else { return Ok(()) };
         let idle = self.node(id).idle.front().copied();
-        let Some(server) = idle.or_else(|| self.victims(id).max().map(|(.., unit)| unit)) else {
+        let Some(server) = idle.or_else(|| self.first_victim_at(id)) else {
             return Ok(());
         };
         let to_beat = if idle.is_some() {

@@ -16,24 +16,30 @@ impl<T: Copy + PartialEq> Column<T> {
         self.values.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: EntityId) -> T {
         self.values.get(id as usize).copied().unwrap_or(self.default)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, id: EntityId, value: T) {
         if (id as usize) < self.values.len() || value != self.default {
             *self.get_mut(id) = value;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: EntityId) -> &mut T {
         if self.values.len() <= id as usize {
-            self.values.resize(id as usize + 1, self.default);
+            self.extend_to(id);
         }
         &mut self.values[id as usize]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn extend_to(&mut self, id: EntityId) {
+        self.values.resize(id as usize + 1, self.default);
     }
 
     /// `None` stands for the default.
@@ -42,7 +48,7 @@ impl<T: Copy + PartialEq> Column<T> {
         self.values.get_mut(id as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reset(&mut self, id: EntityId) {
         if let Some(value) = self.values.get_mut(id as usize) {
             *value = self.default;

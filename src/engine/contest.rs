@@ -100,6 +100,26 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(false)
     }
 
+    /// Whether one who has an idle server could take its needs with nobody else asking, and nobody to pre-empt.
+    #[inline(never)]
+    pub(super) fn grant_unopposed(&mut self, contest: u32, needs: &[Need]) -> bool {
+        let is_granted = self.contests[contest as usize].is_quiet()
+            && self.agenda.contests.is_empty()
+            && self.can_meet(contest, Reach { priority: u64::MAX, displaces: NONE }, needs);
+        if is_granted {
+            self.report_grants(self.now);
+        }
+        is_granted
+    }
+
+    #[inline(always)]
+    fn report_grants(&mut self, asked_at: f64) {
+        let wait = self.grid.sub(self.now, asked_at);
+        for &Claim { resource, .. } in &self.agenda.claims {
+            self.observer.observe(self.now, Event::Granted { resource, wait });
+        }
+    }
+
     /// Puts the contest's requests on the agenda, the best first, and says whether there are any.
     #[inline(always)]
     fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
@@ -187,13 +207,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         match needs {
             [] => true,
             // The usual request, which takes no search.
-            [Need { options, .. }]
-                if let [claim] = options[..]
-                    && !self.nodes[claim.resource as usize].preempts =>
-            {
-                self.agenda.claims.push(claim);
-                claim.units <= self.free_for(reach, claim.resource)
-                    && !self.contests[contest as usize].holds_back(claim.resource)
+            [Need { options, .. }] => {
+                let mut may_preempt = false;
+                for &claim in options {
+                    if claim.units <= self.free_for(reach, claim.resource)
+                        && !self.contests[contest as usize].holds_back(claim.resource)
+                    {
+                        self.agenda.claims.push(claim);
+                        return true;
+                    }
+                    may_preempt |= self.nodes[claim.resource as usize].preempts;
+                }
+                may_preempt && self.search_claims(contest, reach, needs)
             }
             _ => self.search_claims(contest, reach, needs),
         }
@@ -204,11 +229,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let mut claims = std::mem::take(&mut self.agenda.claims);
         let is_open = |resource| !self.contests[contest as usize].holds_back(resource);
         let free = |resource| if is_open(resource) { self.free_for(reach, resource) } else { 0 };
-        let taken =
-            |resource| if is_open(resource) { self.within_reach(reach, resource) } else { 0 };
-        let mut options = needs.iter().flat_map(|need| &need.options);
+        let options = || needs.iter().flat_map(|need| &need.options);
+        let most = || options().fold(0u32, |sum, claim| sum.saturating_add(claim.units));
+        let taken = |resource| {
+            if is_open(resource) { self.within_reach(reach, resource, most()) } else { 0 }
+        };
         let is_met = assign(needs, &free, &mut claims)
-            || options.any(|claim| self.nodes[claim.resource as usize].preempts)
+            || options().any(|claim| self.nodes[claim.resource as usize].preempts)
                 && assign(needs, &taken, &mut claims);
         self.agenda.claims = claims;
         is_met
@@ -231,11 +258,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     required(claim.resource) + if need.options.len() == 1 { 0 } else { claim.units }
                 }
             };
-            if need
-                .options
-                .iter()
-                .all(|claim| self.within_reach(reach, claim.resource) < wanted(claim))
-            {
+            if need.options.iter().all(|claim| {
+                self.within_reach(reach, claim.resource, wanted(claim)) < wanted(claim)
+            }) {
                 for claim in
                     need.options.iter().map(|claim| Claim { units: wanted(claim), ..*claim })
                 {
@@ -259,11 +284,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (self.nodes[resource as usize].idle.len() + freed) as u32
     }
 
+    /// The free units and those that it could pre-empt, of which it counts no more than are `enough`.
     #[inline(always)]
-    fn within_reach(&self, reach: Reach, resource: ElementId) -> u32 {
+    fn within_reach(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
         let victims = self.victims_at(resource, reach.priority);
         let others = victims.filter(|victim| victim.2 != EffortId::Job(reach.displaces));
-        self.free_for(reach, resource) + others.count() as u32
+        let free = self.free_for(reach, resource);
+        free + others.take(enough.saturating_sub(free) as usize).count() as u32
     }
 
     /// Meets a request, or takes one step towards that; the requests are then looked at again.
@@ -285,10 +312,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Asker::Effort(effort) => self.effort(effort).asked.map_or(self.now, |asked| asked.at),
             Asker::Start(start) => self.had_server_since(start),
         };
-        let wait = self.grid.sub(self.now, asked_at);
-        for &Claim { resource, .. } in &self.agenda.claims {
-            self.observer.observe(self.now, Event::Granted { resource, wait });
-        }
+        self.report_grants(asked_at);
         match asker {
             Asker::Start(start) => self.start(start, needs),
             Asker::Effort(effort) => {

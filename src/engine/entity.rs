@@ -112,6 +112,13 @@ pub enum Origin {
     Load,
 }
 
+impl Origin {
+    #[inline(always)]
+    pub fn is_source(self) -> bool {
+        matches!(self, Self::Source | Self::Population(_))
+    }
+}
+
 /// Those who have been taken from an entity, and have yet to be dealt with.
 pub struct Members(EntityId);
 
@@ -304,7 +311,7 @@ impl Entities {
     }
 
     pub fn is_from_source(&self, id: EntityId) -> bool {
-        matches!(self.kin.get(id).origin, Origin::Source | Origin::Population(_))
+        self.kin.get(id).origin.is_source()
     }
 
     #[inline(always)]
@@ -351,9 +358,10 @@ impl Entities {
         id as usize * width..(id as usize + 1) * width
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&self, id: EntityId) -> &[f64] {
-        &self.attributes[self.row(id)]
+        // Nothing is left to check for an observer that does not read them.
+        self.attributes.get(self.row(id)).unwrap_or_default()
     }
 
     #[inline(always)]

@@ -122,10 +122,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         element: ElementId,
         server: UnitId,
     ) -> Outcome<f64> {
-        let change = if server == NONE {
+        let visit = self.entities[entity].visit;
+        let change = if server == NONE || self.model.visit(visit).setup.is_none() {
             None
         } else {
-            self.change_over(entity, self.entities[entity].visit, server)?
+            self.change_over(entity, visit, server)?
         };
         let setup_time = match change {
             Some((_, time)) => {
@@ -146,6 +147,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn time_or_never(
         &mut self,
         expr: &Expr,

@@ -87,7 +87,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             next = self.delays.next_time();
         } else if slot == self.alarm_slot {
             while let Some((ticket, alarm)) = self.alarms.pop_due(self.horizon()) {
-                self.agenda.ring(ticket, alarm);
+                if still_stands(alarm, &self.units, &self.entities) {
+                    self.agenda.ring(ticket, alarm);
+                }
             }
             return self.calendar.set_among_others(slot, self.alarms.next_time());
         } else {
@@ -217,11 +219,15 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let ticket = self.ticket();
             self.alarms.push(time, ticket, alarm);
             self.alarms.sweep(|alarm| still_stands(alarm, &self.units, &self.entities));
-            self.calendar.set_among_others(self.alarm_slot, self.alarms.next_time());
+            let next = self.alarms.next_time();
+            if next != self.calendar.time_of(self.alarm_slot) {
+                self.calendar.set_among_others(self.alarm_slot, next);
+            }
         }
     }
 }
 
+#[inline(always)]
 fn still_stands(alarm: Alarm, units: &[super::Unit], entities: &super::Entities) -> bool {
     let wear = |unit: u32| units[unit as usize].wear.as_deref();
     match alarm {

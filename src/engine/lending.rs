@@ -12,6 +12,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn lend(&mut self, effort: EffortId, entity: EntityId, needs: &[Need]) {
         for (index, need) in needs.iter().enumerate() {
             let Claim { resource, units } = self.agenda.claims[index];
+            self.note_priority(resource, |engine| engine.effort(effort).priority);
             for _ in 0..units {
                 let Some(id) = self.take_idle(resource) else { break };
                 let user = if need.is_held {

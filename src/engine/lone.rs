@@ -3,6 +3,7 @@
 //! Where no other step can come between, an entity walks up to an idle server without joining the
 //! queue, and a server takes its next job without becoming idle. The observer hears the same.
 
+use super::agenda::{End, Keyed, Step};
 use super::calendar::Next;
 use super::entity::EntityId;
 use super::unit::UnitId;
@@ -25,6 +26,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
         } else if (slot as usize) < self.sources.len() {
             self.arrive_alone(slot)?;
+        } else if slot == self.delay_slot {
+            self.leave_delay_alone(due)?;
         } else {
             self.collect(due);
         }
@@ -47,7 +50,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if supply.allowance <= supply.in_reserve {
             return self.run_lone_source(source);
         }
-        let next = self.next_arrival(source, self.now)?;
+        let next = self.next_arrival_inline(source, self.now)?;
         if next <= self.horizon() {
             self.make_all_arrivals(source, Some(next))?;
             self.make_moves()?;
@@ -59,7 +62,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.bring_in(source, entity, None)?;
         let targets = self.route(&self.model.visit(source).to, entity)?;
         match self.first_with_room(targets, entity, NONE) {
-            Some(target) if self.enter_alone(entity, target)? => {
+            Some(target) if self.enter_alone(entity, target, true)? => {
                 return self.finish_lone_round(true);
             }
             Some(_) => {}
@@ -85,7 +88,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.vacate(unit);
             self.release(entity, &visit.release);
         }
-        let has_chosen = self.enter_alone(entity, target)?;
+        let has_chosen = self.enter_alone(entity, target, !may_go_on)?;
         if may_go_on {
             if (has_chosen || self.agenda.is_ready_for_choices())
                 && self.go_on_alone(unit, station)?
@@ -141,23 +144,76 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(Some(entity))
     }
 
-    /// As [`enter`](Self::enter), and says whether the entity has started work.
+    /// As [`enter`](Self::enter), and says whether the entity has started work. Resources are given
+    /// out last, so it can take any only if it `is_last` to choose.
     #[inline(never)]
-    fn enter_alone(&mut self, entity: EntityId, id: VisitId) -> Outcome<bool> {
+    fn enter_alone(&mut self, entity: EntityId, id: VisitId, is_last: bool) -> Outcome<bool> {
         let visit = self.model.visit(id);
         let role = self.admit(entity, id)?;
         let node = &self.nodes[visit.element as usize];
-        let walks_up = role == Role::Station
+        let may_walk_up = role == Role::Station
             && !node.idle.is_empty()
-            && node.is_orderly
+            && node.takes_walkers
             && !node.has_work()
             && self.agenda.is_ready_for_choices();
-        if !walks_up {
+        let (station, contest) = (visit.element, node.contest);
+        if !may_walk_up || contest != NONE && !is_last {
             return self.receive(entity, visit, role).map(|()| false);
+        } else if contest != NONE {
+            return self.walk_up_with_needs(entity, visit, contest);
         }
         self.take_place(entity, visit)?;
-        self.report_queued(entity, visit.element, 1);
-        let unit = self.take_idle(visit.element).unwrap_or(NONE);
+        self.report_queued(entity, station, 1);
+        let unit = self.take_idle(station).unwrap_or(NONE);
         self.serve(unit, entity, self.now, &[]).map(|()| true)
+    }
+
+    #[inline(never)]
+    fn walk_up_with_needs(
+        &mut self,
+        entity: EntityId,
+        visit: &Visit,
+        contest: u32,
+    ) -> Outcome<bool> {
+        let station = visit.element;
+        if visit.setup.is_some() || !self.grant_unopposed(contest, &visit.needs) {
+            return self.receive(entity, visit, Role::Station).map(|()| false);
+        }
+        self.take_place(entity, visit)?;
+        self.report_queued(entity, station, 1);
+        let unit = self.take_idle(station).unwrap_or(NONE);
+        self.serve(unit, entity, self.now, &visit.needs)?;
+        self.keep_a_unit_idle(station);
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn leave_delay_alone(&mut self, due: Next) -> Outcome {
+        let Some(entity) = self.take_lone_timer(due) else { return Ok(()) };
+        let visit = self.model.visit(self.entities[entity].visit);
+        let targets = self.route(&visit.to, entity)?;
+        let Some(target) = self.first_with_room(targets, entity, NONE) else {
+            let mover = self.new_move(entity, NONE, targets);
+            self.hold_up(mover);
+            return self.finish_round();
+        };
+        self.leave(entity, visit.element, Leaving::Passed);
+        self.release(entity, &visit.release);
+        let has_chosen = self.enter_alone(entity, target, true)?;
+        self.finish_lone_round(has_chosen)
+    }
+
+    /// The entity whose delay is over. If another's is too, all are put on the agenda instead.
+    #[inline(always)]
+    pub(super) fn take_lone_timer(&mut self, due: Next) -> Option<EntityId> {
+        let timer = self.delays.pop(|entity| self.entities.fetch(entity))?;
+        let next = self.delays.next_time();
+        if next > self.horizon() {
+            self.calendar.set(due.slot, next);
+            return Some(timer.entity);
+        }
+        self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
+        self.collect(due);
+        None
     }
 }

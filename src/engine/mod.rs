@@ -163,7 +163,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             units: Vec::with_capacity(units as usize),
             sources: model.sources().map(|(id, source)| Supply::new(model, id, source)).collect(),
             open_sources: 0,
-            contests: model.contests.iter().map(Standing::new).collect(),
+            contests: model.contests.iter().map(|contest| Standing::new(contest, model)).collect(),
             displaced: BTreeMap::new(),
             watchdog: Watchdog::default(),
         }

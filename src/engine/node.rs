@@ -37,6 +37,8 @@ pub struct Node<'m> {
     /// It keeps its queue's order, waits for an idle server and needs no resources, so a
     /// [lone event](super::lone) can start its work directly.
     pub is_orderly: bool,
+    /// One who finds it idle can start directly, given what it needs.
+    pub takes_walkers: bool,
     /// Within a priority, each goes alone and in order of arrival.
     pub is_first_come: bool,
     /// A change here that gives it nothing to start cannot change what its contest grants.
@@ -58,6 +60,8 @@ pub struct Node<'m> {
     /// A station's place among those of its contest.
     pub rival: u32,
     pub shortage: Shortage,
+    /// Where it pre-empts, the worst priority that it has served, so that most can tell at once that they cannot.
+    pub worst_priority: u64,
     pub units: Vec<UnitId>,
     pub belt: Option<Box<Belt>>,
     pub bins: Option<Box<Bins>>,
@@ -128,11 +132,18 @@ impl Node<'_> {
                     .map(|contest| &model.contests[contest as usize])
                     .is_some_and(|contest| contest.is_steady && contest.limited_tasks.is_empty()),
             shortage: Shortage::default(),
+            worst_priority: 0,
             is_fed: !element.feeders.is_empty(),
             makes_way,
             can_be_full: kind.can_be_full(),
             is_task: kind.is_task(),
             is_orderly: serves_in_order && contest.is_none() && model.allows_short_cuts,
+            takes_walkers: model.allows_short_cuts
+                && station.is_some_and(|station| {
+                    station.keeps_queue_order()
+                        && station.staffing.preempt.is_none()
+                        && (!station.is_task || contest.is_some())
+                }),
             is_first_come: station.is_some_and(|station| {
                 matches!(station.order, Order::Fifo) && station.batch.is_none()
             }),

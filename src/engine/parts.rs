@@ -181,24 +181,25 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn terminate_with_kin(
         &mut self,
         entity: EntityId,
         element: ElementId,
         fate: Fate,
     ) -> Outcome {
-        if self.entities.is_from_source(entity) {
-            self.remove(entity, element, fate);
+        if self.entities.kin.get(entity).origin == Origin::Source {
+            self.remove_inline(entity, element, fate, Origin::Source);
             return Ok(());
         }
         self.terminate_all(entity, element, fate)
     }
 
     /// Takes an entity out of the model, with those whom it carries or is the last part of.
+    #[inline(never)]
     fn terminate_all(&mut self, first: EntityId, element: ElementId, fate: Fate) -> Outcome {
-        let mut leavers = vec![(first, fate)];
-        while let Some((entity, fate)) = leavers.pop() {
+        let (mut first, mut leavers) = (Some((first, fate)), Vec::new());
+        while let Some((entity, fate)) = first.take().or_else(|| leavers.pop()) {
             let origin = self.entities.kin.get(entity).origin;
             match origin {
                 Origin::Load => leavers
@@ -216,19 +217,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
-    #[inline]
     fn remove(&mut self, id: EntityId, element: ElementId, fate: Fate) {
-        let (entity, attributes, is_from_source) =
-            (&self.entities[id], self.entities.attributes(id), self.entities.is_from_source(id));
+        self.remove_inline(id, element, fate, self.entities.kin.get(id).origin);
+    }
+
+    #[inline(always)]
+    fn remove_inline(&mut self, id: EntityId, element: ElementId, fate: Fate, origin: Origin) {
+        let (entity, attributes) = (&self.entities[id], self.entities.attributes(id));
+        let is_from_source = origin.is_source();
         self.observer.observe(
             self.now,
             Event::Terminated { entity, attributes, element, fate, is_from_source },
         );
         self.release_all(id);
-        if let Origin::Population(source) = self.entities.kin.get(id).origin {
+        if let Origin::Population(source) = origin {
             self.replace_leaver(source);
         }
-        self.entities.forget(id);
         self.entities.remove(id);
+        self.entities.forget(id);
     }
 }

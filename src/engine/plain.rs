@@ -7,7 +7,7 @@
 
 use std::hint::cold_path;
 
-use super::agenda::{End, Keyed, Offer, Step};
+use super::agenda::{Keyed, Offer, Step};
 use super::calendar::Next;
 use super::entity::{Entity, EntityId};
 use super::queue::Entry;
@@ -88,26 +88,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 None if (slot as usize) < self.sources.len() => {
                     self.make_lone_arrival::<SMOOTH>(slot, time)?
                 }
-                None => self.end_lone_delay(slot)?,
+                None => self.end_lone_delay()?,
             }
         }
         Ok(true)
     }
 
     #[inline(never)]
-    fn end_lone_delay(&mut self, slot: u32) -> Outcome {
-        if let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity)) {
-            let next = self.delays.next_time();
-            if next > self.horizon() {
-                self.calendar.set(slot, next);
-                let delay = self.entities[timer.entity].visit;
-                let has_gone = self.send_on_at_once(timer.entity, delay, NONE)?;
-                self.node(delay).inside -= u32::from(has_gone);
-                return Ok(());
-            }
-            self.agenda.mark(Step::Ends).ends.push(Keyed(timer.ticket, End::Delay(timer.entity)));
-        }
-        self.collect(self.calendar.next());
+    fn end_lone_delay(&mut self) -> Outcome {
+        let Some(entity) = self.take_lone_timer(self.calendar.next()) else { return Ok(()) };
+        let delay = self.entities[entity].visit;
+        let has_gone = self.send_on_at_once(entity, delay, NONE)?;
+        self.node(delay).inside -= u32::from(has_gone);
         Ok(())
     }
 

@@ -14,9 +14,18 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn open_to_preemption(&self, element: ElementId) -> &[UnitId] {
+    fn open_to_preemption(&self, element: ElementId, priority: u64) -> &[UnitId] {
         let node = &self.nodes[element as usize];
-        if node.preempts { &node.units } else { &[] }
+        if node.preempts && priority < node.worst_priority { &node.units } else { &[] }
+    }
+
+    /// For work that is about to start at a station, or with a resource.
+    #[inline(always)]
+    pub(super) fn note_priority(&mut self, element: ElementId, priority: impl Fn(&Self) -> f64) {
+        if self.node(element).preempts {
+            let (priority, node) = (ordered(priority(self)), self.node(element));
+            node.worst_priority = node.worst_priority.max(priority);
+        }
     }
 
     /// The user of each unit that a priority could take. The greatest is the worst that started last.
@@ -26,7 +35,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         resource: ElementId,
         priority: u64,
     ) -> impl Iterator<Item = (u64, u64, EffortId)> {
-        let units = self.open_to_preemption(resource);
+        let units = self.open_to_preemption(resource, priority);
         units.iter().map(|&unit| &self.units[unit as usize]).filter_map(move |unit| {
             let User::Effort(id) = unit.user else { return None };
             let (effort, theirs) = (self.effort(id), ordered(self.effort(id).priority));
@@ -38,14 +47,29 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         })
     }
 
-    /// The servers that could be pre-empted. The greatest has the worst priority and started last.
-    pub(super) fn victims(&self, id: ElementId) -> impl Iterator<Item = (u64, u64, UnitId)> {
-        let units = self.open_to_preemption(id);
+    /// The servers that could be pre-empted, unless none can be by this priority. The greatest has
+    /// the worst priority and started last.
+    pub(super) fn victims(
+        &self,
+        id: ElementId,
+        priority: u64,
+    ) -> impl Iterator<Item = (u64, u64, UnitId)> {
+        let units = self.open_to_preemption(id, priority);
         let units = units
             .iter()
             .map(|&id| (id, &self.units[id as usize]))
             .filter(|(_, unit)| unit.has_unfinished_work() && unit.is_available());
         units.map(|(id, unit)| (ordered(unit.job.effort.priority), unit.ticket, id))
+    }
+
+    /// The server that a station would take for the first in its queue, if that is the better.
+    pub(super) fn first_victim_at(&mut self, id: ElementId) -> Option<UnitId> {
+        let node = &mut self.nodes[id as usize];
+        let best = match node.keeps_queue_order {
+            true => node.queue.first(0, &self.entities)?.priority,
+            false => 0,
+        };
+        self.victims(id, best).max().map(|(.., unit)| unit)
     }
 
     /// Puts a server's job back at the head of the queue.

@@ -73,6 +73,18 @@ impl<T: Ord + Copy> Ranked<T> {
         self.in_order.pop_front()
     }
 
+    /// Quicker than [`pop`](Self::pop) where many come out of order.
+    #[inline(always)]
+    pub fn pop_if(&mut self, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
+        if self.other_is_first() {
+            self.others.peek().filter(|Reverse(first)| is_wanted(first))?;
+            self.others.pop().map(|Reverse(first)| first)
+        } else {
+            self.in_order.front().filter(|first| is_wanted(first))?;
+            self.in_order.pop_front()
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn bring_first_to_front(&mut self) {

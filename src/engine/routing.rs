@@ -85,16 +85,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                         self.fault_in(purpose, entity, &self.lacks("destination or route", entity))
                     });
                 }
-                Routing::Shortest(visits) => {
-                    let node = |visit: VisitId| &self.nodes[model.visit(visit).element as usize];
-                    let is_closed = |visit| {
-                        node(visit).shifts.as_ref().is_some_and(|shifts| shifts.count() == 0)
-                    };
-                    let shortest = visits.iter().min_by_key(|&&visit| {
-                        (is_closed(visit), node(visit).inside, !self.has_room(visit, entity, NONE))
-                    });
-                    return Ok(shortest.map_or(visits, std::slice::from_ref));
-                }
+                Routing::Shortest(visits) => return Ok(self.shortest(visits, entity)),
                 Routing::Choice(choice) => self.choose(choice, entity, purpose)?,
                 Routing::ByType(by_type) => by_type.get(record.entity_type).ok_or_else(|| {
                     self.fault_in(purpose, entity, &self.lacks("destination", entity))
@@ -113,6 +104,22 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 }
             };
         }
+    }
+
+    /// The first with the fewest inside among those that are open; among equals, one that has room.
+    fn shortest(&self, visits: &'m [VisitId], entity: EntityId) -> &'m [VisitId] {
+        let rank = |&visit: &VisitId| {
+            let node = &self.nodes[self.element_of(visit) as usize];
+            let is_closed =
+                !PLAIN && node.shifts.as_ref().is_some_and(|shifts| shifts.count() == 0);
+            let is_full = node.can_be_full && !self.has_room(visit, entity, NONE);
+            u64::from(is_closed) << 33 | u64::from(node.inside) << 1 | u64::from(is_full)
+        };
+        let mut best = (u64::MAX, 0);
+        for (index, rank) in visits.iter().map(rank).enumerate() {
+            best = std::hint::select_unpredictable(rank < best.0, (rank, index), best);
+        }
+        &visits[best.1..=best.1]
     }
 
     #[inline(always)]

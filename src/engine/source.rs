@@ -214,8 +214,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     pub(super) fn next_arrival(&mut self, id: ElementId, last: f64) -> Outcome<f64> {
+        self.next_arrival_inline(id, last)
+    }
+
+    #[inline(always)]
+    pub(super) fn next_arrival_inline(&mut self, id: ElementId, last: f64) -> Outcome<f64> {
         let (grid, supply) = (self.grid, &mut self.sources[id as usize]);
-        if let Some(gap) = supply.gap.take(&mut self.draws) {
+        if PLAIN && let Some(gap) = supply.gap.take(&mut self.draws) {
             return Ok(last + gap);
         }
         match &supply.source.arrivals {

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use super::asking::Asking;
 use super::contest::Request;
-use crate::model::{Claim, Contest, ElementId};
+use crate::model::{Claim, Contest, ElementId, Model};
 
 pub struct Standing<'m> {
     pub contest: &'m Contest,
@@ -16,10 +16,12 @@ pub struct Standing<'m> {
     pub held_back: Vec<(Claim, Request)>,
     /// A bit for each station that may be able to start work, so that the others cost nothing.
     eager: Box<[u64]>,
+    eager_stations: u32,
+    may_rest: bool,
 }
 
 impl<'m> Standing<'m> {
-    pub fn new(contest: &'m Contest) -> Self {
+    pub fn new(contest: &'m Contest, model: &Model) -> Self {
         Self {
             contest,
             is_called: false,
@@ -28,6 +30,8 @@ impl<'m> Standing<'m> {
             held_back: Vec::new(),
 
             eager: vec![0; contest.stations.len().div_ceil(64)].into(),
+            eager_stations: 0,
+            may_rest: model.allows_short_cuts && contest.limited_tasks.is_empty(),
         }
     }
 
@@ -36,6 +40,12 @@ impl<'m> Standing<'m> {
         self.asking.clear();
         self.held_back.clear();
         (0..self.contest.stations.len() as u32).for_each(|rival| self.set_eager(rival, true));
+    }
+
+    /// Nobody asks for anything, or is waiting to hear of a freed unit.
+    #[inline(always)]
+    pub fn is_quiet(&self) -> bool {
+        self.eager_stations == 0 && !self.was_short && self.asking.is_empty() && self.may_rest
     }
 
     #[inline(always)]
@@ -47,6 +57,8 @@ impl<'m> Standing<'m> {
     #[inline(always)]
     pub fn set_eager(&mut self, rival: u32, is_eager: bool) {
         let (word, bit) = (&mut self.eager[rival as usize / 64], 1 << (rival % 64));
+        self.eager_stations =
+            self.eager_stations + u32::from(is_eager) - u32::from(*word & bit != 0);
         *word = if is_eager { *word | bit } else { *word & !bit };
     }
 

@@ -20,6 +20,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         needs: &[Need],
     ) -> Outcome {
         let id = self.take_idle(station).unwrap_or(NONE);
+        self.note_priority(station, |engine| engine.entities.priority.get(entry.stamp.entity));
         let node = &mut self.nodes[station as usize];
         if node.queue.groups.is_some() || entry.rank == DISPLACED {
             return self.seat_batch_or_displaced(id, lane, entry, needs);

@@ -83,6 +83,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// Sets an alarm for when a wait runs out, and says whether it ever does.
+    #[inline(always)]
     fn limit_wait(
         &mut self,
         limit: Option<&Expr>,
@@ -185,12 +186,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
         }
         let mut entries = std::mem::take(&mut self.agenda.batch);
-        entries.extend(
-            self.nodes[element as usize]
-                .queue
-                .iter(&self.entities)
-                .filter(|entry| entry.rank != DISPLACED),
-        );
+        let queue = self.nodes[element as usize].queue.iter(&self.entities);
+        queue.filter(|entry| entry.rank != DISPLACED).for_each(|&entry| entries.push(entry));
         for entity in entries.drain(..).map(|entry| entry.stamp.entity) {
             self.entities.waiting.get_mut(entity).rank =
                 self.rank(rank, entity, element, server)?;

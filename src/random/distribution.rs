@@ -141,12 +141,15 @@ impl Distribution {
     }
 }
 
+#[inline(always)]
 fn require(holds: bool, parameter: &'static str, rule: &str, value: f64) -> Result<(), Invalid> {
-    if holds {
-        return Ok(());
-    }
+    if holds { Ok(()) } else { Err(broken(parameter, rule, value)) }
+}
+
+#[cold]
+fn broken(parameter: &'static str, rule: &str, value: f64) -> Invalid {
     let value = crate::text::exact(value);
-    Err(Invalid { parameter, problem: format!("must be {rule}, but is {value}") })
+    Invalid { parameter, problem: format!("must be {rule}, but is {value}") }
 }
 
 fn check_numbers(family: Family, arguments: &Arguments) -> Result<(), Invalid> {
@@ -157,7 +160,7 @@ fn check_numbers(family: Family, arguments: &Arguments) -> Result<(), Invalid> {
     for (parameter, &x) in family.parameters().iter().zip(&arguments.numbers) {
         let name = parameter.name;
         in_range(name, x)?;
-        let whole = x == libm::trunc(x);
+        let whole = || x == libm::trunc(x);
         let (holds, rule) = match (family, name) {
             (Family::Normal, "mean") => {
                 (x >= 0.0 || arguments.negative, "0 or more unless `negative` is true")
@@ -166,9 +169,9 @@ fn check_numbers(family: Family, arguments: &Arguments) -> Result<(), Invalid> {
             (_, "mean" | "scale") => (x > 0.0, "above 0"),
             (_, "shape" | "alpha" | "beta") => ((1e-9..=1e12).contains(&x), "from 1e-9 to 1e12"),
             (_, "sd") => (x >= 0.0, "0 or more"),
-            (_, "k") => (whole && (1.0..=100.0).contains(&x), "a whole number from 1 to 100"),
+            (_, "k") => (whole() && (1.0..=100.0).contains(&x), "a whole number from 1 to 100"),
             (_, "n") => {
-                (whole && (0.0..=LARGEST_COUNT).contains(&x), "a whole number from 0 to 1e9")
+                (whole() && (0.0..=LARGEST_COUNT).contains(&x), "a whole number from 0 to 1e9")
             }
             (Family::Geometric, "p") => (x > 0.0 && x <= 1.0, "above 0 and at most 1"),
             (_, "p") => ((0.0..=1.0).contains(&x), "from 0 to 1"),
