@@ -121,13 +121,16 @@ def peers() -> None:
 
 
 def models() -> None:
+    """With no warm-up, whose visits would be paid for but not counted."""
+    mm1 = for_each("entered", run(MM1, "--until", 2e6))
     for model in [*sorted(MODELS.glob("*.toml")), network(1000, 5000)]:
-        count = int(1e6 // timed(run(model, "-n", 1)).total("entered")) + 1
-        cost = ratio(
-            for_each("entered", run(model, "-n", count)),
-            for_each("entered", run(MM1, "--until", 2e6)),
+        command = run(model, "--warmup", 0, "-n")
+        count = int(1e6 // timed([*command, 1]).total("entered")) + 1
+        usual, larger = (
+            ratio(for_each("entered", [*command, size * count]), mm1, pairs)
+            for size, pairs in ((1, 5), (10, 1))
         )
-        print(f"{model.stem}: a visit costs {cost:.1f} x one in mm1 ({count} replications)")
+        print(f"{model.stem}: a visit costs {usual:.1f} x one in mm1, {larger:.1f} x at ten times")
 
 
 def studies() -> None:

@@ -46,7 +46,7 @@ impl Args {
         if let Some(path) = self.compare {
             for layout in &plan.layouts {
                 let paths =
-                    layout.figures.iter().map(|[element, _, metric]| format!("{element}.{metric}"));
+                    layout.names().map(|[element, _, metric]| format!("{element}.{metric}"));
                 layout.find(&path).ok_or_else(|| {
                     anyhow!("there is no statistic `{path}`; {}", text::suggestion(&path, paths))
                 })?;

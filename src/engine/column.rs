@@ -13,7 +13,7 @@ impl<T: Copy + PartialEq> Column<T> {
     }
 
     pub fn clear(&mut self) {
-        self.values.clear();
+        self.values.fill(self.default);
     }
 
     #[inline(always)]

@@ -183,14 +183,17 @@ impl Entities {
     pub fn clear(&mut self, sources: u64, most: u32) {
         (self.alive, self.last_number, self.most) = (0, sources, most);
         self.records.truncate(most as usize);
-        self.attributes.truncate(self.records.len() * self.blank_attributes.len());
+        self.attributes.clear();
         self.first_vacant = NONE;
-        for id in (0..self.records.len() as EntityId).rev() {
-            self.forget(id);
-            let step = std::mem::replace(&mut self.first_vacant, id);
-            self[id] = Entity { step, ..Entity::BLANK };
+        for (id, record) in self.records.iter_mut().enumerate().rev() {
+            let step = std::mem::replace(&mut self.first_vacant, id as EntityId);
+            *record = Entity { step, ..Entity::BLANK };
+            self.attributes.extend(self.blank_attributes.iter().copied());
         }
+        self.priority.clear();
+        self.waiting.clear();
         self.held.clear();
+        self.kin.clear();
     }
 
     /// An entity with no number yet, unless there are too many.

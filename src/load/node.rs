@@ -75,13 +75,12 @@ impl Node {
             DeValue::String(text) => Value::Text(text.into_owned()),
             DeValue::Datetime(moment) => Value::Text(moment.to_string()),
             DeValue::Boolean(flag) => Value::Flag(flag),
-            DeValue::Array(items) => Value::List(
-                items
-                    .into_iter()
-                    .map(|item| Self::convert(item, origin))
-                    .collect::<Checked<_>>()?,
-            ),
+            DeValue::Array(items) => Value::List(collect_exactly(
+                items.len(),
+                items.into_iter().map(|item| Self::convert(item, origin)),
+            )?),
             DeValue::Table(table) => {
+                let count = table.len();
                 let entries = table.into_iter().map(|(key, value)| {
                     Ok(Entry {
                         key_span: origin.part(key.span()),
@@ -89,7 +88,7 @@ impl Node {
                         node: Self::convert(value, origin)?,
                     })
                 });
-                Value::Table(entries.collect::<Checked<_>>()?)
+                Value::Table(collect_exactly(count, entries)?)
             }
         };
         Ok(Self { value, span })
@@ -168,6 +167,15 @@ impl Node {
             Value::Table(_) => "a table",
         }
     }
+}
+
+/// With no room to spare, since a large model has very many small tables.
+fn collect_exactly<T>(count: usize, items: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    let mut all = Vec::with_capacity(count);
+    for item in items {
+        all.push(item?);
+    }
+    Ok(all)
 }
 
 fn syntax_problem(error: &toml::de::Error, text: &str, origin: Span) -> Problem {

@@ -62,15 +62,13 @@ pub struct Digest<'a> {
 impl<'a> Digest<'a> {
     pub fn of(study: Study<'a>, scenario: usize) -> Self {
         let overall = || {
-            let figures =
-                study.plan.layout(scenario).figures.iter().zip(&study.results[scenario].figures);
-            figures.filter(|([_, entity_type, _], _)| entity_type == "all")
+            let figures = study.plan.layout(scenario).names().zip(&study.results[scenario].figures);
+            figures.filter(|&([_, entity_type, _], _)| entity_type == "all")
         };
-        let figures =
-            overall().map(|([element, _, metric], moments)| ((&**element, &**metric), moments));
+        let figures = overall().map(|([element, _, metric], moments)| ((element, metric), moments));
         let mut digest =
             Self { study, scenario, figures: figures.collect(), workplaces: Vec::new() };
-        let queues = overall().filter(|([.., metric], _)| metric == "queue_mean");
+        let queues = overall().filter(|([.., metric], _)| *metric == "queue_mean");
         digest.workplaces = queues.map(|([name, ..], _)| digest.workplace(name)).collect();
         digest
     }
@@ -110,11 +108,11 @@ impl<'a> Digest<'a> {
 
     /// The name and the main metric of each of the model's measures.
     pub fn measures(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let figures = self.study.plan.layout(self.scenario).figures.iter();
-        let measures = figures.filter(|[_, entity_type, metric]| {
+        let figures = self.study.plan.layout(self.scenario).names();
+        let measures = figures.filter(|&[_, entity_type, metric]| {
             entity_type == "all" && (metric == "mean" || metric == "value")
         });
-        measures.map(|[name, _, metric]| (&**name, &**metric))
+        measures.map(|[name, _, metric]| (name, metric))
     }
 
     /// The system's figures, then the model's own measures.

@@ -118,15 +118,13 @@ impl Study<'_> {
     fn statistics(self) -> impl Iterator<Item = Vec<Cell>> {
         self.results.iter().enumerate().flat_map(move |(scenario, results)| {
             let leading = leading_cells(self.plan, scenario);
-            self.plan.layout(scenario).figures.iter().zip(&results.figures).map(
-                move |(names, figure)| {
-                    let mut row = leading.clone();
-                    row.extend(names.iter().map(|name| Cell::from(name.as_str())));
-                    row.extend(self.estimate_cells(figure));
-                    row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
-                    row
-                },
-            )
+            self.plan.layout(scenario).names().zip(&results.figures).map(move |(names, figure)| {
+                let mut row = leading.clone();
+                row.extend(names.map(Cell::from));
+                row.extend(self.estimate_cells(figure));
+                row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
+                row
+            })
         })
     }
 
@@ -266,9 +264,7 @@ impl<'a, W: Write> Replications<'a, W> {
         self.spelt.take_if(|spelt| spelt.0 != scenario);
         let (_, leading, names) = self.spelt.get_or_insert_with(|| {
             let names =
-                plan.layout(scenario).figures.iter().map(|names| {
-                    row_start(&names.each_ref().map(|name| Cell::from(name.as_str())))
-                });
+                plan.layout(scenario).names().map(|names| row_start(&names.map(Cell::from)));
             (scenario, row_start(&leading_cells(plan, scenario)), names.collect())
         });
         let first = if plan.protocol.method.batches > 1 {

@@ -36,6 +36,27 @@ impl Moments {
         self.squares += step * (x - self.mean);
     }
 
+    /// Adds each value to the moments beside it, unless it is NaN.
+    pub fn add_to_each(all: &mut [Self], values: &[f64]) {
+        crate::simd::vectorised(
+            #[inline(always)]
+            || {
+                for (moments, &x) in all.iter_mut().zip(values) {
+                    let (old, mut new) = (*moments, *moments);
+                    new.add(x);
+                    // Field by field, which vectorises.
+                    let choose = |old, new| if x.is_nan() { old } else { new };
+                    *moments = Self {
+                        count: old.count + u64::from(!x.is_nan()),
+                        sum: choose(old.sum, new.sum),
+                        mean: choose(old.mean, new.mean),
+                        squares: choose(old.squares, new.squares),
+                    };
+                }
+            },
+        );
+    }
+
     /// Faster than adding the values one by one.
     pub fn of(values: &[f64]) -> Self {
         let Some(&first) = values.first() else { return Self::default() };

@@ -45,7 +45,7 @@ impl Judge<'_> {
     fn figure(&self, element: &str, metric: &str) -> Option<&Moments> {
         self.results
             .figures
-            .get(self.layout.figures.iter().position(|names| *names == [element, "all", metric])?)
+            .get(self.layout.names().position(|names| names == [element, "all", metric])?)
     }
 
     fn system(&self, metric: &str) -> Option<f64> {

@@ -45,8 +45,5 @@ fn add_each(all: &mut Vec<Moments>, values: &[f64]) {
     if all.len() < values.len() {
         all.resize(values.len(), Moments::default());
     }
-    all.iter_mut()
-        .zip(values)
-        .filter(|(_, value)| !value.is_nan())
-        .for_each(|(moments, &value)| moments.add(value));
+    Moments::add_to_each(all, values);
 }

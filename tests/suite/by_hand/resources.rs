@@ -232,3 +232,23 @@ fn a_task_with_no_queue_turns_away_one_who_would_take_units_that_are_being_saved
     )
     .exits("5 6 lost@2");
 }
+
+#[test]
+fn one_operator_serves_very_many_stations_in_order_of_waiting() {
+    // All 150 come within the first minute, the last station's first, and take a minute each.
+    let station = |index: u32| {
+        format!(
+            "source.s{index} = {{ times = [{}], to = 'm{index}' }}
+             station.m{index} = {{ time = 1, needs = 'op', to = 'exit' }}\n",
+            f64::from(149 - index) / 1000.0
+        )
+    };
+    timeline(&(0..150).map(station).chain(["resource.op = {}".to_owned()]).collect::<String>())
+        .figures(&[
+            ("m149.wait_mean", 0.0),
+            ("m70.wait_mean", 79.0 - 0.079),
+            ("m0.wait_mean", 149.0 - 0.149),
+            ("m0.share_waiting", (149.0 - 0.149) / 150.0),
+            ("op.queue_mean", 0.999 * 149.0 / 2.0),
+        ]);
+}

@@ -13,7 +13,7 @@ use flowsim::engine::{Event, Fault, Observer, Span};
 use flowsim::load::{Changes, ModelFile};
 use flowsim::model::Model;
 use flowsim::output::trace::Trace;
-use flowsim::study::replication::{Method, record};
+use flowsim::study::replication::{MAX_ENTITIES, Method, Replicator, record};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -92,6 +92,37 @@ fn assert_true_deadlock(mut model: Model, fault: &Fault) {
     assert!(last_moves.values().any(|&time| time < fault.time + 150.0), "a false alarm: {fault}");
 }
 
+fn is_identical(a: f64, b: f64) -> bool {
+    a.is_nan() && b.is_nan() || a == b
+}
+
+/// A replication is the same after another, whether that ran to its end or failed on the way.
+fn assert_nothing_carries_over(model: &Model, fresh: &Run) {
+    let mut replicator = Replicator::new(model, ());
+    for max_entities in [MAX_ENTITIES, 3] {
+        let _ = replicator.run(2, Method { max_entities, ..Method::default() }, &mut |_| false);
+        let again = replicator.run(1, Method::default(), &mut |_| true).unwrap();
+        for (&figure, value) in model.figures.iter().zip(again.figures) {
+            let path = model.figure_path(figure);
+            assert!(is_identical(value, fresh.figures[&path]), "an earlier run changes {path}");
+        }
+    }
+}
+
+/// A plain model's short cuts may round differently. The others may not even change the order of steps.
+fn assert_short_cuts_change_nothing(model: &mut Model, ours: &Run) {
+    let general = std::mem::take(&mut model.is_plain).then(|| run(model).unwrap());
+    let general = general.as_ref().unwrap_or(ours);
+    model.allows_short_cuts = false;
+    let stepwise = run(model).unwrap();
+    assert!(general.trace == stepwise.trace, "short cuts change the trace");
+    for (path, &value) in &stepwise.figures {
+        let is_same =
+            is_identical(value, general.figures[path]) && is_close(value, ours.figures[path]);
+        assert!(is_same, "short cuts change {path}");
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Ending {
     Refused,
@@ -122,12 +153,8 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
     };
     audit::audit(&model, &ours);
 
-    if std::mem::take(&mut model.is_plain) {
-        let general = run(&model).unwrap();
-        ours.figures.iter().for_each(|(path, &value)| {
-            assert!(is_close(value, general.figures[path]), "short cuts change {path}")
-        });
-    }
+    assert_nothing_carries_over(&model, &ours);
+    assert_short_cuts_change_nothing(&mut model, &ours);
     if model.run.until.is_some() {
         let beside = run(&load(&(built.text.clone() + UNRELATED_LINE)).unwrap()).unwrap();
         for (path, &value) in ours.figures.iter().filter(|(path, _)| !path.starts_with("system.")) {
