@@ -114,7 +114,7 @@ pub struct Asked {
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn contest_of(&self, effort: EffortId) -> Option<u32> {
-        self.model.element(self.units[effort.unit() as usize].element).contest
+        self.model.element(self.units[effort.unit()].element).contest
     }
 
     /// What a stalled effort must borrow to go on.
@@ -123,7 +123,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     fn want_of(&self, effort: EffortId) -> Want {
-        let unit = &self.units[effort.unit() as usize];
+        let unit = &self.units[effort.unit()];
         match effort {
             EffortId::Repair(id) => {
                 Want::Repair { element: unit.element, mode: self.wear(id).failed[0].0 }
@@ -138,13 +138,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn ask(&mut self, effort: EffortId) {
         let (now, Some(contest)) = (self.now, self.contest_of(effort)) else { return };
         if self.effort(effort).asked.is_none() {
-            let (want, asking) =
-                (self.want_of(effort), &mut self.contests[contest as usize].asking);
+            let (want, asking) = (self.want_of(effort), &mut self.contests[contest].asking);
             asking.turns += 1;
             let asked = Asked { at: now, want, turn: asking.turns };
             self.effort_mut(effort).asked = Some(asked);
             let ask = self.ask_of(effort, asked);
-            self.contests[contest as usize].asking.add(want, self.model, ask);
+            self.contests[contest].asking.add(want, self.model, ask);
             self.call_contest(contest);
         }
     }
@@ -162,11 +161,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             return;
         };
         let ask = self.ask_of(effort, asked);
-        self.contests[contest as usize].asking.remove(asked.want, ask);
+        self.contests[contest].asking.remove(asked.want, ask);
         self.call_contest(contest);
         if let EffortId::Job(unit) = effort {
-            for member in 0..=self.units[unit as usize].job.riders.len() {
-                self.add_wait(self.units[unit as usize].job.member(member), asked.at);
+            for member in 0..=self.units[unit].job.riders.len() {
+                self.add_wait(self.units[unit].job.member(member), asked.at);
             }
         }
     }

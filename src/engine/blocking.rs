@@ -17,7 +17,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn wake_waiters(&mut self, element: ElementId) {
         self.wake_gate(element as usize);
-        let node = &mut self.nodes[element as usize];
+        let node = &mut self.nodes[element];
         if node.role == Role::Station {
             // It takes what a saturated source has when it chooses work.
             node.may_be_awaited = PLAIN && node.is_fed || !self.gates[element as usize].is_empty();

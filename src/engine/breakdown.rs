@@ -37,12 +37,12 @@ impl<'m> Wear<'m> {
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn wear(&self, unit: UnitId) -> &Wear<'m> {
-        self.units[unit as usize].wear.as_ref().expect("only a unit with failure modes fails")
+        self.units[unit].wear.as_ref().expect("only a unit with failure modes fails")
     }
 
     #[inline(always)]
     pub(super) fn wear_mut(&mut self, unit: UnitId) -> &mut Wear<'m> {
-        self.units[unit as usize].wear.as_mut().expect("only a unit with failure modes fails")
+        self.units[unit].wear.as_mut().expect("only a unit with failure modes fails")
     }
 
     /// The failure that a unit which is down is being repaired for.
@@ -53,11 +53,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Draws a mode's next uptime, which counts from now.
     pub(super) fn renew(&mut self, id: UnitId, index: u32) -> Outcome {
-        let (mode, element) =
-            (&self.wear(id).modes[index as usize], self.units[id as usize].element);
+        let (mode, element) = (&self.wear(id).modes[index as usize], self.units[id].element);
         let uptime =
             self.time_or_never(&mode.uptime, NONE, Purpose(element, "breakdown.uptime"))?;
-        let (wear, is_on_shift) = (self.wear(id), self.units[id as usize].is_on_shift);
+        let (wear, is_on_shift) = (self.wear(id), self.units[id].is_on_shift);
         let reading = match mode.clock {
             Clock::Busy => wear.worked,
             Clock::Parts => wear.parts,
@@ -90,16 +89,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn expect_wear(&mut self, unit: UnitId, time: Option<f64>) {
         if let Some(time) = time {
-            self.set_alarm(
-                time,
-                Alarm::Worn { unit, stint: self.units[unit as usize].job.effort.stint },
-            );
+            self.set_alarm(time, Alarm::Worn { unit, stint: self.units[unit].job.effort.stint });
         }
     }
 
     #[inline(always)]
     pub(super) fn add_parts(&mut self, unit: UnitId, parts: usize) {
-        if self.units[unit as usize].count_parts(parts, self.now) {
+        if self.units[unit].count_parts(parts, self.now) {
             self.ring(Alarm::Inspect(unit));
         }
     }
@@ -109,9 +105,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let wear = self.wear_mut(unit);
         wear.expire(Clock::Busy, wear.busy_limit, now);
         self.take_down(unit)?;
-        if self.units[unit as usize].job.effort.is_running {
+        if self.units[unit].job.effort.is_running {
             // The failure waits for the work to finish, and another mode may come first.
-            self.expect_wear(unit, self.units[unit as usize].wears_out_at(self.grid));
+            self.expect_wear(unit, self.units[unit].wears_out_at(self.grid));
         }
         Ok(())
     }
@@ -124,7 +120,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Begins the repair of the first failure that need not wait.
     pub(super) fn take_down(&mut self, id: UnitId) -> Outcome {
-        let (unit, wear) = (&self.units[id as usize], self.wear(id));
+        let (unit, wear) = (&self.units[id], self.wear(id));
         let is_at_work = unit.has_unfinished_work();
         let cannot_wait = |&(mode, _): &(u32, f64)| {
             !is_at_work || wear.modes[mode as usize].part != Interrupted::Finish
@@ -151,7 +147,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     pub(super) fn repair_time(&mut self, unit: UnitId) -> Outcome<f64> {
-        let purpose = Purpose(self.units[unit as usize].element, "breakdown.repair");
+        let purpose = Purpose(self.units[unit].element, "breakdown.repair");
         self.mode_in_hand(unit).map_or(Ok(0.0), |mode| self.time(&mode.repair, NONE, purpose))
     }
 
@@ -176,7 +172,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         self.take_down(id)?;
         self.review(id);
-        if let Some(&idle) = self.nodes[element as usize].idle.back().filter(|_| !PLAIN) {
+        if let Some(&idle) = self.nodes[element].idle.back().filter(|_| !PLAIN) {
             self.hand_over_shift(idle);
             self.review(idle);
         }

@@ -38,10 +38,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Puts an element on the agenda to choose work, if it may have any.
     #[inline(always)]
     pub(super) fn call(&mut self, id: ElementId) {
-        let node = &mut self.nodes[id as usize];
+        let node = &mut self.nodes[id];
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
-            let standing = &mut self.contests[contest as usize];
+            let standing = &mut self.contests[contest];
             if node.role != Role::Station {
                 if standing.is_quiet() {
                     return;
@@ -54,8 +54,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             return self.call_contest(contest);
         }
         if node.could_start() && !std::mem::replace(&mut node.is_called, true) {
-            let ticket =
-                node.idle.front().map_or(u64::MAX, |&unit| self.units[unit as usize].ticket);
+            let ticket = node.idle.front().map_or(u64::MAX, |&unit| self.units[unit].ticket);
             self.agenda.mark(Step::Choices).stations.push((ticket, id));
         }
     }
@@ -63,7 +62,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Lets one server of a station that needs no resources choose.
     #[inline(always)]
     pub(super) fn answer_call(&mut self, id: ElementId) -> Outcome {
-        let node = &mut self.nodes[id as usize];
+        let node = &mut self.nodes[id];
         node.is_called = false;
         let has_started = if PLAIN {
             self.serve_plainly(id)?
@@ -97,7 +96,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
         self.keep_a_unit_idle(id);
-        if !self.nodes[id as usize].could_start() {
+        if !self.nodes[id].could_start() {
             return Ok(false);
         }
         self.agenda.starts.clear();
@@ -108,7 +107,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// A task has as many as it needs.
     #[inline(always)]
     pub(super) fn keep_a_unit_idle(&mut self, id: ElementId) {
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         if node.is_task && node.idle.is_empty() {
             self.add_unit(id, &[]);
         }
@@ -122,14 +121,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let Some(server) = idle.or_else(|| self.first_victim_at(id)) else {
             return Ok(());
         };
-        let to_beat = if idle.is_some() {
-            u64::MAX
-        } else {
-            ordered(self.units[server as usize].job.effort.priority)
-        };
+        let to_beat =
+            if idle.is_some() { u64::MAX } else { ordered(self.units[server].job.effort.priority) };
         self.rerank(id, station, server)?;
         for lane in 0..station.lanes.len() as u32 {
-            if let Some(entry) = self.nodes[id as usize]
+            if let Some(entry) = self.nodes[id]
                 .queue
                 .first(lane, &self.entities)
                 .filter(|entry| entry.priority < to_beat)
@@ -138,7 +134,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
         }
         // One who has come in for the empty server keeps that place.
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         let has_place = node.queue.waiting == 0
             || node.has_room() && !station.is_task
             || node.queue.waiting < node.places
@@ -178,7 +174,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let sets_up = visit.setup.is_some()
             && match (self.change_over(entity, id, server), from) {
                 // One that is not made yet may lack the attributes that give its family.
-                (Err(_), Waiter::Source(_)) => self.units[server as usize].family.is_none(),
+                (Err(_), Waiter::Source(_)) => self.units[server].family.is_none(),
                 (change, _) => change?.is_some(),
             };
         let needs = if sets_up { &visit.needs_with_setup } else { &visit.needs };
@@ -189,7 +185,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Whether the entity has yet to be made, or the server to be emptied.
     #[inline(always)]
     pub(super) fn needs_preparing(&self, start: Start) -> bool {
-        matches!(start.from, Waiter::Source(_)) || !self.units[start.server as usize].is_idle
+        matches!(start.from, Waiter::Source(_)) || !self.units[start.server].is_idle
     }
 
     /// Makes a start with the agenda's claims for its needs, or else prepares it for the next look at the station.

@@ -49,7 +49,7 @@ impl Request {
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn call_contest(&mut self, contest: u32) {
-        let standing = &mut self.contests[contest as usize];
+        let standing = &mut self.contests[contest];
         if !std::mem::replace(&mut standing.is_called, true) {
             self.agenda.mark(Step::Choices).contests.push(contest);
         }
@@ -70,7 +70,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
         }
         self.report_shortages(contest);
-        let standing = &mut self.contests[contest as usize];
+        let standing = &mut self.contests[contest];
         standing.is_called = false;
         for &task in &standing.contest.limited_tasks {
             self.wake(task);
@@ -87,7 +87,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     (self.needs_of(effort), Reach { priority: request.priority, displaces: NONE })
                 }
                 Asker::Start(Start { server, entity, visit, from, .. }) => {
-                    let displaces = if self.units[server as usize].is_idle { NONE } else { server };
+                    let displaces = if self.units[server].is_idle { NONE } else { server };
                     let reach = Reach { priority: request.priority, displaces };
                     (self.needs_to_start(entity, visit, server, from)?, reach)
                 }
@@ -103,7 +103,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Whether one who has an idle server could take its needs with nobody else asking, and nobody to pre-empt.
     #[inline(never)]
     pub(super) fn grant_unopposed(&mut self, contest: u32, needs: &[Need]) -> bool {
-        let is_granted = self.contests[contest as usize].is_quiet()
+        let is_granted = self.contests[contest].is_quiet()
             && self.agenda.contests.is_empty()
             && self.can_meet(contest, Reach { priority: u64::MAX, displaces: NONE }, needs);
         if is_granted {
@@ -123,14 +123,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Puts the contest's requests on the agenda, the best first, and says whether there are any.
     #[inline(always)]
     fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
-        let standing = &mut self.contests[contest as usize];
+        let standing = &mut self.contests[contest];
         self.agenda.requests.clear();
         standing.held_back.clear();
         if !standing.asking.is_empty() {
             self.list_stalled(contest);
         }
-        for group in 0..self.contests[contest as usize].groups() {
-            for station in self.contests[contest as usize].eager_in(group) {
+        for group in 0..self.contests[contest].groups() {
+            for station in self.contests[contest].eager_in(group) {
                 self.list_requests_of(station)?;
             }
         }
@@ -143,7 +143,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     fn list_requests_of(&mut self, station: ElementId) -> Outcome {
-        let node = &mut self.nodes[station as usize];
+        let node = &mut self.nodes[station];
         if node.keeps_queue_order
             && !node.is_fed
             && let Some(&server) = node.idle.front()
@@ -162,7 +162,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn list_stalled(&mut self, contest: u32) {
         let requests = &mut self.agenda.requests;
         for Ask { priority, since, turn, effort } in
-            self.contests[contest as usize].asking.heads().map(|head| head.ask)
+            self.contests[contest].asking.heads().map(|head| head.ask)
         {
             requests.push(Request { priority, since, ticket: turn, asker: Asker::Effort(effort) });
         }
@@ -178,7 +178,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Waiter::Source(_) => (
                 ordered(self.entities.priority.get(start.entity)),
                 u64::MAX,
-                self.units[start.server as usize].ticket,
+                self.units[start.server].ticket,
             ),
         };
         Request { priority, since, ticket, asker: Asker::Start(start) }
@@ -211,12 +211,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 let mut may_preempt = false;
                 for &claim in options {
                     if claim.units <= self.free_for(reach, claim.resource)
-                        && !self.contests[contest as usize].holds_back(claim.resource)
+                        && !self.contests[contest].holds_back(claim.resource)
                     {
                         self.agenda.claims.push(claim);
                         return true;
                     }
-                    may_preempt |= self.nodes[claim.resource as usize].preempts;
+                    may_preempt |= self.nodes[claim.resource].preempts;
                 }
                 may_preempt && self.search_claims(contest, reach, needs)
             }
@@ -227,7 +227,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn search_claims(&mut self, contest: u32, reach: Reach, needs: &[Need]) -> bool {
         let mut claims = std::mem::take(&mut self.agenda.claims);
-        let is_open = |resource| !self.contests[contest as usize].holds_back(resource);
+        let is_open = |resource| !self.contests[contest].holds_back(resource);
         let free = |resource| if is_open(resource) { self.free_for(reach, resource) } else { 0 };
         let options = || needs.iter().flat_map(|need| &need.options);
         let most = || options().fold(0u32, |sum, claim| sum.saturating_add(claim.units));
@@ -235,7 +235,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             if is_open(resource) { self.within_reach(reach, resource, most()) } else { 0 }
         };
         let is_met = assign(needs, &free, &mut claims)
-            || options().any(|claim| self.nodes[claim.resource as usize].preempts)
+            || options().any(|claim| self.nodes[claim.resource].preempts)
                 && assign(needs, &taken, &mut claims);
         self.agenda.claims = claims;
         is_met
@@ -264,8 +264,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 for claim in
                     need.options.iter().map(|claim| Claim { units: wanted(claim), ..*claim })
                 {
-                    if claim.units as usize <= self.nodes[claim.resource as usize].units.len() {
-                        let held_back = &mut self.contests[contest as usize].held_back;
+                    if claim.units as usize <= self.nodes[claim.resource].units.len() {
+                        let held_back = &mut self.contests[contest].held_back;
                         held_back.push((claim, self.agenda.requests[request]));
                     }
                 }
@@ -277,11 +277,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     fn free_for(&self, reach: Reach, resource: ElementId) -> u32 {
         let freed = self.units.get(reach.displaces as usize).map_or(0, |server| {
-            let borrowed =
-                server.job.effort.borrowed.iter().map(|&unit| &self.units[unit as usize]);
+            let borrowed = server.job.effort.borrowed.iter().map(|&unit| &self.units[unit]);
             borrowed.filter(|unit| unit.element == resource && unit.is_available()).count()
         });
-        (self.nodes[resource as usize].idle.len() + freed) as u32
+        (self.nodes[resource].idle.len() + freed) as u32
     }
 
     /// The free units and those that it could pre-empt, of which it counts no more than are `enough`.
@@ -327,11 +326,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     fn first_victim(&self, reach: Reach) -> Option<(ElementId, EffortId)> {
         let claims = &self.agenda.claims;
-        let preempts = |claim: &&Claim| self.nodes[claim.resource as usize].preempts;
+        let preempts = |claim: &&Claim| self.nodes[claim.resource].preempts;
         claims.iter().filter(preempts).find_map(|&Claim { resource, .. }| {
             let alike = claims.iter().filter(|other| other.resource == resource);
             let wanted: u32 = alike.map(|other| other.units).sum();
-            let is_short = (self.nodes[resource as usize].idle.len() as u32) < wanted;
+            let is_short = (self.nodes[resource].idle.len() as u32) < wanted;
             let (.., victim) =
                 is_short.then(|| self.victims_at(resource, reach.priority).max())??;
             Some((resource, victim))
@@ -344,11 +343,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let Waiter::Queue(entry) = start.from else { return self.now };
         let displaced = (entry.rank == DISPLACED).then(|| self.displaced.get(&start.entity));
         let joined = displaced.flatten().map_or(entry.joined(), |job| job.effort.began);
-        let is_task = self.nodes[start.station as usize].is_task;
-        if is_task { joined } else { joined.max(self.units[start.server as usize].idle_since) }
+        let is_task = self.nodes[start.station].is_task;
+        if is_task { joined } else { joined.max(self.units[start.server].idle_since) }
     }
 
     pub(super) fn entity_of(&self, effort: EffortId) -> EntityId {
-        if let EffortId::Job(unit) = effort { self.units[unit as usize].job.entity } else { NONE }
+        if let EffortId::Job(unit) = effort { self.units[unit].job.entity } else { NONE }
     }
 }

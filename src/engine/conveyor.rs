@@ -59,14 +59,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// [`restart_belt`](Self::restart_belt) must follow, and brings the calendar up to date.
     #[inline(always)]
     fn halt_belt(&mut self, element: ElementId) -> (UnitId, &mut Belt, f64) {
-        let id = self.nodes[element as usize].units[0];
-        let unit = match self.units[id as usize].job.effort.is_running {
+        let id = self.nodes[element].units[0];
+        let unit = match self.units[id].job.effort.is_running {
             true => self.stop_unit(id, false),
             false => self.unit(id),
         };
         unit.activity = Activity::Empty;
         let left = std::mem::take(&mut unit.job.effort.left);
-        let belt = self.nodes[element as usize].belt.get_or_insert_default();
+        let belt = self.nodes[element].belt.get_or_insert_default();
         belt.target = self.grid.sub(belt.target, left);
         let clock = belt.target;
         (id, belt, clock)
@@ -75,7 +75,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Moves a halted belt on if it can and should.
     #[inline(always)]
     fn restart_belt(&mut self, element: ElementId, id: UnitId, conveyor: &Conveyor) {
-        let (unit, belt) = (&self.units[id as usize], &mut self.nodes[element as usize].belt);
+        let (unit, belt) = (&self.units[id], &mut self.nodes[element].belt);
         if let Some(belt) = belt.as_mut().filter(|_| !unit.is_down)
             && let clock = belt.target
             && let Some(stop) = belt.next_stop(conveyor, clock)
@@ -100,17 +100,17 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         conveyor: &Conveyor,
         is_own_head: bool,
     ) -> bool {
-        let node = &self.nodes[element as usize];
+        let node = &self.nodes[element];
         let has_gap = |belt: &Belt| {
             belt.clears_at.is_none()
                 && belt.riders.len() - usize::from(is_own_head) < conveyor.places as usize
         };
-        node.belt.as_deref().is_some_and(has_gap) && !self.units[node.units[0] as usize].is_down
+        node.belt.as_deref().is_some_and(has_gap) && !self.units[node.units[0]].is_down
     }
 
     /// Whether a belt whose head is blocked will have room for that head to go round again.
     pub(super) fn entrance_will_clear(&self, element: ElementId) -> bool {
-        match (&self.model.element(element).kind, &self.nodes[element as usize].belt) {
+        match (&self.model.element(element).kind, &self.nodes[element].belt) {
             (Kind::Conveyor(conveyor), Some(belt)) => {
                 conveyor.accumulate || belt.clears_at.is_none()
             }

@@ -16,7 +16,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         id: ElementId,
         station: &Station,
     ) -> impl Iterator<Item = (u32, VisitId)> {
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         let mut servers = node.servers_to_offer();
         (0..).zip(&station.lanes).filter_map(move |(lane, &visit)| {
             let jobs = node.claim_servers(lane, &mut servers);
@@ -48,7 +48,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// The stalled efforts that name a resource.
     pub(super) fn asks_for(&self, resource: ElementId, contest: u32) -> u32 {
-        let lines = self.contests[contest as usize].asking.heads();
+        let lines = self.contests[contest].asking.heads();
         let names = |head: &Head| head.needs.iter().any(|need| need.names(resource));
         lines.filter(names).map(|head| head.length).sum()
     }
@@ -61,7 +61,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         entity: EntityId,
     ) -> bool {
         let id = self.element_of(visit);
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         let servers = if station.is_task {
             self.task_openings(visit)
         } else {
@@ -75,7 +75,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// How many jobs a station is about to start, and how many entities those are.
     pub(super) fn about_to_start(&self, id: ElementId, station: &Station) -> (u32, u32) {
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         let jobs = if station.competes {
             self.forecast_grants(id, &mut Vec::new())
         } else {
@@ -94,7 +94,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.agenda.resumptions.iter().filter(|&&effort| {
                 self.could_resume(effort) && self.effort(effort).asked.is_none()
             });
-        for head in self.contests[contest as usize].asking.heads() {
+        for head in self.contests[contest].asking.heads() {
             self.speak_for(head.length, head.needs, spoken);
         }
         for &effort in resuming {
@@ -132,7 +132,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn unspoken(&self, resource: ElementId, spoken: &Spoken) -> u32 {
         let taken: u32 =
             spoken.iter().filter(|entry| entry.0 == resource).map(|entry| entry.1).sum();
-        (self.nodes[resource as usize].idle.len() as u32).saturating_sub(taken)
+        (self.nodes[resource].idle.len() as u32).saturating_sub(taken)
     }
 
     /// The idle units that nobody is about to take.
@@ -149,7 +149,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let mut spoken = Spoken::new();
         let starts = self.forecast_grants(visit.element, &mut spoken);
         // Units that are being saved up for a larger request are not to be had.
-        let saved = self.contests[contest as usize].held_back.iter().filter(|_| starts == 0);
+        let saved = self.contests[contest].held_back.iter().filter(|_| starts == 0);
         let saved: Vec<_> = saved
             .filter(|(claim, _)| self.requests_for(claim.resource) > 0)
             .map(|(claim, _)| (claim.resource, NONE / 1024))

@@ -1,6 +1,7 @@
 //! A replication's random streams.
 
 use super::evaluate::LONGEST;
+use super::table::Table;
 use crate::expr::Expr;
 use crate::model::Model;
 use crate::random::{Distribution, Sampler, Stream};
@@ -11,7 +12,7 @@ const MOST_VALUES_AHEAD: usize = 1 << 14;
 pub struct Draws<'m> {
     model: &'m Model,
     /// One for each of the model's draws. It stays empty if its stream is shared, or if it is an [`Upcoming`].
-    samplers: Vec<Sampler>,
+    samplers: Table<Sampler>,
     streams: Vec<Stream>,
     largest_block: usize,
 }
@@ -19,7 +20,7 @@ pub struct Draws<'m> {
 impl<'m> Draws<'m> {
     pub fn new(model: &'m Model) -> Self {
         let largest_block = (MOST_VALUES_AHEAD / model.draws.len().max(1)).clamp(32, 512);
-        let samplers = vec![Sampler::default(); model.draws.len()];
+        let samplers = vec![Sampler::default(); model.draws.len()].into();
         Self { model, samplers, streams: Vec::new(), largest_block }
     }
 
@@ -32,7 +33,7 @@ impl<'m> Draws<'m> {
 
     #[inline(always)]
     pub fn next(&mut self, draw: u32) -> f64 {
-        self.samplers[draw as usize].ready().unwrap_or_else(|| self.draw_now(draw))
+        self.samplers[draw].ready().unwrap_or_else(|| self.draw_now(draw))
     }
 
     #[cold]
@@ -43,7 +44,7 @@ impl<'m> Draws<'m> {
         if self.model.streams[draw.stream as usize].is_shared {
             draw.distribution.draw(stream)
         } else {
-            self.samplers[index as usize].refill(&draw.distribution, stream, self.largest_block)
+            self.samplers[index].refill(&draw.distribution, stream, self.largest_block)
         }
     }
 

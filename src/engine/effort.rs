@@ -51,7 +51,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// A unit to change, with its time accounted for up to now.
     #[inline(always)]
     pub(super) fn unit(&mut self, id: UnitId) -> &mut Unit<'m> {
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         unit.account(self.now, &mut self.observer);
         unit
     }
@@ -71,7 +71,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn effort(&self, id: EffortId) -> &Effort {
         match id {
-            EffortId::Job(unit) => &self.units[unit as usize].job.effort,
+            EffortId::Job(unit) => &self.units[unit].job.effort,
             EffortId::Repair(unit) => &self.wear(unit).repair,
         }
     }
@@ -86,7 +86,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn borrowed(&mut self, id: EffortId) -> &mut Vec<UnitId> {
         match id {
-            EffortId::Job(unit) => &mut self.units[unit as usize].job.effort.borrowed,
+            EffortId::Job(unit) => &mut self.units[unit].job.effort.borrowed,
             EffortId::Repair(unit) => &mut self.wear_mut(unit).repair.borrowed,
         }
     }
@@ -102,7 +102,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Runs a server's job, and puts its end on the calendar. Its time must be accounted for.
     #[inline(always)]
     pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) -> &mut Unit<'m> {
-        let (now, grid, unit) = (self.now, self.grid, &mut self.units[id as usize]);
+        let (now, grid, unit) = (self.now, self.grid, &mut self.units[id]);
         self.calendar.set_for(
             if PLAIN { unit.element } else { id },
             unit.slot,
@@ -110,7 +110,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         );
         let fails_at = unit.run(activity, left, now, grid);
         self.expect_wear(id, fails_at);
-        let (ticket, unit) = (self.ticket(), &mut self.units[id as usize]);
+        let (ticket, unit) = (self.ticket(), &mut self.units[id]);
         unit.ticket = ticket;
         unit
     }
@@ -118,7 +118,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Stops a running unit, which has finished its stint if `is_finished`.
     #[inline(always)]
     pub(super) fn stop_unit(&mut self, id: UnitId, is_finished: bool) -> &mut Unit<'m> {
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         unit.account(self.now, &mut self.observer);
         if unit.stop(is_finished, self.now, self.grid) {
             self.tickets += 1;
@@ -133,7 +133,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             match id {
                 EffortId::Job(unit) => {
                     self.stop_unit(unit, false);
-                    self.calendar.clear(self.units[unit as usize].slot);
+                    self.calendar.clear(self.units[unit].slot);
                     self.note_job(Happening::Interrupted, unit);
                 }
                 EffortId::Repair(_) => {
@@ -156,7 +156,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Interrupts whatever a unit is working on, be it a server's own job or a resource's user.
     pub(super) fn interrupt_unit(&mut self, id: UnitId, how: Interrupted) -> Outcome {
-        let unit = &self.units[id as usize];
+        let unit = &self.units[id];
         match unit.user {
             _ if !unit.has_unfinished_work() => Ok(()),
             User::Nobody => self.interrupt(EffortId::Job(id), how),
@@ -181,12 +181,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn could_resume(&self, id: EffortId) -> bool {
         match id {
             EffortId::Job(unit) => {
-                let unit = &self.units[unit as usize];
+                let unit = &self.units[unit];
                 unit.is_stalled() && unit.is_available() && unit.job.entity != NONE
             }
-            EffortId::Repair(unit) => {
-                self.units[unit as usize].is_down && !self.effort(id).is_running
-            }
+            EffortId::Repair(unit) => self.units[unit].is_down && !self.effort(id).is_running,
         }
     }
 
@@ -222,7 +220,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 let left = match self.effort(id).length {
                     Some(_) => self.effort(id).left,
                     None => {
-                        let length = self.time_of_visit(self.units[unit as usize].job.entity)?;
+                        let length = self.time_of_visit(self.units[unit].job.entity)?;
                         *self.effort_mut(id).length.insert(length)
                     }
                 };
@@ -251,21 +249,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.note(happening, leader, element, id);
         }
         for rider in (0..riders).filter(|_| !PLAIN) {
-            self.note(happening, self.units[id as usize].job.riders[rider], element, id);
+            self.note(happening, self.units[id].job.riders[rider], element, id);
         }
     }
 
     #[inline(always)]
     pub(super) fn vacate(&mut self, id: UnitId) {
-        if !PLAIN && !self.units[id as usize].job.effort.borrowed.is_empty() {
+        if !PLAIN && !self.units[id].job.effort.borrowed.is_empty() {
             // A task keeps them until its entity has gone.
             self.give_back(EffortId::Job(id), false);
         }
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         unit.account(self.now, &mut self.observer);
         (unit.activity, unit.user) = (Activity::Empty, User::Nobody);
         unit.job.riders.clear();
-        let (element, node) = (unit.element, &mut self.nodes[unit.element as usize]);
+        let (element, node) = (unit.element, &mut self.nodes[unit.element]);
         if !unit.is_just_idle_when_empty(node.shifts.as_deref()) {
             return self.tidy_up(id);
         }
@@ -277,7 +275,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     fn tidy_up(&mut self, id: UnitId) {
-        if self.units[id as usize].is_failing() {
+        if self.units[id].is_failing() {
             self.ring(Alarm::Inspect(id));
         }
         if !PLAIN {
@@ -289,28 +287,28 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn list_as_idle(&mut self, id: UnitId) {
         let ticket = self.ticket();
-        let unit = &mut self.units[id as usize];
-        self.nodes[unit.element as usize].list_as_idle(id, unit, ticket, self.now);
+        let unit = &mut self.units[id];
+        self.nodes[unit.element].list_as_idle(id, unit, ticket, self.now);
     }
 
     /// The longest idle unit of an element, which is about to be used.
     #[inline(always)]
     pub(super) fn take_idle(&mut self, element: u32) -> Option<UnitId> {
         let id = self.node(element).idle.pop_front()?;
-        self.units[id as usize].is_idle = false;
+        self.units[id].is_idle = false;
         Some(id)
     }
 
     /// Acts on a change in whether a unit is empty, up or on shift.
     pub(super) fn review(&mut self, id: UnitId) {
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         let element = unit.element;
         if unit.is_stalled() && unit.is_available() {
             self.agenda.mark(Step::Choices).resumptions.push(EffortId::Job(id));
         } else if unit.is_stalled() {
             self.stop_asking(EffortId::Job(id));
         }
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         match (unit.is_idle, unit.activity == Activity::Empty && unit.is_available()) {
             _ if let Kind::Conveyor(conveyor) = &self.model.element(element).kind => {
                 self.drive_belt(element, conveyor)
@@ -318,7 +316,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             (false, true) => self.list_as_idle(id),
             (true, false) => {
                 unit.is_idle = false;
-                self.nodes[element as usize].idle.retain(|&other| other != id);
+                self.nodes[element].idle.retain(|&other| other != id);
             }
             _ => {}
         }

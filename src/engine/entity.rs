@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::column::Column;
 use super::headroom::Headroom;
+use super::table::Table;
 use super::unit::UnitId;
 use super::{Event, Fate, NONE, Observer};
 use crate::model::{ElementId, Model, Target, TypeId, VisitId};
@@ -131,7 +132,7 @@ impl Members {
 }
 
 pub struct Entities {
-    records: Vec<Entity>,
+    records: Table<Entity>,
     /// Each vacant record names the next in its `step`.
     first_vacant: EntityId,
     alive: usize,
@@ -153,7 +154,7 @@ pub struct Entities {
 impl Entities {
     pub fn new(model: &Model) -> Self {
         Self {
-            records: Vec::with_capacity(16),
+            records: Vec::with_capacity(16).into(),
             first_vacant: NONE,
             alive: 0,
             last_number: 0,
@@ -219,7 +220,7 @@ impl Entities {
         if self.first_vacant == NONE {
             self.grow()?;
         }
-        let (id, record) = (self.first_vacant, &mut self.records[self.first_vacant as usize]);
+        let (id, record) = (self.first_vacant, &mut self.records[self.first_vacant]);
         self.first_vacant = record.step;
         self.alive += 1;
         *record = Entity { generation: record.generation, ..entity };
@@ -259,7 +260,7 @@ impl Entities {
 
     #[inline(always)]
     pub fn remove(&mut self, id: EntityId) {
-        let record = &mut self.records[id as usize];
+        let record = &mut self.records[id];
         (record.arrived, record.step) = (f64::NAN, std::mem::replace(&mut self.first_vacant, id));
         self.alive -= 1;
     }
@@ -303,7 +304,10 @@ impl Entities {
 
     /// Those that have arrived and not left.
     pub fn present(&self) -> impl Iterator<Item = EntityId> {
-        (0..).zip(&self.records).filter(|(_, entity)| !entity.arrived.is_nan()).map(|(id, _)| id)
+        (0..)
+            .zip(self.records.iter())
+            .filter(|(_, entity)| !entity.arrived.is_nan())
+            .map(|(id, _)| id)
     }
 
     /// Those from sources that are present, in order of number.
@@ -389,13 +393,13 @@ impl Index<EntityId> for Entities {
 
     #[inline(always)]
     fn index(&self, id: EntityId) -> &Entity {
-        &self.records[id as usize]
+        &self.records[id]
     }
 }
 
 impl IndexMut<EntityId> for Entities {
     #[inline(always)]
     fn index_mut(&mut self, id: EntityId) -> &mut Entity {
-        &mut self.records[id as usize]
+        &mut self.records[id]
     }
 }

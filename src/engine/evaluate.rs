@@ -208,12 +208,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Those whom a free server is about to take count as in service, not as queueing.
     #[inline(never)]
     pub(super) fn gauge(&self, gauge: Gauge, id: ElementId) -> u32 {
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         let in_use = || {
-            node.units
-                .iter()
-                .filter(|&&unit| self.units[unit as usize].activity != Activity::Empty)
-                .count() as u32
+            node.units.iter().filter(|&&unit| self.units[unit].activity != Activity::Empty).count()
+                as u32
         };
         let (waiting, free, busy) = match &self.model.element(id).kind {
             Kind::Station(station) => {

@@ -71,10 +71,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn collect(&mut self, due: Next) {
         let (slot, mut next) = (due.slot, f64::INFINITY);
         if let Some(unit) = self.unit_of(due) {
-            self.agenda
-                .mark(Step::Ends)
-                .ends
-                .push(Keyed(self.units[unit as usize].ticket, End::Work(unit)));
+            self.agenda.mark(Step::Ends).ends.push(Keyed(self.units[unit].ticket, End::Work(unit)));
         } else if slot == self.delay_slot {
             while self.delays.next_time() <= self.horizon()
                 && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
@@ -228,10 +225,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 }
 
 #[inline(always)]
-fn still_stands(alarm: Alarm, units: &[super::Unit], entities: &super::Entities) -> bool {
-    let wear = |unit: u32| units[unit as usize].wear.as_deref();
+fn still_stands(
+    alarm: Alarm,
+    units: &super::Table<super::Unit>,
+    entities: &super::Entities,
+) -> bool {
+    let wear = |unit: u32| units[unit].wear.as_deref();
     match alarm {
-        Alarm::Worn { unit, stint } => units[unit as usize].job.effort.stint == stint,
+        Alarm::Worn { unit, stint } => units[unit].job.effort.stint == stint,
         Alarm::Fails { unit, shift, .. } => {
             shift.is_none_or(|shift| wear(unit).is_some_and(|wear| wear.shifts == shift))
         }

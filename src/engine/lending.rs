@@ -24,7 +24,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                     User::Effort(effort)
                 };
                 self.run_unit(id, Activity::Work, f64::INFINITY);
-                let (ticket, unit) = (self.ticket(), &mut self.units[id as usize]);
+                let (ticket, unit) = (self.ticket(), &mut self.units[id]);
                 (unit.ticket, unit.user) = (ticket, user);
                 self.note(Happening::Taken, entity, resource, id);
             }
@@ -51,8 +51,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// A task has finished, and keeps its units until its entity leaves.
     pub(super) fn rest_borrowed(&mut self, task: UnitId) {
-        for index in 0..self.units[task as usize].job.effort.borrowed.len() {
-            self.rest(self.units[task as usize].job.effort.borrowed[index], true);
+        for index in 0..self.units[task].job.effort.borrowed.len() {
+            self.rest(self.units[task].job.effort.borrowed[index], true);
         }
     }
 
@@ -84,8 +84,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         while let Some(id) = holder {
             // Those that it took first go first.
             let first_held = |engine: &Self| {
-                let is_claimed =
-                    |&unit: &UnitId| engine.units[unit as usize].element == claim.resource;
+                let is_claimed = |&unit: &UnitId| engine.units[unit].element == claim.resource;
                 engine.held_by(id).filter(is_claimed).last()
             };
             if first_held(self).is_none() {
@@ -116,14 +115,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     fn next_held(&self, unit: UnitId) -> UnitId {
-        if let User::Holder { next, .. } = self.units[unit as usize].user { next } else { NONE }
+        if let User::Holder { next, .. } = self.units[unit].user { next } else { NONE }
     }
 
     fn let_go(&mut self, entity: EntityId, unit: UnitId) {
         let next = self.next_held(unit);
         let later = self.held_by(entity).take_while(|&other| other != unit).last();
         match later {
-            Some(later) => self.units[later as usize].user = User::Holder { entity, next },
+            Some(later) => self.units[later].user = User::Holder { entity, next },
             None => self.entities.held.set(entity, next),
         }
         self.take_back(unit, entity, true);
@@ -132,7 +131,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn take_back(&mut self, unit: UnitId, from: EntityId, is_finished: bool) {
         self.rest(unit, is_finished);
-        self.note(Happening::GivenBack, from, self.units[unit as usize].element, unit);
+        self.note(Happening::GivenBack, from, self.units[unit].element, unit);
         self.vacate(unit);
     }
 }

@@ -21,7 +21,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 None => false,
             };
             self.finish_lone_round(has_chosen)?;
-            if !self.units[unit as usize].job.effort.is_running {
+            if !self.units[unit].job.effort.is_running {
                 self.calendar.clear(slot);
             }
         } else if (slot as usize) < self.sources.len() {
@@ -103,19 +103,19 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Whether all that follows from a server's being emptied is that it takes its next job.
     #[inline(always)]
     fn may_go_on(&self, unit: UnitId, visit: &Visit) -> bool {
-        let node = &self.nodes[visit.element as usize];
+        let node = &self.nodes[visit.element];
         node.is_orderly
             && (node.queue.waiting > 0 || node.is_fed)
             && node.idle.is_empty()
             && !node.may_be_awaited
             && visit.release.is_empty()
-            && self.units[unit as usize].is_just_idle_when_empty(node.shifts.as_deref())
+            && self.units[unit].is_just_idle_when_empty(node.shifts.as_deref())
     }
 
     /// Starts a server's next job, unless there is none, or a choice to be made.
     #[inline(always)]
     fn go_on_alone(&mut self, unit: UnitId, station: ElementId) -> Outcome<bool> {
-        let node = &mut self.nodes[station as usize];
+        let node = &mut self.nodes[station];
         let (entity, joined) = match (node.queue.waiting > 0, node.is_fed) {
             (true, false) if let Some(entry) = node.queue.pop_alone(&self.entities) => {
                 (entry.stamp.entity, entry.joined())
@@ -130,7 +130,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn feed_alone(&mut self, station: ElementId) -> Outcome<Option<EntityId>> {
         let [source] = self.model.element(station).feeders[..] else { return Ok(None) };
-        let supply = &self.sources[source as usize];
+        let supply = &self.sources[source];
         let is_steady =
             supply.only_target == station && supply.stays_open() && supply.allowance > 0;
         if !is_steady || supply.next.is_none() {
@@ -150,7 +150,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     fn enter_alone(&mut self, entity: EntityId, id: VisitId, is_last: bool) -> Outcome<bool> {
         let visit = self.model.visit(id);
         let role = self.admit(entity, id)?;
-        let node = &self.nodes[visit.element as usize];
+        let node = &self.nodes[visit.element];
         let may_walk_up = role == Role::Station
             && !node.idle.is_empty()
             && node.takes_walkers

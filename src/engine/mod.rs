@@ -46,6 +46,7 @@ mod shortage;
 mod source;
 mod standing;
 mod station;
+mod table;
 mod timers;
 mod unit;
 mod waiting;
@@ -68,6 +69,7 @@ use gate::Gate;
 use node::{Node, Role};
 use source::Supply;
 use standing::Standing;
+use table::Table;
 use timers::Timers;
 use unit::{Job, Unit, UnitId};
 use watchdog::Watchdog;
@@ -104,13 +106,13 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     drawn: Vec<f64>,
     turns: Vec<usize>,
     entities: Entities,
-    nodes: Vec<Node<'m>>,
+    nodes: Table<Node<'m>>,
     /// Each element's gate, then one for each part of each assembly.
     gates: Vec<Gate<'m>>,
-    units: Vec<Unit<'m>>,
-    sources: Vec<Supply<'m>>,
+    units: Table<Unit<'m>>,
+    sources: Table<Supply<'m>>,
     open_sources: usize,
-    contests: Vec<Standing<'m>>,
+    contests: Table<Standing<'m>>,
     /// The jobs of those who were pre-empted from a station and are back in its queue.
     displaced: BTreeMap<EntityId, Job>,
     watchdog: Watchdog,
@@ -160,7 +162,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             entities: Entities::new(model),
             nodes,
             gates: (0..gates).map(|_| Gate::default()).collect(),
-            units: Vec::with_capacity(units as usize),
+            units: Vec::with_capacity(units as usize).into(),
             sources: model.sources().map(|(id, source)| Supply::new(model, id, source)).collect(),
             open_sources: 0,
             contests: model.contests.iter().map(|contest| Standing::new(contest, model)).collect(),
@@ -248,7 +250,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     fn node(&mut self, id: ElementId) -> &mut Node<'m> {
-        &mut self.nodes[id as usize]
+        &mut self.nodes[id]
     }
 
     /// Reports a step in an entity's work. `unit` may be `NONE`, and so may `entity`.

@@ -111,8 +111,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Kind::Station(_) if unit == NONE => return Ok(()),
             Kind::Station(_) => {
                 self.leave(entity, element, Leaving::Passed);
-                self.units[unit as usize].aboard -= 1;
-                if self.units[unit as usize].aboard == 0 {
+                self.units[unit].aboard -= 1;
+                if self.units[unit].aboard == 0 {
                     self.vacate(unit);
                 }
             }
@@ -140,7 +140,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn admit(&mut self, entity: EntityId, id: VisitId) -> Outcome<Role> {
         let (visit, element) = (self.model.visit(id), self.element_of(id));
-        let (record, node) = (&mut self.entities[entity], &mut self.nodes[element as usize]);
+        let (record, node) = (&mut self.entities[entity], &mut self.nodes[element]);
         let (role, is_measured) = (node.role, node.is_measured);
         record.visit = id;
         if role == Role::Sink {
@@ -224,7 +224,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     pub(super) fn delay(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        let upcoming = self.nodes[element as usize].time.take(&mut self.draws);
+        let upcoming = self.nodes[element].time.take(&mut self.draws);
         let time = upcoming.map_or_else(|| self.time_of_visit(entity), Ok)?;
         let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
         if due < self.calendar.time_of(self.delay_slot) {

@@ -61,7 +61,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.prepare_next(id)?;
         }
         while let Some((entity, targets)) =
-            self.sources[id as usize].next.filter(|_| self.sources[id as usize].is_open())
+            self.sources[id].next.filter(|_| self.sources[id].is_open())
         {
             let is_station = |visit: VisitId| {
                 self.model.element(self.element_of(visit)).kind.station().is_some()
@@ -114,7 +114,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         source: ElementId,
         station: ElementId,
     ) -> Option<(EntityId, VisitId)> {
-        let supply = &self.sources[source as usize];
+        let supply = &self.sources[source];
         let (entity, targets) = supply.next.filter(|_| {
             supply.is_open() && supply.last_fed.is_none_or(|last| !self.entities.is_current(last))
         })?;

@@ -25,7 +25,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// Makes a load of each group that is large enough or has timed out.
     pub(super) fn pack(&mut self, element: ElementId) -> Outcome {
-        while let Some(first) = self.nodes[element as usize].queue.first(0, &self.entities) {
+        while let Some(first) = self.nodes[element].queue.first(0, &self.entities) {
             let mut members = vec![first.stamp.entity];
             self.take_from_queue(element, 0, first, NONE, &mut members);
             let load = self.offspring(members[0], Origin::Load)?;

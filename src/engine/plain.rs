@@ -105,7 +105,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     fn make_lone_arrival<const SMOOTH: bool>(&mut self, source: ElementId, now: f64) -> Outcome {
-        let supply = &mut self.sources[source as usize];
+        let supply = &mut self.sources[source];
         let target = supply.only_target;
         if supply.allowance <= supply.in_reserve {
             cold_path();
@@ -162,7 +162,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         id: EntityId,
         now: f64,
     ) -> Outcome<Reception> {
-        let (node, entity) = (&mut self.nodes[element as usize], &mut self.entities[id]);
+        let (node, entity) = (&mut self.nodes[element], &mut self.entities[id]);
         let reception = node.receive(element, id, entity, now, &mut self.observer);
         self.follow_up::<SMOOTH>(reception, id, element, now).map(|()| reception)
     }

@@ -43,7 +43,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         element: ElementId,
         now: f64,
     ) -> Outcome {
-        match self.units[server as usize].only_target {
+        match self.units[server].only_target {
             NONE => {
                 cold_path();
                 self.end_work_with_choice::<SMOOTH>(server, element, now)
@@ -65,7 +65,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 self.end_work_for::<SMOOTH>(target, server, element, now, take)
             }
             _ => {
-                let is_failing = self.units[server as usize].finish(now, self.grid);
+                let is_failing = self.units[server].finish(now, self.grid);
                 self.route_from_server(element, server, is_failing)
             }
         }
@@ -83,14 +83,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     ) -> Outcome {
         // A smooth model's server is marked as stopped only if it turns out to stop.
         if !SMOOTH {
-            let is_failing = self.units[server as usize].finish(now, self.grid);
+            let is_failing = self.units[server].finish(now, self.grid);
             if is_failing || !self.node(target).has_room() {
                 cold_path();
                 return self.route_from_server(element, server, is_failing);
             }
         }
         settle(self);
-        let unit = &mut self.units[server as usize];
+        let unit = &mut self.units[server];
         let id = unit.job.entity;
         let (entity, mut observer) = (&self.entities[id], self.observer.at(element));
         unit.report_work(entity, now, &mut observer);
@@ -99,7 +99,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         // This comes early, so that the next event is known by the time the processor gets to it.
         self.tickets += 1;
         let Some((entry, time)) =
-            self.nodes[element as usize].hand_over(unit, self.tickets, &mut self.draws)
+            self.nodes[element].hand_over(unit, self.tickets, &mut self.draws)
         else {
             self.calendar.clear(self.first_unit_slot + server);
             self.bring_to::<SMOOTH>(target, id, now)?;
@@ -109,7 +109,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.schedule(time, entry.stamp.entity, element, server, Some(entry.joined()), now)?;
         if self.bring_to::<SMOOTH>(target, id, now)? == Reception::Begins {
             // The leaver's work began before this server's next.
-            self.units[server as usize].ticket = self.ticket();
+            self.units[server].ticket = self.ticket();
         }
         self.go_on::<true, SMOOTH>(Some(next), server, element, now)
     }
@@ -121,12 +121,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         server: UnitId,
         is_failing: bool,
     ) -> Outcome {
-        let entity = self.units[server as usize].job.entity;
-        self.units[server as usize].report_work(
-            &self.entities[entity],
-            self.now,
-            &mut self.observer,
-        );
+        let entity = self.units[server].job.entity;
+        self.units[server].report_work(&self.entities[entity], self.now, &mut self.observer);
         if is_failing {
             self.ring(Alarm::Inspect(server));
             self.send_on(entity, server);
@@ -140,8 +136,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a server whose entity has gone.
     #[inline(always)]
     fn take_next<const IS_FIRST: bool>(&mut self, server: UnitId, station: ElementId) -> Outcome {
-        let (ticket, unit) = (self.ticket(), &mut self.units[server as usize]);
-        let next = match self.nodes[station as usize].hand_over(unit, ticket, &mut self.draws) {
+        let (ticket, unit) = (self.ticket(), &mut self.units[server]);
+        let next = match self.nodes[station].hand_over(unit, ticket, &mut self.draws) {
             Some((entry, time)) => Some(self.schedule(
                 time,
                 entry.stamp.entity,
@@ -238,9 +234,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         joined: Option<f64>,
         now: f64,
     ) -> Outcome {
-        let time = self.nodes[element as usize].time.take(&mut self.draws);
+        let time = self.nodes[element].time.take(&mut self.draws);
         let work = self.schedule(time, id, element, server, joined, now)?;
-        let (ticket, unit) = (self.ticket(), &mut self.units[server as usize]);
+        let (ticket, unit) = (self.ticket(), &mut self.units[server]);
         (unit.job.entity, unit.ticket) = (id, ticket);
         self.begin_plainly::<false, SMOOTH>(work, element, server, now);
         Ok(())
@@ -289,7 +285,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if SMOOTH && GOES_ON {
             return;
         }
-        let unit = &mut self.units[server as usize];
+        let unit = &mut self.units[server];
         if !GOES_ON {
             unit.account(now, &mut observer);
         }

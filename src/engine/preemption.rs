@@ -15,7 +15,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     fn open_to_preemption(&self, element: ElementId, priority: u64) -> &[UnitId] {
-        let node = &self.nodes[element as usize];
+        let node = &self.nodes[element];
         if node.preempts && priority < node.worst_priority { &node.units } else { &[] }
     }
 
@@ -36,7 +36,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         priority: u64,
     ) -> impl Iterator<Item = (u64, u64, EffortId)> {
         let units = self.open_to_preemption(resource, priority);
-        units.iter().map(|&unit| &self.units[unit as usize]).filter_map(move |unit| {
+        units.iter().map(|&unit| &self.units[unit]).filter_map(move |unit| {
             let User::Effort(id) = unit.user else { return None };
             let (effort, theirs) = (self.effort(id), ordered(self.effort(id).priority));
             (effort.is_running && unit.is_available() && theirs > priority).then_some((
@@ -57,14 +57,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let units = self.open_to_preemption(id, priority);
         let units = units
             .iter()
-            .map(|&id| (id, &self.units[id as usize]))
+            .map(|&id| (id, &self.units[id]))
             .filter(|(_, unit)| unit.has_unfinished_work() && unit.is_available());
         units.map(|(id, unit)| (ordered(unit.job.effort.priority), unit.ticket, id))
     }
 
     /// The server that a station would take for the first in its queue, if that is the better.
     pub(super) fn first_victim_at(&mut self, id: ElementId) -> Option<UnitId> {
-        let node = &mut self.nodes[id as usize];
+        let node = &mut self.nodes[id];
         let best = match node.keeps_queue_order {
             true => node.queue.first(0, &self.entities)?.priority,
             false => 0,
@@ -74,7 +74,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Puts a server's job back at the head of the queue.
     pub(super) fn displace(&mut self, id: UnitId) -> Outcome {
-        let station = self.units[id as usize].element;
+        let station = self.units[id].element;
         let how = self.preemption(station);
         self.interrupt(EffortId::Job(id), how.unwrap_or(Interrupted::Resume))?;
         self.stop_asking(EffortId::Job(id));
@@ -96,7 +96,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             rank: DISPLACED,
             ..Entry::new(job.entity, &self.entities[job.entity], priority, 0.0, since)
         };
-        self.nodes[station as usize].queue.push(
+        self.nodes[station].queue.push(
             self.model.visit(self.entities[job.entity].visit).lane,
             entry,
             &self.entities,
@@ -110,10 +110,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Gives a server what is left of a job that was pre-empted.
     pub(super) fn reinstate(&mut self, leader: EntityId, id: UnitId) {
         let Some(old) = self.displaced.remove(&leader) else { return };
-        let station = self.units[id as usize].element;
+        let station = self.units[id].element;
         old.riders.iter().for_each(|&rider| self.report_queued(rider, station, -1));
         old.entities().for_each(|entity| self.add_wait(entity, old.effort.began));
-        let job = &mut self.units[id as usize].job;
+        let job = &mut self.units[id].job;
         job.riders = old.riders;
         job.take_up(old.work_left);
         self.note_job(Happening::Reinstated, id);

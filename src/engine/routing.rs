@@ -43,7 +43,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             && PLAIN
             && let Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) =
                 &choice.selector
-            && let targets = &mut self.nodes[id as usize].upcoming_targets
+            && let targets = &mut self.nodes[id].upcoming_targets
             && (targets.capacity() > 0
                 || choice.options.iter().all(|option| matches!(option, Routing::To(_))))
         {
@@ -109,7 +109,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The first with the fewest inside among those that are open; among equals, one that has room.
     fn shortest(&self, visits: &'m [VisitId], entity: EntityId) -> &'m [VisitId] {
         let rank = |&visit: &VisitId| {
-            let node = &self.nodes[self.element_of(visit) as usize];
+            let node = &self.nodes[self.element_of(visit)];
             let is_closed =
                 !PLAIN && node.shifts.as_ref().is_some_and(|shifts| shifts.count() == 0);
             let is_full = node.can_be_full && !self.has_room(visit, entity, NONE);
@@ -174,7 +174,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn has_room(&self, visit: VisitId, entity: EntityId, from: ElementId) -> bool {
         let id = self.element_of(visit);
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         if PLAIN {
             return node.has_room() || id == from;
         }
@@ -184,7 +184,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     fn limited_has_room(&self, visit: VisitId, entity: EntityId, from: ElementId) -> bool {
         let id = self.element_of(visit);
-        let node = &self.nodes[id as usize];
+        let node = &self.nodes[id];
         match &self.model.element(id).kind {
             Kind::Station(station) => {
                 node.queue.waiting < node.places
@@ -208,12 +208,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The gate at which an entity waits for a visit.
     #[inline(always)]
     pub(super) fn gate_of(&self, visit: VisitId, entity: EntityId) -> usize {
-        let id = self.element_of(visit) as usize;
-        match (&self.model.elements[id].kind, &self.nodes[id].bins) {
+        let id = self.element_of(visit);
+        match (&self.model.element(id).kind, &self.nodes[id].bins) {
             (Kind::Assemble(assembly), Some(bins)) if !PLAIN => {
-                bins.gate(assembly, self.entities[entity].entity_type).unwrap_or(id)
+                bins.gate(assembly, self.entities[entity].entity_type).unwrap_or(id as usize)
             }
-            _ => id,
+            _ => id as usize,
         }
     }
 }

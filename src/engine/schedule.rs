@@ -129,7 +129,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     fn deliver(&mut self, id: ElementId) -> Outcome {
         let horizon = self.horizon();
         while let Some((_, entity)) =
-            self.sources[id as usize].blocks.planned.pop_front_if(|first| first.0 <= horizon)
+            self.sources[id].blocks.planned.pop_front_if(|first| first.0 <= horizon)
         {
             self.arrive(id, entity, None)?;
         }
@@ -137,7 +137,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     fn has_next_block(&self, id: ElementId, schedule: &Schedule) -> bool {
-        let supply = &self.sources[id as usize];
+        let supply = &self.sources[id];
         schedule.has_block(supply.blocks.begun)
             && supply.allowance > 0
             && supply.blocks.edge < supply.stop
@@ -146,7 +146,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn begins_block(&self, id: ElementId, schedule: &Schedule) -> bool {
         let is_in_run = || self.model.run.until.is_none_or(|until| self.now < until);
-        self.sources[id as usize].blocks.edge <= self.horizon()
+        self.sources[id].blocks.edge <= self.horizon()
             && is_in_run()
             && self.has_next_block(id, schedule)
     }

@@ -11,7 +11,7 @@ use crate::model::{SetupTime, VisitId};
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
     pub(super) fn set_up_or_go_on(&mut self, id: UnitId, visit: VisitId) -> Outcome {
-        let entity = self.units[id as usize].job.entity;
+        let entity = self.units[id].job.entity;
         match self.change_over(entity, visit, id)? {
             Some((family, time)) => {
                 let length = self.time(time, entity, Purpose(self.element_of(visit), "setup"))?;
@@ -39,7 +39,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let purpose = Purpose(visit.element, "setup");
         let family =
             self.evaluate(visit.family.as_ref().unwrap_or(&setup.when), entity, purpose)? + 0.0;
-        let last = self.units[server as usize].set_up_for();
+        let last = self.units[server].set_up_for();
         let times = match &setup.time {
             SetupTime::Any(time) => return Ok((last != Some(family)).then_some((family, time))),
             SetupTime::Matrix(times) => times,
@@ -61,7 +61,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     pub(super) fn end_setup(&mut self, id: UnitId) {
-        let unit = &mut self.units[id as usize];
+        let unit = &mut self.units[id];
         unit.activity = Activity::Work;
         let work_left = unit.job.work_left.take();
         unit.job.take_up(work_left);

@@ -48,7 +48,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let on_shift = shifts.as_ref().map_or(staffing.size(), Shifts::count);
         for number in 0..staffing.size() {
             let unit = self.add_unit(element, &staffing.breakdowns);
-            self.units[unit as usize].is_on_shift = number < on_shift;
+            self.units[unit].is_on_shift = number < on_shift;
             (0..staffing.breakdowns.len() as u32).try_for_each(|mode| self.renew(unit, mode))?;
             self.review(unit);
         }
@@ -65,18 +65,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.node(element).units.push(id);
         self.units.push(Unit::new(
             element,
-            self.nodes[element as usize].units.len() as u32,
+            self.nodes[element].units.len() as u32,
             modes,
             self.now,
         ));
-        self.units[id as usize].only_target = super::only_target(self.model, element);
+        self.units[id].only_target = super::only_target(self.model, element);
         if !matches!(self.model.element(element).kind, Kind::Resource(_)) {
-            self.units[id as usize].slot = self.next_slot;
+            self.units[id].slot = self.next_slot;
             self.calendar.extend_to(self.next_slot);
             self.next_slot += 1;
         }
         if self.model.element(element).kind.is_task() {
-            let unit = &mut self.units[id as usize];
+            let unit = &mut self.units[id];
             (unit.is_on_shift, unit.is_idle) = (true, true);
             self.node(element).idle.push_back(id);
         }
@@ -86,7 +86,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Those with work in hand have the first claim on the new shift, so overtime counts against its number.
     pub(super) fn change_shift(&mut self, element: ElementId) -> Outcome {
         let horizon = self.horizon();
-        let node = &mut self.nodes[element as usize];
+        let node = &mut self.nodes[element];
         let Some(shifts) = &mut node.shifts else { return Ok(()) };
         shifts.roster.seek(horizon);
         if let Some(calendar) = &mut shifts.calendar {
@@ -97,7 +97,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
         let mut units = node.units.clone();
         units.sort_by_key(|&id| {
-            let unit = &self.units[id as usize];
+            let unit = &self.units[id];
             (
                 !unit.job.effort.is_running,
                 !unit.has_unfinished_work(),
@@ -106,14 +106,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             )
         });
         let (staying, going) = units.split_at(count);
-        shifts.leftover = going
-            .iter()
-            .copied()
-            .filter(|&id| self.units[id as usize].has_unfinished_work())
-            .collect();
+        shifts.leftover =
+            going.iter().copied().filter(|&id| self.units[id].has_unfinished_work()).collect();
         // All at once, since taking each from the list of idle units in turn would be quadratic.
-        going.iter().for_each(|&id| self.units[id as usize].is_idle = false);
-        node.idle.retain(|&id| self.units[id as usize].is_idle);
+        going.iter().for_each(|&id| self.units[id].is_idle = false);
+        node.idle.retain(|&id| self.units[id].is_idle);
 
         going.iter().for_each(|&id| self.set_on_shift(id, false));
         staying.iter().for_each(|&id| self.set_on_shift(id, true));
@@ -128,16 +125,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// An empty unit gives its place on the shift to one that has work to finish.
     #[inline]
     pub(super) fn hand_over_shift(&mut self, empty: UnitId) {
-        let unit = &self.units[empty as usize];
-        let Some(shifts) =
-            self.nodes[unit.element as usize].shifts.as_mut().filter(|_| unit.is_on_shift)
+        let unit = &self.units[empty];
+        let Some(shifts) = self.nodes[unit.element].shifts.as_mut().filter(|_| unit.is_on_shift)
         else {
             return;
         };
-        shifts.leftover.retain(|&id| {
-            self.units[id as usize].has_unfinished_work() && !self.units[id as usize].is_on_shift
-        });
-        if let Some(&other) = shifts.leftover.iter().find(|&&id| !self.units[id as usize].is_down) {
+        shifts
+            .leftover
+            .retain(|&id| self.units[id].has_unfinished_work() && !self.units[id].is_on_shift);
+        if let Some(&other) = shifts.leftover.iter().find(|&&id| !self.units[id].is_down) {
             self.set_on_shift(empty, false);
             self.set_on_shift(other, true);
             self.review(other);

@@ -15,20 +15,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a contest in which no more can be granted.
     #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
-        let mut is_short = !self.contests[contest as usize].asking.is_empty();
-        for group in 0..self.contests[contest as usize].groups() {
-            for station in self.contests[contest as usize].eager_in(group) {
-                let node = &self.nodes[station as usize];
+        let mut is_short = !self.contests[contest].asking.is_empty();
+        for group in 0..self.contests[contest].groups() {
+            for station in self.contests[contest].eager_in(group) {
+                let node = &self.nodes[station];
                 if node.could_start() {
                     is_short = true;
                     self.count_waiting_jobs(station);
                 } else {
-                    self.contests[contest as usize].set_eager(node.rival, false);
+                    self.contests[contest].set_eager(node.rival, false);
                     self.report_shortage(station, 0);
                 }
             }
         }
-        if std::mem::replace(&mut self.contests[contest as usize].was_short, is_short) || is_short {
+        if std::mem::replace(&mut self.contests[contest].was_short, is_short) || is_short {
             self.report_requests(contest);
         }
     }
@@ -38,9 +38,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     fn count_waiting_jobs(&mut self, id: ElementId) {
         let model = self.model;
         let Some(station) = model.element(id).kind.station() else { return };
-        let (mut servers, mut waiting) = (self.nodes[id as usize].servers_to_offer(), 0);
+        let (mut servers, mut waiting) = (self.nodes[id].servers_to_offer(), 0);
         for (lane, &visit) in (0..).zip(&station.lanes) {
-            let jobs = self.nodes[id as usize].claim_servers(lane, &mut servers);
+            let jobs = self.nodes[id].claim_servers(lane, &mut servers);
             waiting += jobs;
             for &resource in &model.visit(visit).resources {
                 self.node(resource).shortage.counted += jobs;
@@ -56,7 +56,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     fn report_requests(&mut self, contest: u32) {
-        let standing = &self.contests[contest as usize];
+        let standing = &self.contests[contest];
         let (resources, has_asks) = (&standing.contest.resources, !standing.asking.is_empty());
         for &resource in resources {
             let asks = if has_asks { self.asks_for(resource, contest) } else { 0 };

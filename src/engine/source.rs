@@ -105,7 +105,7 @@ impl<'m> Supply<'m> {
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn supply(&mut self, id: ElementId) -> &mut Supply<'m> {
-        &mut self.sources[id as usize]
+        &mut self.sources[id]
     }
 
     /// Readies a source before the clock starts.
@@ -164,8 +164,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[cold]
     pub(super) fn end_source(&mut self, id: ElementId) {
         self.calendar.clear(id);
-        self.open_sources -=
-            usize::from(!std::mem::replace(&mut self.sources[id as usize].has_ended, true));
+        self.open_sources -= usize::from(!std::mem::replace(&mut self.sources[id].has_ended, true));
         if let Some((unborn, _)) = self.supply(id).next.take() {
             self.entities.forget(unborn);
             self.entities.remove(unborn);
@@ -219,7 +218,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn next_arrival_inline(&mut self, id: ElementId, last: f64) -> Outcome<f64> {
-        let (grid, supply) = (self.grid, &mut self.sources[id as usize]);
+        let (grid, supply) = (self.grid, &mut self.sources[id]);
         if PLAIN && let Some(gap) = supply.gap.take(&mut self.draws) {
             return Ok(last + gap);
         }

@@ -21,7 +21,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     ) -> Outcome {
         let id = self.take_idle(station).unwrap_or(NONE);
         self.note_priority(station, |engine| engine.entities.priority.get(entry.stamp.entity));
-        let node = &mut self.nodes[station as usize];
+        let node = &mut self.nodes[station];
         if node.queue.groups.is_some() || entry.rank == DISPLACED {
             return self.seat_batch_or_displaced(id, lane, entry, needs);
         }
@@ -42,7 +42,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         needs: &[Need],
     ) -> Outcome {
         let (now, priority) = (self.now, self.entities.priority.get(entity));
-        let (unit, record) = (&mut self.units[id as usize], &mut self.entities[entity]);
+        let (unit, record) = (&mut self.units[id], &mut self.entities[entity]);
         let mut observer = self.observer.at(unit.element);
         unit.account(now, &mut observer);
         unit.job.take_on(entity, priority, joined);
@@ -72,7 +72,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         unit.job.take_on(entity, priority, entry.joined());
         let (station, mut riders) = (unit.element, std::mem::take(&mut unit.job.riders));
         self.take_from_queue(station, lane, entry, id, &mut riders);
-        self.units[id as usize].job.riders = riders;
+        self.units[id].job.riders = riders;
         if entry.rank == DISPLACED {
             self.reinstate(entity, id);
         }
@@ -84,7 +84,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Draws the length of a server's work, and runs it.
     #[inline(always)]
     fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
-        self.units[id as usize].activity = Activity::Work;
+        self.units[id].activity = Activity::Work;
         let length = self.service_time(entity, visit)?;
         self.run_job(id, Activity::Work, length).job.effort.length = Some(length);
         self.note_job(Happening::WorkBegan, id);
@@ -140,7 +140,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if IS_ALONE && parts == 1 && !self.agenda.has(Step::Moves) {
             return Ok(Some(entity));
         }
-        (0..parts).for_each(|member| self.send_on(self.units[id as usize].job.member(member), id));
+        (0..parts).for_each(|member| self.send_on(self.units[id].job.member(member), id));
         Ok(None)
     }
 }

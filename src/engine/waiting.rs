@@ -16,7 +16,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn queue_up(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
         let (element, rank) = (visit.element, self.take_place(entity, visit)?);
         let (now, priority) = (self.now, self.entities.priority.get(entity));
-        let (record, node) = (&self.entities[entity], &mut self.nodes[element as usize]);
+        let (record, node) = (&self.entities[entity], &mut self.nodes[element]);
         self.observer.observe(now, Event::Queued { entity: record, element, change: 1 });
         node.queue.push(
             visit.lane,
@@ -143,7 +143,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         riders: &mut Vec<EntityId>,
     ) {
         let mut others = std::mem::take(&mut self.agenda.batch);
-        self.nodes[element as usize].queue.take(lane, first, &mut others, &self.entities);
+        self.nodes[element].queue.take(lane, first, &mut others, &self.entities);
         riders.extend(others.iter().map(|entry| entry.stamp.entity));
         [first]
             .into_iter()
@@ -180,20 +180,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     ) -> Outcome {
         let Order::By { rank, at_each_choice: true, .. } = &station.order else { return Ok(()) };
         if station.is_steady && self.model.allows_short_cuts {
-            let family = Some(self.units[server as usize].set_up_for());
+            let family = Some(self.units[server].set_up_for());
             if std::mem::replace(&mut self.node(element).queue.ranked_for, family) == family {
                 return Ok(());
             }
         }
         let mut entries = std::mem::take(&mut self.agenda.batch);
-        let queue = self.nodes[element as usize].queue.iter(&self.entities);
+        let queue = self.nodes[element].queue.iter(&self.entities);
         queue.filter(|entry| entry.rank != DISPLACED).for_each(|&entry| entries.push(entry));
         for entity in entries.drain(..).map(|entry| entry.stamp.entity) {
             self.entities.waiting.get_mut(entity).rank =
                 self.rank(rank, entity, element, server)?;
         }
         self.agenda.batch = entries;
-        self.nodes[element as usize].queue.rerank(&self.entities);
+        self.nodes[element].queue.rerank(&self.entities);
         Ok(())
     }
 
@@ -201,7 +201,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let visit = self.model.visit(self.entities[entity].visit);
         let element = visit.element;
         self.entities.move_on(entity);
-        self.nodes[element as usize].queue.withdraw(visit.lane, entity, &self.entities);
+        self.nodes[element].queue.withdraw(visit.lane, entity, &self.entities);
         self.report_queued(entity, element, -1);
         let joined = self.entities.waiting.get(entity).joined;
         self.entities[entity].end_wait(self.now, joined);
@@ -219,7 +219,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn time_out(&mut self, entity: EntityId) -> Outcome {
         let element = self.element_of(self.entities[entity].visit);
         self.entities.waiting.get_mut(entity).has_timed_out = true;
-        if let Some(groups) = &mut self.nodes[element as usize].queue.groups {
+        if let Some(groups) = &mut self.nodes[element].queue.groups {
             groups.time_out(entity, &self.entities);
         }
         self.look_for_work(element)

@@ -144,7 +144,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let open = self
             .model
             .sources()
-            .filter(|&(id, _)| !self.sources[id as usize].has_ended)
+            .filter(|&(id, _)| !self.sources[id].has_ended)
             .map(|(id, _)| &self.model.element(id).name);
         crowds.extend(
             (self.open_sources > 0)
@@ -165,7 +165,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Such as "12 at station `drill`", the largest first.
     fn crowds(&self) -> impl Iterator<Item = String> {
         let mut crowds: Vec<_> =
-            (0..).zip(&self.nodes).filter(|(_, node)| node.inside > 0).collect();
+            (0..).zip(self.nodes.iter()).filter(|(_, node)| node.inside > 0).collect();
         crowds.sort_by_key(|(_, node)| std::cmp::Reverse(node.inside));
         crowds
             .into_iter()

@@ -292,7 +292,10 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
 
     #[inline(always)]
     fn at(&mut self, element: ElementId) -> impl Observer {
-        Local::<PLAIN>(&mut self.elements[element as usize], !PLAIN && self.has_types)
+        Local::<PLAIN>(
+            self.elements.get_mut(element as usize).expect("an id is that of an element"),
+            !PLAIN && self.has_types,
+        )
     }
 
     #[inline(always)]

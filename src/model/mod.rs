@@ -139,12 +139,12 @@ pub struct Contest {
 impl Model {
     #[inline]
     pub fn element(&self, id: ElementId) -> &Element {
-        &self.elements[id as usize]
+        self.elements.get(id as usize).expect("an id is that of an element")
     }
 
     #[inline]
     pub fn visit(&self, id: VisitId) -> &Visit {
-        &self.visits[id as usize]
+        self.visits.get(id as usize).expect("an id is that of a visit")
     }
 
     pub fn each_element(&self) -> impl Iterator<Item = (ElementId, &Element)> {

@@ -12,12 +12,12 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     pub(super) fn define(&mut self, hope: Hope, condition: Condition) {
         let engine = self.engine;
         let units_of = |element: ElementId| {
-            engine.nodes[element as usize].units.iter().map(|&unit| Hope::Empties(unit))
+            engine.nodes[element].units.iter().map(|&unit| Hope::Empties(unit))
         };
         match hope {
             Hope::Moves(_) => {}
             Hope::Empties(id) => {
-                let unit = &engine.units[id as usize];
+                let unit = &engine.units[id];
                 self.require(condition, Hope::IsUp(id));
                 match unit.user {
                     User::Holder { entity, .. } => self.require(condition, Hope::Moves(entity)),
@@ -33,11 +33,11 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 }
             }
             Hope::IsUp(id) => {
-                let unit = &engine.units[id as usize];
+                let unit = &engine.units[id];
                 if engine.could_resume(EffortId::Repair(id)) {
                     self.require_needs(condition, engine.needs_of(EffortId::Repair(id)).iter());
                 }
-                let has_ended = engine.nodes[unit.element as usize]
+                let has_ended = engine.nodes[unit.element]
                     .shifts
                     .as_ref()
                     .is_some_and(|shifts| shifts.have_ended());
@@ -82,14 +82,11 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     }
 
     fn has_stalled(&self, id: ElementId) -> bool {
-        self.engine.nodes[id as usize]
-            .units
-            .iter()
-            .any(|&unit| self.engine.units[unit as usize].is_stalled())
+        self.engine.nodes[id].units.iter().any(|&unit| self.engine.units[unit].is_stalled())
     }
 
     fn define_admits(&mut self, id: ElementId, condition: Condition) {
-        let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
+        let (engine, node) = (self.engine, &self.engine.nodes[id]);
         match (&engine.model.element(id).kind, &node.belt, &node.bins) {
             (Kind::Station(station), ..) => self.define_room(id, station, condition),
             (Kind::Conveyor(conveyor), Some(belt), _) => {
@@ -111,11 +108,11 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
 
     /// A full station gains a place when one who waits moves on, or when enough servers empty or come back.
     fn define_room(&mut self, id: ElementId, station: &Station, condition: Condition) {
-        let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
+        let (engine, node) = (self.engine, &self.engine.nodes[id]);
         let servers: Vec<_> = node
             .units
             .iter()
-            .filter(|&&unit| !station.is_task && !engine.units[unit as usize].is_idle)
+            .filter(|&&unit| !station.is_task && !engine.units[unit].is_idle)
             .map(|&unit| Hope::Empties(unit))
             .collect();
         let waiting = node.queue.iter(&engine.entities);
@@ -134,7 +131,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         if station.staffing.preempt.is_some() {
             // A job whose server comes back may be one to pre-empt.
             let is_away = |&&unit: &&UnitId| {
-                let unit = &engine.units[unit as usize];
+                let unit = &engine.units[unit];
                 unit.has_unfinished_work() && !unit.is_available()
             };
             ways.extend(node.units.iter().filter(is_away).map(|&unit| self.hope(Hope::IsUp(unit))));
@@ -162,7 +159,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         let mut residents = self.residents.get(&(id, entity_type)).cloned().unwrap_or_default();
         match &model.element(id).kind {
             Kind::Source(source) => {
-                let supply = &self.engine.sources[id as usize];
+                let supply = &self.engine.sources[id];
                 if supply.has_ended && self.counts_endings {
                     self.graph.wait(newcomer, 1, []);
                 } else if let Some((entity, targets)) = supply.next {

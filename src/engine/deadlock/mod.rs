@@ -124,7 +124,7 @@ impl<'e, 'm, O: Observer, const PLAIN: bool> Search<'e, 'm, O, PLAIN> {
             let label = match hope {
                 Hope::Frees(claim) => Some((claim.resource, 0.0)),
                 Hope::IsUp(id) => {
-                    let unit = &self.engine.units[id as usize];
+                    let unit = &self.engine.units[id];
                     unit.wear.as_ref().and_then(|wear| Some((unit.element, wear.failed.first()?.1)))
                 }
                 Hope::Admits(element) | Hope::Serves(element) => Some((element, 0.0)),

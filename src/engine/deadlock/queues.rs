@@ -17,7 +17,7 @@ use crate::model::{ElementId, Need, Setup, Station};
 
 impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     pub(super) fn note_queue(&mut self, id: ElementId) {
-        let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
+        let (engine, node) = (self.engine, &self.engine.nodes[id]);
         // In a long queue, those who hold nothing and belong to nobody are alike: one stands for the rest.
         let (mut kinds, head) = (BTreeSet::new(), self.head_of_line(id));
         for &entry in node.queue.iter(&engine.entities) {
@@ -52,7 +52,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     /// The first in a queue, if none of those now behind it can start before it has gone.
     fn head_of_line(&self, id: ElementId) -> Option<EntityId> {
         let station = self.engine.model.element(id).kind.station()?;
-        let entries = self.engine.nodes[id as usize].queue.iter(&self.engine.entities);
+        let entries = self.engine.nodes[id].queue.iter(&self.engine.entities);
         entries.min().filter(|_| station.keeps_queue_order()).map(|entry| entry.stamp.entity)
     }
 
@@ -72,7 +72,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         }
         if is_short {
             self.require(condition, Hope::Receives(id, NONE));
-            let node = &engine.nodes[id as usize];
+            let node = &engine.nodes[id];
             let is_shut = |station: &Station| {
                 !node.has_room()
                     && station.staffing.preempt.is_none()
@@ -107,7 +107,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     ) {
         let engine = self.engine;
         let Some(contest) = engine.model.element(element).contest else { return };
-        for &(claim, request) in &engine.contests[contest as usize].held_back {
+        for &(claim, request) in &engine.contests[contest].held_back {
             if let Some(rival) = self.end_of_request(request.asker)
                 && needs.clone().any(|need| need.options.len() == 1 && need.names(claim.resource))
                 && request.goes_before(priority, since)
@@ -143,10 +143,8 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         let is_only_setup = model
             .visits_to(visit.element)
             .all(|other| other.setup.as_ref().is_some_and(|other| Arc::ptr_eq(other, setup)));
-        let mut set_up_for = nodes[visit.element as usize]
-            .units
-            .iter()
-            .filter_map(|&unit| units[unit as usize].set_up_for());
+        let mut set_up_for =
+            nodes[visit.element].units.iter().filter_map(|&unit| units[unit].set_up_for());
         let suits_none = set_up_for.all(|theirs| family.is_some_and(|family| family != theirs));
         (is_only_setup && suits_none).then_some(setup)
     }
@@ -157,7 +155,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         match asker {
             Asker::Effort(EffortId::Repair(unit)) => Some(Hope::IsUp(unit)),
             Asker::Effort(EffortId::Job(unit)) => {
-                let unit = &units[unit as usize];
+                let unit = &units[unit];
                 let station = model.element(unit.element).kind.station()?;
                 let staffing = &station.staffing;
                 let is_steady =
@@ -166,9 +164,9 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
             }
             Asker::Start(start) => {
                 let station = model.element(start.station).kind.station()?;
-                let node = &nodes[start.station as usize];
+                let node = &nodes[start.station];
                 let taken = node.units.iter().filter(|&&unit| {
-                    let unit = &units[unit as usize];
+                    let unit = &units[unit];
                     unit.activity != Activity::Empty || unit.is_down
                 });
                 let keeps_server = station.lanes.len() == 1
@@ -182,7 +180,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
                         is_patient.then_some(Hope::Starts(start.visit))
                     }
                     Waiter::Source(source) => {
-                        sources[source as usize].stays_open().then_some(Hope::Starts(start.visit))
+                        sources[source].stays_open().then_some(Hope::Starts(start.visit))
                     }
                 };
                 hope.filter(|_| station.is_task || keeps_server)

@@ -50,7 +50,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             }
         }
         for (id, unit) in (0..)
-            .zip(&engine.units)
+            .zip(engine.units.iter())
             .filter(|(_, unit)| unit.is_stalled() && unit.job.entity != NONE)
         {
             for entity in unit.job.entities() {
@@ -91,7 +91,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
     }
 
     fn note_waiters_at(&mut self, id: ElementId) {
-        let (engine, node) = (self.engine, &self.engine.nodes[id as usize]);
+        let (engine, node) = (self.engine, &self.engine.nodes[id]);
         self.note_queue(id);
         if let (Some(bins), Kind::Assemble(_)) = (&node.bins, &engine.model.element(id).kind) {
             for (entity, since) in bins.waiting() {
