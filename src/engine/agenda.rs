@@ -33,8 +33,20 @@ impl<K: Ord, T> PartialEq for Keyed<K, T> {
 
 impl<K: Ord, T> Eq for Keyed<K, T> {}
 
+/// Numbers whatever is scheduled, blocked or left idle, so that ties go to the earlier.
+#[derive(Default)]
+pub struct Tickets(u64);
+
+impl Tickets {
+    #[inline(always)]
+    pub fn issue(&mut self) -> u64 {
+        self.0 += 1;
+        self.0
+    }
+}
+
 /// The steps of a round, in order. Each is a bit in [`Agenda::steps`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Ends,
     Moves,
@@ -106,7 +118,7 @@ pub struct Agenda<'m> {
     pub times: Vec<f64>,
     pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,
-    pub requests: Vec<super::contest::Request>,
+    pub requests: Vec<super::requests::Request>,
     /// The option that is chosen for each need of the request in hand.
     pub claims: Vec<Claim>,
 }

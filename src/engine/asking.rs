@@ -66,6 +66,7 @@ pub struct Asking<'m> {
 impl<'m> Asking<'m> {
     pub fn clear(&mut self) {
         self.lines.clear();
+        self.turns = 0;
     }
 
     fn add(&mut self, want: Want, model: &'m Model, ask: Ask) {

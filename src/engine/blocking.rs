@@ -2,7 +2,7 @@
 
 use super::agenda::{Keyed, Offer, Step};
 use super::gate::Move;
-use super::{Engine, Happening, Observer, Outcome, Role};
+use super::{Engine, Happening, NONE, Observer, Outcome, Role};
 use crate::model::{ElementId, Kind, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -97,6 +97,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline]
     pub(super) fn hold_up(&mut self, mover: Move<'m>) {
         self.block(mover);
+        if !PLAIN
+            && let Some(station) = self.units.get(mover.unit as usize).map(|unit| unit.element)
+            && self.nodes[station].preempts
+            && self.nodes[station].contest != NONE
+        {
+            // Another server is now the one to pre-empt, and its job may have what a better one needs.
+            self.call(station);
+        }
         if mover.targets.iter().any(|&target| self.model.visit(target).overflow.is_some()) {
             self.agenda.mark(Step::Moves).overflows.push(Keyed(mover.ticket, mover));
         }

@@ -1,4 +1,4 @@
-//! The next event, from a winner tree with a fixed slot for each source and unit.
+//! The next event, from a winner tree with a fixed slot for each source and server.
 //!
 //! Mispredicted branches are the main cost of an event loop, and this tree takes none. Times are
 //! never negative, so their bits order as they do.

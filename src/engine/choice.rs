@@ -5,7 +5,7 @@ use super::entity::{Entities, EntityId};
 use super::queue::{DISPLACED, Entry};
 use super::ranked::ordered;
 use super::unit::UnitId;
-use super::{Engine, NONE, Observer, Outcome, Role};
+use super::{Engine, NONE, Observer, Outcome};
 use crate::model::{ElementId, Need, VisitId, borrowed};
 
 /// A start that a station could make, if the resources are there.
@@ -41,17 +41,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let node = &mut self.nodes[id];
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
-            let standing = &mut self.contests[contest];
-            if node.role != Role::Station {
-                if standing.is_quiet() {
-                    return;
-                }
-            } else if node.could_start() || !node.calls_only_for_work {
-                standing.set_eager(node.rival, true);
-            } else if !standing.is_eager(node.rival) {
-                return;
+            if self.contests[contest].is_stirred_by(node) {
+                self.call_contest(contest);
             }
-            return self.call_contest(contest);
+            return;
         }
         if node.could_start() && !std::mem::replace(&mut node.is_called, true) {
             let ticket = node.idle.front().map_or(u64::MAX, |&unit| self.units[unit].ticket);
@@ -118,7 +111,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let element = self.model.element(id);
         let Some(station) = element.kind.station() else { return Ok(()) };
         let idle = self.node(id).idle.front().copied();
-        let Some(server) = idle.or_else(|| self.first_victim_at(id)) else {
+        let Some(server) = idle.or_else(|| self.server_to_preempt(id)) else {
             return Ok(());
         };
         let to_beat =

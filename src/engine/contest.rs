@@ -1,31 +1,16 @@
 //! Settling who gets the free units of shared resources.
+//!
+//! The options that are chosen for a request wait on the agenda as its `claims`, until `lend` takes them.
 
 use super::agenda::Step;
-use super::asking::Ask;
 use super::choice::{Start, Waiter};
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::queue::DISPLACED;
-use super::ranked::ordered;
+use super::requests::Asker;
 use super::unit::UnitId;
 use super::{Engine, Event, NONE, Observer, Outcome};
-use crate::model::{Claim, ElementId, Interrupted, Need, assign};
-
-#[derive(Clone, Copy)]
-pub struct Request {
-    priority: u64,
-    /// The bits of the time since when it has waited; the most, for an entity that is not made yet.
-    since: u64,
-    /// Settles ties: the lower entity number, or for a saturated source the longest idle server.
-    ticket: u64,
-    pub asker: Asker,
-}
-
-#[derive(Clone, Copy)]
-pub enum Asker {
-    Effort(EffortId),
-    Start(Start),
-}
+use crate::model::{Claim, ElementId, Interrupted, Need, Visit, assign};
 
 /// What a request could take from others.
 #[derive(Clone, Copy)]
@@ -35,18 +20,7 @@ struct Reach {
     displaces: UnitId,
 }
 
-impl Request {
-    #[inline(always)]
-    fn rank(&self) -> (u64, u64, u64) {
-        (self.priority, self.since, self.ticket)
-    }
-
-    pub fn goes_before(&self, priority: f64, since: f64) -> bool {
-        (self.priority, self.since) < (ordered(priority), since.to_bits())
-    }
-}
-
-impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn call_contest(&mut self, contest: u32) {
         let standing = &mut self.contests[contest];
@@ -100,12 +74,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(false)
     }
 
-    /// Whether one who has an idle server could take its needs with nobody else asking, and nobody to pre-empt.
+    /// Grants the needs of a visit that has an idle server, if they are free and nobody else asks for any.
     #[inline(never)]
-    pub(super) fn grant_unopposed(&mut self, contest: u32, needs: &[Need]) -> bool {
+    pub(super) fn grant_unopposed(&mut self, contest: u32, visit: &Visit) -> bool {
+        let takes_from_nobody = Reach { priority: u64::MAX, displaces: NONE };
         let is_granted = self.contests[contest].is_quiet()
             && self.agenda.contests.is_empty()
-            && self.can_meet(contest, Reach { priority: u64::MAX, displaces: NONE }, needs);
+            && visit.setup.is_none()
+            && self.can_meet(contest, takes_from_nobody, &visit.needs);
         if is_granted {
             self.report_grants(self.now);
         }
@@ -117,85 +93,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let wait = self.grid.sub(self.now, asked_at);
         for &Claim { resource, .. } in &self.agenda.claims {
             self.observer.observe(self.now, Event::Granted { resource, wait });
-        }
-    }
-
-    /// Puts the contest's requests on the agenda, the best first, and says whether there are any.
-    #[inline(always)]
-    fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
-        let standing = &mut self.contests[contest];
-        self.agenda.requests.clear();
-        standing.held_back.clear();
-        if !standing.asking.is_empty() {
-            self.list_stalled(contest);
-        }
-        for group in 0..self.contests[contest].groups() {
-            for station in self.contests[contest].eager_in(group) {
-                self.list_requests_of(station)?;
-            }
-        }
-        let requests = &mut self.agenda.requests;
-        if !requests.is_sorted_by_key(Request::rank) {
-            requests.sort_by_key(Request::rank);
-        }
-        Ok(!requests.is_empty())
-    }
-
-    #[inline(always)]
-    fn list_requests_of(&mut self, station: ElementId) -> Outcome {
-        let node = &mut self.nodes[station];
-        if node.keeps_queue_order
-            && !node.is_fed
-            && let Some(&server) = node.idle.front()
-        {
-            if let Some(entry) = node.queue.first(0, &self.entities) {
-                let start = Start::from_queue(station, server, entry, &self.entities);
-                self.agenda.requests.push(self.request_for(start));
-            }
-        } else if self.list_starts(station)? {
-            self.rank_starts();
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn list_stalled(&mut self, contest: u32) {
-        let requests = &mut self.agenda.requests;
-        for Ask { priority, since, turn, effort } in
-            self.contests[contest].asking.heads().map(|head| head.ask)
-        {
-            requests.push(Request { priority, since, ticket: turn, asker: Asker::Effort(effort) });
-        }
-        // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
-        requests.sort_unstable_by_key(|request| request.ticket);
-        requests.iter_mut().for_each(|request| request.ticket = 0);
-    }
-
-    #[inline(always)]
-    fn request_for(&self, start: Start) -> Request {
-        let (priority, since, ticket) = match start.from {
-            Waiter::Queue(entry) => (entry.priority, entry.joined, entry.number),
-            Waiter::Source(_) => (
-                ordered(self.entities.priority.get(start.entity)),
-                u64::MAX,
-                self.units[start.server].ticket,
-            ),
-        };
-        Request { priority, since, ticket, asker: Asker::Start(start) }
-    }
-
-    /// Makes requests of one station's starts.
-    #[inline(always)]
-    fn rank_starts(&mut self) {
-        let mut before = (0, 0, 0);
-        for index in 0..self.agenda.starts.len() {
-            let mut request = self.request_for(self.agenda.starts[index]);
-            // Whoever the station's order puts later may not overtake by having waited longer.
-            if (request.priority, request.since) <= (before.0, before.1) {
-                (_, request.since, request.ticket) = before;
-            }
-            before = request.rank();
-            self.agenda.requests.push(request);
         }
     }
 
@@ -286,7 +183,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The free units and those that it could pre-empt, of which it counts no more than are `enough`.
     #[inline(always)]
     fn within_reach(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
-        let victims = self.victims_at(resource, reach.priority);
+        let victims = self.users_to_preempt(resource, reach.priority);
         let others = victims.filter(|victim| victim.2 != EffortId::Job(reach.displaces));
         let free = self.free_for(reach, resource);
         free + others.take(enough.saturating_sub(free) as usize).count() as u32
@@ -332,7 +229,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             let wanted: u32 = alike.map(|other| other.units).sum();
             let is_short = (self.nodes[resource].idle.len() as u32) < wanted;
             let (.., victim) =
-                is_short.then(|| self.victims_at(resource, reach.priority).max())??;
+                is_short.then(|| self.users_to_preempt(resource, reach.priority).max())??;
             Some((resource, victim))
         })
     }

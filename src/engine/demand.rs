@@ -66,8 +66,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.task_openings(visit)
         } else {
             let priority = ordered(self.entities.priority.get(entity));
-            let worse =
-                self.victims(id, priority).filter(|victim| victim.0 > priority).count() as u32;
+            let worse = self.servers_to_preempt(id, priority).count() as u32;
             (node.idle.len() as u32).saturating_sub(node.queue.displaced) + worse
         };
         node.queue.waiting < node.places + servers

@@ -83,8 +83,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    /// The units that an effort has borrowed. Changing those takes no accounting for its own unit's time.
     #[inline(always)]
-    pub(super) fn borrowed(&mut self, id: EffortId) -> &mut Vec<UnitId> {
+    pub(super) fn loans(&mut self, id: EffortId) -> &mut Vec<UnitId> {
         match id {
             EffortId::Job(unit) => &mut self.units[unit].job.effort.borrowed,
             EffortId::Repair(unit) => &mut self.wear_mut(unit).repair.borrowed,
@@ -103,14 +104,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn run_job(&mut self, id: UnitId, activity: Activity, left: f64) -> &mut Unit<'m> {
         let (now, grid, unit) = (self.now, self.grid, &mut self.units[id]);
-        self.calendar.set_for(
-            if PLAIN { unit.element } else { id },
-            unit.slot,
-            grid.add(now, left),
-        );
+        self.calendar.set_for(Self::owner_of(id, unit), unit.slot, grid.add(now, left));
         let fails_at = unit.run(activity, left, now, grid);
         self.expect_wear(id, fails_at);
-        let (ticket, unit) = (self.ticket(), &mut self.units[id]);
+        let (ticket, unit) = (self.tickets.issue(), &mut self.units[id]);
         unit.ticket = ticket;
         unit
     }
@@ -121,8 +118,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let unit = &mut self.units[id];
         unit.account(self.now, &mut self.observer);
         if unit.stop(is_finished, self.now, self.grid) {
-            self.tickets += 1;
-            self.agenda.ring(self.tickets, Alarm::Inspect(id));
+            self.agenda.ring(self.tickets.issue(), Alarm::Inspect(id));
         }
         unit
     }
@@ -267,8 +263,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if !unit.is_just_idle_when_empty(node.shifts.as_deref()) {
             return self.tidy_up(id);
         }
-        self.tickets += 1;
-        node.list_as_idle(id, unit, self.tickets, self.now);
+        node.list_as_idle(id, unit, self.tickets.issue(), self.now);
         self.wake(element);
         self.call(element);
     }
@@ -286,7 +281,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn list_as_idle(&mut self, id: UnitId) {
-        let ticket = self.ticket();
+        let ticket = self.tickets.issue();
         let unit = &mut self.units[id];
         self.nodes[unit.element].list_as_idle(id, unit, ticket, self.now);
     }

@@ -337,7 +337,7 @@ impl Entities {
         self[id].move_on();
     }
 
-    /// Takes away the entities that `id` carries or has waiting for it. They come in the order they came.
+    /// Takes away the entities that `id` carries or has waiting for it, the earliest first.
     pub fn take_members(&mut self, id: EntityId) -> Members {
         let (mut first, mut rest) =
             (NONE, std::mem::replace(&mut self.kin.get_mut(id).first_member, NONE));
@@ -367,7 +367,7 @@ impl Entities {
 
     #[inline(always)]
     pub fn attributes(&self, id: EntityId) -> &[f64] {
-        // Nothing is left to check for an observer that does not read them.
+        // A lookup that cannot fail costs nothing where the observer ignores it.
         self.attributes.get(self.row(id)).unwrap_or_default()
     }
 

@@ -2,7 +2,7 @@
 
 use super::agenda::{Alarm, End, Keyed, Step};
 use super::calendar::Next;
-use super::unit::UnitId;
+use super::unit::{Unit, UnitId};
 use super::{Engine, NONE, Observer, Outcome};
 use crate::model::ElementId;
 
@@ -28,9 +28,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             } else if self.watchdog.is_at_ease() {
                 self.now = if next.time > self.horizon() { next.time } else { self.now };
                 if !PLAIN && next.is_alone {
-                    self.run_lone_round(next)?
+                    self.run_lone_round(next)?;
                 } else {
-                    self.collect(next)
+                    // Even an alarm that was called off makes an instant.
+                    self.collect(next);
+                    self.collect_all_due();
                 }
             } else if !self.look_around(watch)? {
                 return Ok(false);
@@ -60,7 +62,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         }
     }
 
-    /// A slot's owner is its unit, or in a plain model, where each unit has a slot in turn, its station.
+    /// What a server's slot names besides. A plain model's units have theirs in turn, so there it can be the station.
+    #[inline(always)]
+    pub(super) fn owner_of(id: UnitId, unit: &Unit) -> u32 {
+        if PLAIN { unit.element } else { id }
+    }
+
     #[inline(always)]
     pub(super) fn unit_of(&self, due: Next) -> Option<UnitId> {
         due.slot.checked_sub(self.first_unit_slot).map(|nth| if PLAIN { nth } else { due.owner })
@@ -68,20 +75,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Puts what is due in a slot on the agenda.
     #[inline(never)]
-    pub(super) fn collect(&mut self, due: Next) {
-        let (slot, mut next) = (due.slot, f64::INFINITY);
+    fn collect(&mut self, due: Next) {
+        let slot = due.slot;
         if let Some(unit) = self.unit_of(due) {
             self.agenda.mark(Step::Ends).ends.push(Keyed(self.units[unit].ticket, End::Work(unit)));
         } else if slot == self.delay_slot {
-            while self.delays.next_time() <= self.horizon()
-                && let Some(timer) = self.delays.pop(|entity| self.entities.fetch(entity))
-            {
-                self.agenda
-                    .mark(Step::Ends)
-                    .ends
-                    .push(Keyed(timer.ticket, End::Delay(timer.entity)));
-            }
-            next = self.delays.next_time();
+            return self.collect_delays();
         } else if slot == self.alarm_slot {
             while let Some((ticket, alarm)) = self.alarms.pop_due(self.horizon()) {
                 if still_stands(alarm, &self.units, &self.entities) {
@@ -92,7 +91,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         } else {
             self.prompt_source(slot);
         }
-        self.calendar.set(slot, next);
+        self.calendar.clear(slot);
     }
 
     /// A source sets or clears its own slot.
@@ -203,8 +202,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// An alarm for the present round.
     pub(super) fn ring(&mut self, alarm: Alarm) {
-        let ticket = self.ticket();
-        self.agenda.ring(ticket, alarm);
+        self.agenda.ring(self.tickets.issue(), alarm);
     }
 
     #[inline(never)]
@@ -213,7 +211,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             return self.ring(alarm);
         }
         if time <= self.model.run.until.unwrap_or(f64::MAX) {
-            let ticket = self.ticket();
+            let ticket = self.tickets.issue();
             self.alarms.push(time, ticket, alarm);
             self.alarms.sweep(|alarm| still_stands(alarm, &self.units, &self.entities));
             let next = self.alarms.next_time();
@@ -225,11 +223,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 }
 
 #[inline(always)]
-fn still_stands(
-    alarm: Alarm,
-    units: &super::Table<super::Unit>,
-    entities: &super::Entities,
-) -> bool {
+fn still_stands(alarm: Alarm, units: &super::Table<Unit>, entities: &super::Entities) -> bool {
     let wear = |unit: u32| units[unit].wear.as_deref();
     match alarm {
         Alarm::Worn { unit, stint } => units[unit].job.effort.stint == stint,

@@ -20,11 +20,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                     self.entities.held.set(entity, id);
                     User::Holder { entity, next }
                 } else {
-                    self.borrowed(effort).push(id);
+                    self.loans(effort).push(id);
                     User::Effort(effort)
                 };
                 self.run_unit(id, Activity::Work, f64::INFINITY);
-                let (ticket, unit) = (self.ticket(), &mut self.units[id]);
+                let (ticket, unit) = (self.tickets.issue(), &mut self.units[id]);
                 (unit.ticket, unit.user) = (ticket, user);
                 self.note(Happening::Taken, entity, resource, id);
             }
@@ -46,7 +46,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         for index in 0..count {
             self.take_back(self.effort(effort).borrowed[index], from, is_finished);
         }
-        self.borrowed(effort).clear();
+        self.loans(effort).clear();
     }
 
     /// A task has finished, and keeps its units until its entity leaves.

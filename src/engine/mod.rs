@@ -15,6 +15,7 @@ mod column;
 mod contest;
 mod conveyor;
 mod deadlock;
+mod delay;
 mod demand;
 mod draws;
 mod effort;
@@ -37,6 +38,7 @@ mod plain_work;
 mod preemption;
 mod queue;
 mod ranked;
+mod requests;
 mod ring;
 mod routing;
 mod schedule;
@@ -61,7 +63,7 @@ use std::collections::BTreeMap;
 
 use crate::grid::Grid;
 use crate::model::{Batch, ElementId, Kind, Model, Routing};
-use agenda::{Agenda, Alarms};
+use agenda::{Agenda, Alarms, Tickets};
 use calendar::Calendar;
 use draws::Draws;
 use entity::{Entities, EntityId};
@@ -90,14 +92,15 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     now: f64,
     /// The last instant, while the run is paused at a later time.
     paused_after: Option<f64>,
+    /// The last run came to its end, and so left nothing on the agenda.
     has_ended: bool,
-    /// Numbers whatever is scheduled, blocked or left idle, so that ties go to the earlier.
-    tickets: u64,
+    tickets: Tickets,
     calendar: Calendar,
-    /// The calendar's slots are the sources', then these two if the model needs them, then the units'.
+    /// The calendar's slots are the sources', then these two if the model needs them, then the servers'.
     delay_slot: u32,
     alarm_slot: u32,
     first_unit_slot: u32,
+    /// For the next server that is added.
     next_slot: u32,
     delays: Timers,
     alarms: Alarms,
@@ -147,7 +150,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             now: 0.0,
             paused_after: None,
             has_ended: false,
-            tickets: 0,
+            tickets: Tickets::default(),
             calendar: Calendar::new(first_unit_slot),
             delay_slot: if has_delays { sources } else { NONE },
             alarm_slot: if has_alarms { first_unit_slot - 1 } else { NONE },
@@ -178,7 +181,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             // A run that failed may have stopped within an instant.
             self.agenda = Agenda::default();
         }
-        (self.replication, self.now, self.paused_after, self.tickets) = (replication, 0.0, None, 0);
+        (self.replication, self.now, self.paused_after) = (replication, 0.0, None);
+        self.tickets = Tickets::default();
         (self.open_sources, self.watchdog) = (self.sources.len(), Watchdog::default());
         self.calendar.clear_all();
         self.next_slot = self.first_unit_slot;
@@ -240,12 +244,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         self.observer.observe(self.now, Event::Ended);
         self.has_ended = true;
-    }
-
-    #[inline(always)]
-    fn ticket(&mut self) -> u64 {
-        self.tickets += 1;
-        self.tickets
     }
 
     #[inline(always)]

@@ -25,13 +25,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             stamp: self.entities.stamp(entity),
             unit,
             targets,
-            ticket: self.ticket(),
+            ticket: self.tickets.issue(),
             since: self.now,
         }
     }
 
     pub(super) fn offer(&mut self, entity: EntityId, unit: UnitId, routing: &'m Routing) {
-        let ticket = self.ticket();
+        let ticket = self.tickets.issue();
         self.agenda
             .mark(Step::Moves)
             .offers
@@ -220,18 +220,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Kind::Assemble(assembly) => self.add_part(entity, element, assembly),
             _ => unreachable!("loading refuses a source or a resource as a destination"),
         }
-    }
-
-    #[inline(never)]
-    pub(super) fn delay(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        let upcoming = self.nodes[element].time.take(&mut self.draws);
-        let time = upcoming.map_or_else(|| self.time_of_visit(entity), Ok)?;
-        let (due, ticket) = (self.grid.add(self.now, time), self.ticket());
-        if due < self.calendar.time_of(self.delay_slot) {
-            self.calendar.set(self.delay_slot, due);
-        }
-        self.delays.push(due, ticket, entity);
-        Ok(())
     }
 
     /// Takes an entity out of the model.

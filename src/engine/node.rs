@@ -34,15 +34,14 @@ pub struct Node<'m> {
     pub makes_way: bool,
     /// As [`Station::keeps_queue_order`].
     pub keeps_queue_order: bool,
-    /// It keeps its queue's order, waits for an idle server and needs no resources, so a
-    /// [lone event](super::lone) can start its work directly.
-    pub is_orderly: bool,
-    /// One who finds it idle can start directly, given what it needs.
-    pub takes_walkers: bool,
     /// Within a priority, each goes alone and in order of arrival.
-    pub is_first_come: bool,
-    /// A change here that gives it nothing to start cannot change what its contest grants.
-    pub calls_only_for_work: bool,
+    pub needs_no_rank: bool,
+    /// In a [lone round](super::lone), one who finds a server idle can start without queueing.
+    pub starts_directly: bool,
+    /// In a lone round, a server can take its next job without becoming idle.
+    pub goes_on_directly: bool,
+    /// It is in a plain model, and sends entities on by fixed shares alone.
+    pub foresees_targets: bool,
     /// It is on the agenda to choose work.
     pub is_called: bool,
     pub inside: u32,
@@ -53,7 +52,7 @@ pub struct Node<'m> {
     /// The units that are empty, up and on shift, the longest idle first.
     pub idle: Ring<UnitId>,
     pub time: Upcoming,
-    /// Where the next leavers will go, the first last. Empty unless that is by chance alone.
+    /// Where the next leavers will go, the first last, if it foresees that.
     pub upcoming_targets: Vec<VisitId>,
     pub queue: Queue,
     pub shifts: Option<Box<Shifts<'m>>>,
@@ -110,63 +109,50 @@ impl Node<'_> {
     pub fn new(model: &Model, id: ElementId, gates: &mut usize) -> Self {
         let element = model.element(id);
         let (kind, station) = (&element.kind, element.kind.station());
-        let makes_way =
-            station.is_some_and(|station| station.is_task || station.staffing.preempt.is_some());
+        let preempts = kind.staffing().is_some_and(|staffing| staffing.preempt.is_some());
         let contest = element.contest.filter(|_| station.is_none_or(|station| station.competes));
-        let serves_in_order = station.is_some_and(Station::keeps_queue_order) && !makes_way;
+        let rivals = contest.map_or(&[][..], |contest| &model.contests[contest as usize].stations);
+        let keeps_queue_order = station.is_some_and(Station::keeps_queue_order);
+        let is_direct = model.allows_short_cuts && keeps_queue_order && !preempts;
         let bins = match kind {
             Kind::Assemble(assembly) => Some(Box::new(Bins::new(assembly, *gates))),
             _ => None,
         };
         *gates = bins.as_ref().map_or(*gates, |bins| bins.gates().end);
         Self {
-            contest: contest.unwrap_or(NONE),
-            rival: contest.map_or(0, |contest| {
-                model.contests[contest as usize].stations.partition_point(|&other| other < id)
-                    as u32
-            }),
-            preempts: kind.staffing().is_some_and(|staffing| staffing.preempt.is_some()),
-            keeps_queue_order: station.is_some_and(Station::keeps_queue_order),
-            calls_only_for_work: model.allows_short_cuts
-                && contest
-                    .map(|contest| &model.contests[contest as usize])
-                    .is_some_and(|contest| contest.is_steady && contest.limited_tasks.is_empty()),
-            shortage: Shortage::default(),
-            worst_priority: 0,
-            is_fed: !element.feeders.is_empty(),
-            makes_way,
-            can_be_full: kind.can_be_full(),
-            is_task: kind.is_task(),
-            is_orderly: serves_in_order && contest.is_none() && model.allows_short_cuts,
-            takes_walkers: model.allows_short_cuts
-                && station.is_some_and(|station| {
-                    station.keeps_queue_order()
-                        && station.staffing.preempt.is_none()
-                        && (!station.is_task || contest.is_some())
-                }),
-            is_first_come: station.is_some_and(|station| {
-                matches!(station.order, Order::Fifo) && station.batch.is_none()
-            }),
             role: match kind {
                 Kind::Station(_) => Role::Station,
                 Kind::Sink => Role::Sink,
                 _ => Role::Other,
             },
-            time: Upcoming::new(model.visit(id).time.as_ref(), model),
-            upcoming_targets: Vec::new(),
             is_measured: !element.measures.is_empty(),
             may_be_awaited: false,
-            inside: 0,
-            places: kind.station().map_or(UNLIMITED, |station| station.queue),
-            idle: Ring::default(),
-            queue: Queue::new(
-                kind.station()
-                    .map_or(usize::from(kind.batch().is_some()), |station| station.lanes.len()),
-                kind.batch(),
-            ),
-            units: Vec::new(),
+            is_fed: !element.feeders.is_empty(),
+            is_task: kind.is_task(),
+            can_be_full: kind.can_be_full(),
+            preempts,
+            makes_way: kind.is_task() || station.is_some() && preempts,
+            keeps_queue_order,
+            needs_no_rank: station.is_some_and(|station| {
+                matches!(station.order, Order::Fifo) && station.batch.is_none()
+            }),
+            // A task gets further units only when it chooses work, or when its contest is settled.
+            starts_directly: is_direct && (!kind.is_task() || contest.is_some()),
+            goes_on_directly: is_direct && !kind.is_task() && contest.is_none(),
+            foresees_targets: model.is_plain && model.visit(id).to.is_by_fixed_shares(),
             is_called: false,
+            inside: 0,
+            places: station.map_or(UNLIMITED, |station| station.queue),
+            contest: contest.unwrap_or(NONE),
+            idle: Ring::default(),
+            time: Upcoming::new(model.visit(id).time.as_ref(), model),
+            upcoming_targets: Vec::new(),
+            queue: Queue::new(station.map_or(1, |station| station.lanes.len()), kind.batch()),
             shifts: None,
+            rival: rivals.partition_point(|&other| other < id) as u32,
+            shortage: Shortage::default(),
+            worst_priority: 0,
+            units: Vec::new(),
             belt: matches!(kind, Kind::Conveyor(_)).then(Box::default),
             bins,
         }
@@ -179,7 +165,8 @@ impl Node<'_> {
         self.idle.clear();
         self.queue.clear();
         self.units.clear();
-        (self.shifts, self.shortage) = (None, Shortage::default());
+        (self.shifts, self.shortage, self.worst_priority) = (None, Shortage::default(), 0);
+        self.upcoming_targets.clear();
         self.belt.iter_mut().for_each(|belt| belt.clear());
         self.bins.iter_mut().for_each(|bins| bins.clear());
     }

@@ -96,7 +96,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     #[inline(never)]
     fn end_lone_delay(&mut self) -> Outcome {
-        let Some(entity) = self.take_lone_timer(self.calendar.next()) else { return Ok(()) };
+        let Some(entity) = self.take_lone_timer() else { return Ok(()) };
         let delay = self.entities[entity].visit;
         let has_gone = self.send_on_at_once(entity, delay, NONE)?;
         self.node(delay).inside -= u32::from(has_gone);

@@ -97,9 +97,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         observer.observe(now, Event::Left { entity, element, how: Leaving::Passed });
         drop(observer);
         // This comes early, so that the next event is known by the time the processor gets to it.
-        self.tickets += 1;
         let Some((entry, time)) =
-            self.nodes[element].hand_over(unit, self.tickets, &mut self.draws)
+            self.nodes[element].hand_over(unit, self.tickets.issue(), &mut self.draws)
         else {
             self.calendar.clear(self.first_unit_slot + server);
             self.bring_to::<SMOOTH>(target, id, now)?;
@@ -109,7 +108,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.schedule(time, entry.stamp.entity, element, server, Some(entry.joined()), now)?;
         if self.bring_to::<SMOOTH>(target, id, now)? == Reception::Begins {
             // The leaver's work began before this server's next.
-            self.units[server].ticket = self.ticket();
+            self.units[server].ticket = self.tickets.issue();
         }
         self.go_on::<true, SMOOTH>(Some(next), server, element, now)
     }
@@ -136,7 +135,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a server whose entity has gone.
     #[inline(always)]
     fn take_next<const IS_FIRST: bool>(&mut self, server: UnitId, station: ElementId) -> Outcome {
-        let (ticket, unit) = (self.ticket(), &mut self.units[server]);
+        let (ticket, unit) = (self.tickets.issue(), &mut self.units[server]);
         let next = match self.nodes[station].hand_over(unit, ticket, &mut self.draws) {
             Some((entry, time)) => Some(self.schedule(
                 time,
@@ -236,7 +235,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     ) -> Outcome {
         let time = self.nodes[element].time.take(&mut self.draws);
         let work = self.schedule(time, id, element, server, joined, now)?;
-        let (ticket, unit) = (self.ticket(), &mut self.units[server]);
+        let (ticket, unit) = (self.tickets.issue(), &mut self.units[server]);
         (unit.job.entity, unit.ticket) = (id, ticket);
         self.begin_plainly::<false, SMOOTH>(work, element, server, now);
         Ok(())

@@ -30,7 +30,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// The user of each unit that a priority could take. The greatest is the worst that started last.
     #[inline(always)]
-    pub(super) fn victims_at(
+    pub(super) fn users_to_preempt(
         &self,
         resource: ElementId,
         priority: u64,
@@ -47,29 +47,28 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         })
     }
 
-    /// The servers that could be pre-empted, unless none can be by this priority. The greatest has
-    /// the worst priority and started last.
-    pub(super) fn victims(
+    /// The servers that a priority could take. The greatest has the worst priority and started last.
+    pub(super) fn servers_to_preempt(
         &self,
         id: ElementId,
         priority: u64,
     ) -> impl Iterator<Item = (u64, u64, UnitId)> {
-        let units = self.open_to_preemption(id, priority);
-        let units = units
-            .iter()
-            .map(|&id| (id, &self.units[id]))
-            .filter(|(_, unit)| unit.has_unfinished_work() && unit.is_available());
-        units.map(|(id, unit)| (ordered(unit.job.effort.priority), unit.ticket, id))
+        let units = self.open_to_preemption(id, priority).iter().map(|&id| (id, &self.units[id]));
+        units
+            .filter(|(_, unit)| unit.has_unfinished_work() && unit.is_available())
+            .map(|(id, unit)| (ordered(unit.job.effort.priority), unit.ticket, id))
+            .filter(move |&(theirs, ..)| theirs > priority)
     }
 
-    /// The server that a station would take for the first in its queue, if that is the better.
-    pub(super) fn first_victim_at(&mut self, id: ElementId) -> Option<UnitId> {
+    /// The server that a station would pre-empt, unless it is plain that none who waits could.
+    pub(super) fn server_to_preempt(&mut self, id: ElementId) -> Option<UnitId> {
+        const BEST_OF_ALL: u64 = 0;
         let node = &mut self.nodes[id];
         let best = match node.keeps_queue_order {
             true => node.queue.first(0, &self.entities)?.priority,
-            false => 0,
+            false => BEST_OF_ALL,
         };
-        self.victims(id, best).max().map(|(.., unit)| unit)
+        self.servers_to_preempt(id, best).max().map(|(.., unit)| unit)
     }
 
     /// Puts a server's job back at the head of the queue.

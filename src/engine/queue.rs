@@ -113,6 +113,14 @@ impl Line {
     }
 }
 
+#[derive(PartialEq)]
+enum Ranks {
+    Stale,
+    /// Those of all who wait are as a server sees them that is set up for this family.
+    For(Option<f64>),
+}
+
+/// The fields that every visit reads come first.
 #[repr(C)]
 pub struct Queue {
     /// Those who wait for their first service.
@@ -124,8 +132,7 @@ pub struct Queue {
     other_lanes: Box<[Line]>,
     /// Where entities go in batches, they wait here, and only the displaced in `lanes`.
     pub groups: Option<Box<Groups>>,
-    /// The ranks of all who wait are those for a server with this family.
-    pub ranked_for: Option<Option<f64>>,
+    ranks: Ranks,
 }
 
 impl Queue {
@@ -133,7 +140,7 @@ impl Queue {
         Self {
             waiting: 0,
             displaced: 0,
-            ranked_for: None,
+            ranks: Ranks::Stale,
             first_lane: Line::default(),
             other_lanes: (1..lanes).map(|_| Line::default()).collect(),
             groups: batch.map(|batch| Groups::new(batch, lanes).into()),
@@ -141,7 +148,7 @@ impl Queue {
     }
 
     pub fn clear(&mut self) {
-        (self.waiting, self.displaced) = (0, 0);
+        (self.waiting, self.displaced, self.ranks) = (0, 0, Ranks::Stale);
         self.first_lane.clear();
         self.other_lanes.iter_mut().for_each(Line::clear);
         self.groups.iter_mut().for_each(|groups| groups.clear());
@@ -165,7 +172,7 @@ impl Queue {
     #[inline(always)]
     pub fn push(&mut self, lane: u32, entry: Entry, entities: &Entities) {
         *self.count_of(entry) += 1;
-        self.ranked_for = None;
+        self.ranks = Ranks::Stale;
         match &mut self.groups {
             Some(groups) if entry.rank != DISPLACED => groups.add(entry, entities),
             _ => self.lane(lane).push(entry),
@@ -229,7 +236,13 @@ impl Queue {
             .flat_map(|line| line.iter(entities))
     }
 
-    pub fn rerank(&mut self, entities: &Entities) {
+    pub fn is_ranked_for(&self, family: Option<f64>) -> bool {
+        self.ranks == Ranks::For(family)
+    }
+
+    /// Takes the ranks for a server with this family from the entities' `waiting` records.
+    pub fn rerank(&mut self, family: Option<f64>, entities: &Entities) {
+        self.ranks = Ranks::For(family);
         match &mut self.groups {
             Some(groups) => groups.rerank(entities),
             None => self

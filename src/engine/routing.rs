@@ -39,14 +39,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// In a large model, waiting for the memory that each choice reads would be much of an event's cost.
     #[inline(never)]
     pub(super) fn foresee_targets(&mut self, id: ElementId) {
-        if let Routing::Choice(choice) = &self.model.visit(id).to
-            && PLAIN
+        let node = &mut self.nodes[id];
+        if node.foresees_targets
+            && let Routing::Choice(choice) = &self.model.visit(id).to
             && let Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) =
                 &choice.selector
-            && let targets = &mut self.nodes[id].upcoming_targets
-            && (targets.capacity() > 0
-                || choice.options.iter().all(|option| matches!(option, Routing::To(_))))
         {
+            let targets = &mut node.upcoming_targets;
             targets.resize(TARGETS_AHEAD, NONE);
             for target in targets.iter_mut().rev() {
                 if let Routing::To(chosen) = choice.options[weights.pick(self.draws.next(*draw))] {

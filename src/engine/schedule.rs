@@ -28,7 +28,7 @@ pub struct Blocks {
 
 impl Blocks {
     pub fn clear(&mut self) {
-        (self.begun, self.rate, self.has_just_begun) = (0, 0.0, false);
+        (self.begun, self.edge, self.rate, self.has_just_begun) = (0, 0.0, 0.0, false);
         self.planned.clear();
         self.fresh.clear();
     }

@@ -3,7 +3,8 @@
 use std::num::NonZero;
 
 use super::asking::Asking;
-use super::contest::Request;
+use super::requests::Request;
+use super::{Node, Role};
 use crate::model::{Claim, Contest, ElementId, Model};
 
 pub struct Standing<'m> {
@@ -17,7 +18,8 @@ pub struct Standing<'m> {
     /// A bit for each station that may be able to start work, so that the others cost nothing.
     eager: Box<[u64]>,
     eager_stations: u32,
-    may_rest: bool,
+    /// A change can matter only to those who ask, since no task's room depends on it.
+    may_be_quiet: bool,
 }
 
 impl<'m> Standing<'m> {
@@ -31,7 +33,7 @@ impl<'m> Standing<'m> {
 
             eager: vec![0; contest.stations.len().div_ceil(64)].into(),
             eager_stations: 0,
-            may_rest: model.allows_short_cuts && contest.limited_tasks.is_empty(),
+            may_be_quiet: model.allows_short_cuts && contest.limited_tasks.is_empty(),
         }
     }
 
@@ -42,10 +44,23 @@ impl<'m> Standing<'m> {
         (0..self.contest.stations.len() as u32).for_each(|rival| self.set_eager(rival, true));
     }
 
+    /// Takes note of a change at a station or a resource, and says whether the requests need another look.
+    #[inline(always)]
+    pub fn is_stirred_by(&mut self, node: &Node) -> bool {
+        if node.role != Role::Station {
+            return !self.is_quiet();
+        }
+        if node.could_start() || !(self.may_be_quiet && self.contest.has_stable_requests) {
+            self.set_eager(node.rival, true);
+        }
+        // One that has just lost its work may have been holding others back.
+        self.is_eager(node.rival)
+    }
+
     /// Nobody asks for anything, or is waiting to hear of a freed unit.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
-        self.eager_stations == 0 && !self.was_short && self.asking.is_empty() && self.may_rest
+        self.eager_stations == 0 && !self.was_short && self.asking.is_empty() && self.may_be_quiet
     }
 
     #[inline(always)]
@@ -63,7 +78,7 @@ impl<'m> Standing<'m> {
     }
 
     #[inline(always)]
-    pub fn is_eager(&self, rival: u32) -> bool {
+    fn is_eager(&self, rival: u32) -> bool {
         self.eager[rival as usize / 64] >> (rival % 64) & 1 == 1
     }
 

@@ -33,6 +33,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// Starts one entity, which is out of the queue that it joined at `joined`, on a server.
+    /// The agenda has the claims for its `needs`.
     #[inline(always)]
     pub(super) fn serve(
         &mut self,

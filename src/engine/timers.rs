@@ -10,9 +10,17 @@ const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
 /// So few need no buckets.
-const FEW: usize = 16;
+const MOST_UNFILED: usize = 32;
+/// So few are sorted by comparing each with each.
+const MOST_COUNTED: usize = 8;
 /// So many are sorted within the processor's cache.
 const MOST_SORTED: usize = 4096;
+/// More in one bin would take too long to put in order.
+const MOST_IN_A_BIN: u16 = 16;
+/// Large buckets are used in turn, so keeping all their room would multiply the memory.
+const MOST_ROOM_KEPT: usize = 256;
+/// By so many timers, fetching an entity is ahead of its use.
+const FORESIGHT: usize = 16;
 const NEVER: u64 = f64::INFINITY.to_bits();
 
 #[derive(Clone, Copy)]
@@ -54,7 +62,7 @@ impl Timers {
     #[inline]
     pub fn push(&mut self, time: f64, ticket: u64, entity: EntityId) {
         let timer = Timer { time: time.to_bits().max(self.base), ticket, entity };
-        if self.levels == 0 && self.soon.len() < 2 * FEW {
+        if self.levels == 0 && self.soon.len() < MOST_UNFILED {
             let later = self.soon.iter().filter(|other| other.time > timer.time).count();
             return self.soon.insert(later, timer);
         }
@@ -86,7 +94,7 @@ impl Timers {
         while self.soonest_filed < self.soonest_sorted() {
             self.open_first_bucket()?;
         }
-        if let Some(later) = self.soon.get(self.soon.len().wrapping_sub(FEW)) {
+        if let Some(later) = self.soon.get(self.soon.len().wrapping_sub(FORESIGHT)) {
             foresee(later.entity);
         }
         self.soon.pop()
@@ -134,22 +142,21 @@ impl Timers {
             .first_bucket()
             .and_then(|(level, digit)| Some(self.buckets[level].as_ref()?[digit].soonest))
             .unwrap_or(NEVER);
-        // Large buckets are used in turn, so keeping all their room would multiply the memory.
-        if timers.capacity() <= 16 * FEW {
+        if timers.capacity() <= MOST_ROOM_KEPT {
             timers.clear();
             self.buckets[level].as_mut()?[digit].timers = timers;
         }
         Some(())
     }
 
-    /// Sorts a bucket, with those sorted earlier that it overlaps, unless they are too many or lie too unevenly.
+    /// Adds to a bucket those sorted earlier that it overlaps, and sorts it unless it is too large or uneven.
     #[inline(always)]
     fn sort_into_soon(&mut self, timers: &mut Vec<Timer>) -> bool {
         let latest = timers.iter().fold(0, |latest, timer| timer.time.max(latest));
         timers.extend(std::iter::from_fn(|| self.soon.pop_if(|timer| timer.time < latest)));
         match timers[..] {
             [only] => self.soon.push(only),
-            _ if timers.len() <= FEW / 2 => sort_by_counting(timers, &mut self.soon),
+            _ if timers.len() <= MOST_COUNTED => sort_by_counting(timers, &mut self.soon),
             _ if timers.len() > MOST_SORTED => return false,
             _ => return sort_by_bins(timers, (self.base, latest), &mut self.bins, &mut self.soon),
         }
@@ -187,7 +194,7 @@ fn sort_by_bins(
     bins.resize(bin_of(soonest) + 1, 0);
     let bins = &mut bins[..];
     timers.iter().for_each(|timer| bins[bin_of(timer.time)] += 1);
-    if bins.iter().fold(0, |most, &count| count.max(most)) > FEW as u16 {
+    if bins.iter().fold(0, |most, &count| count.max(most)) > MOST_IN_A_BIN {
         return false;
     }
     bins.iter_mut().fold(0, |before, bin| before + std::mem::replace(bin, before));

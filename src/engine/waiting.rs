@@ -30,7 +30,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn take_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
         self.entities.waiting.reset(entity);
-        if PLAIN || self.node(visit.element).is_first_come && visit.patience.is_none() {
+        if PLAIN || self.node(visit.element).needs_no_rank && visit.patience.is_none() {
             Ok(0.0)
         } else {
             self.work_out_place(entity, visit)
@@ -179,11 +179,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         server: UnitId,
     ) -> Outcome {
         let Order::By { rank, at_each_choice: true, .. } = &station.order else { return Ok(()) };
-        if station.is_steady && self.model.allows_short_cuts {
-            let family = Some(self.units[server].set_up_for());
-            if std::mem::replace(&mut self.node(element).queue.ranked_for, family) == family {
-                return Ok(());
-            }
+        let family = self.units[server].set_up_for();
+        let may_keep_ranks = station.has_stable_choice && self.model.allows_short_cuts;
+        if may_keep_ranks && self.node(element).queue.is_ranked_for(family) {
+            return Ok(());
         }
         let mut entries = std::mem::take(&mut self.agenda.batch);
         let queue = self.nodes[element].queue.iter(&self.entities);
@@ -193,7 +192,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 self.rank(rank, entity, element, server)?;
         }
         self.agenda.batch = entries;
-        self.nodes[element].queue.rerank(&self.entities);
+        self.nodes[element].queue.rerank(family, &self.entities);
         Ok(())
     }
 

@@ -155,7 +155,7 @@ impl Expr {
     }
 
     /// Whether it stays the same for an entity for as long as that waits.
-    pub fn is_steady(&self) -> bool {
+    pub fn is_fixed_while_waiting(&self) -> bool {
         let changes =
             |variable| matches!(variable, Variable::Now | Variable::Age | Variable::State(..));
         !self.reads(changes)

@@ -57,7 +57,7 @@ impl<'a> Compiler<'a> {
             lanes: Vec::new(),
             is_task,
             competes: false,
-            is_steady: false,
+            has_stable_choice: false,
         }
     }
 

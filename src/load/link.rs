@@ -28,17 +28,11 @@ pub fn link(model: &mut Model, reads_state: bool) {
     for claim in model.visits.iter().flat_map(|visit| &visit.release) {
         model.elements[claim.resource as usize].is_released = true;
     }
-    for visit in &mut model.visits {
-        visit.resources = resources_in(visit.requests().flatten());
-        if let Some(setup) = &visit.setup {
-            let held = visit.needs.iter().filter(|need| need.is_held);
-            visit.needs_with_setup = held.chain(&setup.needs).cloned().collect();
-        }
-    }
+    model.visits.iter_mut().for_each(sum_up_needs);
     model.allows_short_cuts = !reads_state && model.streams.iter().all(|stream| !stream.is_shared);
     assign_lanes(model);
     find_contests(model);
-    find_steady(model);
+    find_stable(model);
     model.is_plain = model.allows_short_cuts && is_plain(model);
     let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
     let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
@@ -55,6 +49,14 @@ pub fn link(model: &mut Model, reads_state: bool) {
         || gathers
         || fails_for_crew
         || blocks && (!model.contests.is_empty() || has_loop(model));
+}
+
+fn sum_up_needs(visit: &mut Visit) {
+    visit.resources = resources_in(visit.requests().flatten());
+    if let Some(setup) = &visit.setup {
+        let held = visit.needs.iter().filter(|need| need.is_held);
+        visit.needs_with_setup = held.chain(&setup.needs).cloned().collect();
+    }
 }
 
 /// Entities that ask for different things wait in different lanes, so that one which is short of a
@@ -136,30 +138,35 @@ fn find_contests(model: &mut Model) {
     }
 }
 
-fn find_steady(model: &mut Model) {
-    let setup_is_steady = |visit: &Visit| {
+/// Finds the stations and contests at which looking again, with nothing changed there, finds the same.
+fn find_stable(model: &mut Model) {
+    let has_stable_setup = |visit: &Visit| {
         let Some(setup) = &visit.setup else { return true };
         // A rank takes the mean of a time, which needs no draw.
-        let has_steady_mean = |time: &Expr| matches!(time, Expr::Draw(_)) || time.is_steady();
-        visit.family.as_ref().unwrap_or(&setup.when).is_steady()
+        let has_fixed_mean =
+            |time: &Expr| matches!(time, Expr::Draw(_)) || time.is_fixed_while_waiting();
+        visit.family.as_ref().unwrap_or(&setup.when).is_fixed_while_waiting()
             && match &setup.time {
-                SetupTime::Any(time) => has_steady_mean(time),
-                SetupTime::Matrix(times) => times.values().all(has_steady_mean),
+                SetupTime::Any(time) => has_fixed_mean(time),
+                SetupTime::Matrix(times) => times.values().all(has_fixed_mean),
             }
     };
     for id in 0..model.elements.len() {
-        let setups_are_steady = model.visits_to(id as ElementId).all(setup_is_steady);
+        let has_stable_setups = model.visits_to(id as ElementId).all(has_stable_setup);
         if let Kind::Station(station) = &mut model.elements[id].kind {
-            station.is_steady = setups_are_steady
-                && !matches!(&station.order, Order::By { rank, at_each_choice: true, .. } if !rank.is_steady());
+            station.has_stable_choice = has_stable_setups
+                && match &station.order {
+                    Order::By { rank, at_each_choice: true, .. } => rank.is_fixed_while_waiting(),
+                    _ => true,
+                };
         }
     }
     for contest in &mut model.contests {
+        let mut rivals = contest.stations.iter().map(|&id| &model.elements[id as usize]);
         // What a saturated source offers can change with what happens elsewhere.
-        contest.is_steady =
-            contest.stations.iter().map(|&id| &model.elements[id as usize]).all(|element| {
-                element.feeders.is_empty() && element.kind.station().is_some_and(|at| at.is_steady)
-            });
+        contest.has_stable_requests = rivals.all(|rival| {
+            rival.feeders.is_empty() && rival.kind.station().is_some_and(|at| at.has_stable_choice)
+        });
     }
 }
 

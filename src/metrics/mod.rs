@@ -13,6 +13,8 @@ use crate::model::{ElementId, Figure, Kind, Model, TypeId};
 use crate::stats::{Level, Tally};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
+///
+/// Here and below, the fields that every visit writes are kept together.
 #[derive(Clone, Default)]
 #[repr(C)]
 struct Account {
@@ -106,10 +108,20 @@ impl Accounts {
 
     fn restart(&mut self, level: impl Fn(Level) -> Level) {
         let restart = |account: &mut Account| {
-            (account.entered, account.completed, account.lost) = (0, 0, 0);
-            (account.scrapped, account.consumed, account.total_wait) = (0, 0, 0.0);
-            (account.inside, account.queue) = (level(account.inside), level(account.queue));
-            account.tally.clear();
+            let Account {
+                entered,
+                completed,
+                inside,
+                queue,
+                tally,
+                lost,
+                scrapped,
+                consumed,
+                total_wait,
+            } = account;
+            (*entered, *completed, *lost, *scrapped, *consumed, *total_wait) = (0, 0, 0, 0, 0, 0.0);
+            (*inside, *queue) = (level(*inside), level(*queue));
+            tally.clear();
         };
         restart(&mut self.all);
         self.by_type.iter_mut().flatten().for_each(|account| restart(account));

@@ -50,7 +50,7 @@ pub struct Station {
     /// Its entities need resources, so it is served through its contest.
     pub competes: bool,
     /// Whom a server would choose, and with what set-up, changes only with the queue and the server.
-    pub is_steady: bool,
+    pub has_stable_choice: bool,
 }
 
 impl Station {

@@ -101,6 +101,7 @@ impl Model {
 
         let assembles =
             self.elements.iter().any(|element| matches!(element.kind, Kind::Assemble(_)));
+        // `Arrived` comes first, where the metrics put the sum of the sources' own.
         let mut system = always(&[Arrived, Completed, Lost, Scrapped]);
         system.push((Consumed, assembles));
         system.extend(always(&[

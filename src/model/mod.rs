@@ -132,8 +132,8 @@ pub struct Contest {
     pub resources: Vec<ElementId>,
     /// The tasks that can be full, where a freed unit makes room.
     pub limited_tasks: Vec<ElementId>,
-    /// A second look at its requests finds what the first did, unless it has been told of a change.
-    pub is_steady: bool,
+    /// What can be granted changes only with the queues and units of those who can start work.
+    pub has_stable_requests: bool,
 }
 
 impl Model {

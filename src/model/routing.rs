@@ -45,6 +45,15 @@ pub enum Shares {
     Varying(Vec<Expr>),
 }
 
+impl Routing {
+    /// It is one choice by chance, among places and with shares that never change.
+    pub fn is_by_fixed_shares(&self) -> bool {
+        let Self::Choice(choice) = self else { return false };
+        matches!(choice.selector, Selector::Chance(Chance { shares: Shares::Fixed(_), .. }))
+            && choice.options.iter().all(|option| matches!(option, Self::To(_)))
+    }
+}
+
 /// Shares must be 0 or more and sum to 1, but for rounding in the sixth decimal.
 pub fn sum_to_one(shares: &[f64]) -> bool {
     shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= 1.5e-6

@@ -7,6 +7,7 @@ use super::histogram::{Extremes, Histogram};
 /// Observations are summarised this many at a time. Percentiles of fewer are exact.
 const BATCH: usize = 256;
 
+/// The field that every observation writes comes first.
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
 pub struct Tally {

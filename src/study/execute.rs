@@ -10,9 +10,12 @@ use super::collect::{Collector, Listener, Outcome, Replica};
 use super::journal::Journal;
 use super::ordered;
 use super::plan::{Models, Plan};
-use super::replication::{Loaded, Method};
+use super::replication::Method;
 use super::results::Results;
+use super::rig::{Latest, Rig};
 use super::shard::Shard;
+use crate::model::Model;
+use std::sync::Arc;
 
 pub struct Runner<'a> {
     pub plan: &'a Plan,
@@ -23,9 +26,6 @@ pub struct Runner<'a> {
     pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
-/// The model that a thread used last.
-type Cache = Option<(u32, Loaded)>;
-
 impl Runner<'_> {
     /// Each scenario's results. What the journal has is not run again, and the rest is added to it.
     pub fn run(
@@ -34,16 +34,15 @@ impl Runner<'_> {
         listener: &mut dyn Listener,
     ) -> Result<Vec<Results>> {
         let mut collector = Collector::new(self.plan, self.shard);
-        let mut cache = None;
+        let mut cache = Latest::default();
         while let Some(replica) = collector.next() {
             let stored =
                 journal.as_mut().map(|journal| journal.read(replica)).transpose()?.flatten();
             let outcome = if listener.observes(replica) {
                 let (replication, method) = self.settings(replica);
-                cache.take_if(|cached: &mut (u32, _)| cached.0 != replica.scenario);
-                let load = || (replica.scenario, self.models.get(replica.scenario as usize));
+                let model = cache.of(&replica.scenario, |&scenario| self.model(scenario));
                 let outcome = listener
-                    .observe(replica, &cache.get_or_insert_with(load).1, replication, method)?
+                    .observe(replica, model, replication, method)?
                     .map_err(|fault| fault.to_string());
                 if let Some(journal) = journal.as_mut().filter(|_| stored.is_none()) {
                     journal.write(replica, &outcome);
@@ -71,11 +70,8 @@ impl Runner<'_> {
         (protocol.first_replication + replica.index, Method { every, ..protocol.method })
     }
 
-    fn load<'c>(&self, cache: &'c mut Cache, Replica { scenario, .. }: Replica) -> &'c mut Loaded {
-        cache.take_if(|cached| cached.0 != scenario);
-        &mut cache
-            .get_or_insert_with(|| (scenario, Loaded::of(self.models.get(scenario as usize))))
-            .1
+    fn model(&self, scenario: u32) -> Arc<Model> {
+        self.models.get(scenario as usize)
     }
 
     /// Runs replicas on all threads, until the study ends or a scenario ends sooner than it might have.
@@ -96,7 +92,7 @@ impl Runner<'_> {
         let meter = Meter::default();
         meter.set(start, collector.progress());
 
-        let work = |cache: &mut Cache,
+        let work = |cache: &mut Latest<u32, Rig>,
                     position: u64,
                     is_over: &AtomicBool|
          -> Option<(Replica, Outcome)> {
@@ -108,9 +104,9 @@ impl Runner<'_> {
             {
                 return None;
             }
-            let (loaded, (replication, method)) =
-                (self.load(cache, replica), self.settings(replica));
-            let until = loaded.model().run.until.unwrap_or(f64::INFINITY);
+            let rig = cache.of(&replica.scenario, |&scenario| Rig::of(self.model(scenario)));
+            let (replication, method) = self.settings(replica);
+            let until = rig.model().run.until.unwrap_or(f64::INFINITY);
             let mut watch = |now: f64| {
                 let together = (self.jobs as u64).min(end - position) as f64;
                 meter.share(position, together * now / until).map(self.progress);
@@ -118,7 +114,7 @@ impl Runner<'_> {
             };
             Some((
                 replica,
-                loaded.run(replication, method, &mut watch).map_err(|fault| fault.to_string()),
+                rig.run(replication, method, &mut watch).map_err(|fault| fault.to_string()),
             ))
         };
         let mut take_all = |outcomes: Vec<Option<(Replica, Outcome)>>| -> io::Result<bool> {

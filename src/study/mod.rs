@@ -15,6 +15,7 @@ pub mod plan;
 pub mod precision;
 pub mod replication;
 pub mod results;
+mod rig;
 pub mod search;
 pub mod series;
 pub mod shard;

@@ -1,7 +1,5 @@
 //! Running one replication, and reading its figures.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::{series, signs};
@@ -98,35 +96,6 @@ impl<'m, O: Observer> Replicator<'m, O> {
             Self::Plain(engine) => run(engine, replication, method, watch),
             Self::General(engine) => run(engine, replication, method, watch),
         }
-    }
-}
-
-self_cell::self_cell!(
-    /// A model together with its replicator, for a thread to keep.
-    pub struct Loaded {
-        owner: Arc<Model>,
-        #[covariant]
-        dependent: Replicator,
-    }
-);
-
-impl Loaded {
-    pub fn of(model: Arc<Model>) -> Self {
-        Self::new(model, |model| Replicator::new(model, ()))
-    }
-
-    pub fn model(&self) -> &Model {
-        self.borrow_owner()
-    }
-
-    /// As [`replicate`].
-    pub fn run(
-        &mut self,
-        replication: u32,
-        method: Method,
-        watch: &mut dyn FnMut(f64) -> bool,
-    ) -> Result<Record, Box<Fault>> {
-        self.with_dependent_mut(|_, replicator| replicator.run(replication, method, watch))
     }
 }
 

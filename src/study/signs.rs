@@ -4,6 +4,9 @@ use crate::metrics::Metrics;
 use crate::model::{ElementId, Kind, Model, UNLIMITED};
 use crate::stats::Moments;
 
+/// Of the quarters of a run.
+const EDGES: usize = 5;
+
 /// The elements where entities can pile up without limit.
 pub fn queues(model: &Model) -> impl Iterator<Item = ElementId> {
     let is_unlimited = |kind: &Kind| match kind {
@@ -24,7 +27,7 @@ pub fn note_areas<const PLAIN: bool>(
     signs: &mut Vec<f64>,
 ) {
     if signs.is_empty() {
-        signs.reserve(5 * (2 + model.elements.len()));
+        signs.reserve(EDGES * (2 + model.elements.len()));
     }
     signs.extend([metrics.completed(), metrics.inside_area(model.elements.len(), now)]);
     signs.extend(queues(model).map(|id| match model.element(id).kind {
@@ -45,7 +48,7 @@ pub fn note_end<const PLAIN: bool>(
     }
     note_areas(model, metrics, now, signs);
     let (areas, quarter) = (std::mem::take(signs), (now - model.run.warmup) / 4.0);
-    let width = areas.len() / 5;
+    let width = areas.len() / EDGES;
     let change =
         |column: usize, nth: usize| areas[(nth + 1) * width + column] - areas[nth * width + column];
     let mean = |place: usize, nth: usize| change(1 + place, nth) / quarter;

@@ -10,13 +10,14 @@ use crate::stats::Moments;
 use crate::study::collect::{Outcome, Replica};
 use crate::study::journal::Journal;
 use crate::study::ordered;
-use crate::study::replication::{Loaded, Method, Record};
+use crate::study::replication::{Method, Record};
+use crate::study::rig::{Latest, Rig};
 
 /// Confirming replications are numbered from here, far beyond any that the search used.
 const FIRST_CONFIRMING: u32 = 1_000_000_001;
 
 /// The candidate that a thread ran last, and its model or why it has none.
-type Cache = Option<(Point, Result<Loaded, String>)>;
+type Cache = Latest<Point, Result<Rig, String>>;
 
 /// What a candidate gave in each replication.
 #[derive(Default)]
@@ -170,17 +171,14 @@ impl<'a> Trials<'a> {
 
         let work = |cache: &mut Cache, index: u64, _: &_| -> Outcome {
             let (point, replication) = runs[(index - start) as usize];
-            cache.take_if(|cached| cached.0 != *point);
-            let load = || {
-                let model = space.load(point).map_err(|error| headline(&error));
-                (point.clone(), model.map(|model| Loaded::of(model.into())))
+            let load = |point: &Point| match space.load(point) {
+                Ok(model) => Ok(Rig::of(model.into())),
+                Err(error) => Err(headline(&error)),
             };
-            let loaded =
-                cache.get_or_insert_with(load).1.as_mut().map_err(|error| error.clone())?;
-            let record = loaded
-                .run(replication, *method, &mut |_| true)
-                .map_err(|fault| fault.to_string())?;
-            let figures = space.goal.reader(point, loaded.model())(&record.figures);
+            let rig = cache.of(point, load).as_mut().map_err(|error| error.clone())?;
+            let record =
+                rig.run(replication, *method, &mut |_| true).map_err(|fault| fault.to_string())?;
+            let figures = space.goal.reader(point, rig.model())(&record.figures);
             Ok(Record { figures, ..Record::default() })
         };
         let failed_write = ordered::run(*spent..end, *jobs, work, |outcomes| {

@@ -187,3 +187,19 @@ fn a_failure_scraps_the_job_on_the_server_and_not_the_one_that_it_pre_empted() {
     )
     .exits("8 scrapped@3");
 }
+
+#[test]
+fn once_the_worst_job_is_blocked_the_next_worst_is_preempted_for_what_it_has() {
+    // Pre-empting the second frees no operator. When that has finished, at 5, the first gives way.
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0, 0, 1, 2], type = { in_turn = ['plug', 'low', 'lowest', 'high'] } }
+         type.plug.route = ['full']
+         type.low = { priority = 1, route = [{ at = 'a', time = 50, needs = 'op' }] }
+         type.lowest = { priority = 2, route = [{ at = 'a', time = 4 }, 'full'] }
+         type.high.route = [{ at = 'a', time = 1, needs = 'op' }]
+         station.a = { servers = 2, preempt = 'resume' }
+         station.full = { time = 70, queue = 0 }",
+    )
+    .exits("70 51 140 6");
+}

@@ -226,3 +226,14 @@ fn until_and_warmup_may_be_clock_times() {
     timeline(model).figures(&[("system.end_time", 210.0), ("system.arrived", 15.0)]);
     run_text(model, "--until 22:00").assert_fails(2, &["is when the run starts", "1d"]);
 }
+
+#[test]
+fn an_alarm_that_was_called_off_still_brings_in_the_rest_of_its_instant() {
+    // The work ends one place after 2, which is the same instant as the patience that no longer counts.
+    timeline(
+        "run.until = 2
+         source.s = { times = [0], to = 'a' }
+         station.a = { time = 'sqrt(2) * sqrt(2 + now)', patience = 2, to = 'exit' }",
+    )
+    .figures(&[("system.completed", 1.0)]);
+}
