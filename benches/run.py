@@ -123,7 +123,8 @@ def peers() -> None:
 def models() -> None:
     """With no warm-up, whose visits would be paid for but not counted."""
     mm1 = for_each("entered", run(MM1, "--until", 2e6))
-    for model in [*sorted(MODELS.glob("*.toml")), network(1000, 5000)]:
+    files = [*sorted(MODELS.glob("*.toml")), *sorted(BENCHES.glob("features/*.toml"))]
+    for model in [*files, network(1000, 5000)]:
         command = run(model, "--warmup", 0, "-n")
         count = int(1e6 // timed([*command, 1]).total("entered")) + 1
         usual, larger = (

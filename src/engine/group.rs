@@ -61,12 +61,14 @@ impl Groups {
     pub fn take_batch(&mut self, leader: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
         let max = self.max;
         self.change(leader.stamp.entity, entities, |group| {
-            let batch = std::iter::from_fn(|| group.line.pop(entities)).take(max);
-            let batch = batch.inspect(|member| {
-                group.timed_out -=
-                    u32::from(entities.waiting.get(member.stamp.entity).has_timed_out)
-            });
-            riders.extend(batch.skip(1));
+            for place in 0..max {
+                let Some(member) = group.line.pop(entities) else { break };
+                let waiting = entities.waiting.get(member.stamp.entity);
+                group.timed_out -= u32::from(waiting.has_timed_out);
+                if place > 0 {
+                    riders.push(member);
+                }
+            }
         });
     }
 

@@ -35,7 +35,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.agenda
             .mark(Step::Moves)
             .offers
-            .push(Keyed(ticket, Offer::Ready(entity, unit, routing)));
+            .push_last(Keyed(ticket, Offer::Ready(entity, unit, routing)));
     }
 
     /// Moves entities, the longest blocked first, until none can. Only then is overflow taken.
@@ -80,6 +80,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.first_with_room(mover.targets, mover.stamp.entity, from)
     }
 
+    #[inline(always)]
     fn try_move(&mut self, mover: Move<'m>) -> Outcome {
         if let Some(target) = self.place_for(mover) {
             return self.pass(mover.stamp.entity, mover.unit, target);

@@ -184,7 +184,10 @@ impl Queue {
     pub fn first(&mut self, lane: u32, entities: &Entities) -> Option<Entry> {
         let alone = self.lane(lane).first(entities);
         let Some(groups) = &self.groups else { return alone };
-        alone.into_iter().chain(groups.first_leader(lane)).min()
+        match (alone, groups.first_leader(lane)) {
+            (Some(alone), Some(leader)) => Some(alone.min(leader)),
+            (alone, leader) => alone.or(leader),
+        }
     }
 
     /// Removes the lane's [`first`](Self::first), and puts the rest of its batch in `riders`.

@@ -39,7 +39,8 @@ impl<T: Ord + Copy> Ranked<T> {
         if self.in_order.back().is_none_or(follows) {
             self.in_order.push_back(item);
         } else {
-            self.push_other(item);
+            // A copy of its own, as in `Ring::push_back`.
+            self.push_other(std::hint::black_box(item));
         }
     }
 

@@ -1,5 +1,7 @@
 //! A first-in, first-out buffer. `VecDeque` does the same, but its pushes are not inlined in the event loop.
 
+use std::hint::black_box;
+
 pub struct Ring<T> {
     /// Its length is a power of two, or 0.
     places: Vec<T>,
@@ -54,7 +56,8 @@ impl<T: Copy> Ring<T> {
     #[inline(always)]
     pub fn push_back(&mut self, item: T) {
         if self.len() == self.places.len() {
-            self.grow(item);
+            // A copy of its own, so that the item need not pass through memory on the usual way.
+            self.grow(black_box(item));
         }
         let index = self.index(self.end);
         self.places[index] = item;

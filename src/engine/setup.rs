@@ -4,7 +4,7 @@ use super::effort::EffortId;
 use super::entity::EntityId;
 use super::fault::Purpose;
 use super::unit::{Activity, UnitId};
-use super::{Engine, Happening, Observer, Outcome};
+use super::{Engine, Fault, Happening, Observer, Outcome};
 use crate::expr::Expr;
 use crate::model::{SetupTime, VisitId};
 
@@ -21,12 +21,16 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     unit.job.effort.length.map(|length| (length, unit.job.effort.left));
                 (unit.job.effort.length, unit.job.effort.left) = (Some(length), length);
             }
+            None if self.units[id].job.effort.length.is_none() => {
+                return self.begin_work(id, entity, self.model.visit(visit));
+            }
             None => self.unit(id).activity = Activity::Work,
         }
         self.proceed(EffortId::Job(id))
     }
 
     /// The family that a server would have to be set up for to take an entity, and how long that takes.
+    #[inline(always)]
     pub(super) fn change_over(
         &mut self,
         entity: EntityId,
@@ -48,15 +52,23 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Some(time) if last == Some(family) && time.constant() == Some(0.0) => Ok(None),
             Some(time) => Ok(Some((family, time))),
             None if last == Some(family) => Ok(None),
-            None => {
-                let from = last.map_or("start".to_owned(), |last| model.spell(last));
-                let to = model.spell(family);
-                let complaint = format!(
-                    "has no time for a change from `{from}` to `{to}`; add it to the `matrix`"
-                );
-                Err(self.fault_in(purpose, entity, &complaint))
-            }
+            None => Err(self.missing_change(purpose, entity, last, family)),
         }
+    }
+
+    #[cold]
+    fn missing_change(
+        &self,
+        purpose: Purpose,
+        entity: EntityId,
+        from: Option<f64>,
+        to: f64,
+    ) -> Box<Fault> {
+        let from = from.map_or("start".to_owned(), |family| self.model.spell(family));
+        let to = self.model.spell(to);
+        let complaint =
+            format!("has no time for a change from `{from}` to `{to}`; add it to the `matrix`");
+        self.fault_in(purpose, entity, &complaint)
     }
 
     #[inline(never)]

@@ -78,13 +78,15 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.reinstate(entity, id);
         }
         self.wake(station);
-        self.lend(EffortId::Job(id), entity, needs);
+        if !needs.is_empty() {
+            self.lend(EffortId::Job(id), entity, needs);
+        }
         self.set_up_or_go_on(id, visit)
     }
 
     /// Draws the length of a server's work, and runs it.
     #[inline(always)]
-    fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
+    pub(super) fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
         self.units[id].activity = Activity::Work;
         let length = self.service_time(entity, visit)?;
         self.run_job(id, Activity::Work, length).job.effort.length = Some(length);

@@ -145,10 +145,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let mut others = std::mem::take(&mut self.agenda.batch);
         self.nodes[element].queue.take(lane, first, &mut others, &self.entities);
         riders.extend(others.iter().map(|entry| entry.stamp.entity));
-        [first]
-            .into_iter()
-            .chain(others.drain(..))
-            .for_each(|entry| self.leave_queue(entry, element, unit));
+        self.leave_queue(first, element, unit);
+        for entry in others.drain(..) {
+            self.leave_queue(entry, element, unit);
+        }
         self.agenda.batch = others;
     }
 

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 /// Quick items are claimed several at a time, to about this much work.
 const CHUNK: Duration = Duration::from_millis(2);
-const LARGEST_CHUNK: u64 = 512;
+/// The results of more at once would keep taking fresh memory from the system.
+const LARGEST_CHUNK: u64 = 32;
 /// How many finished chunks for each thread may wait for an earlier one.
 const BACKLOG: usize = 16;
 
