@@ -30,10 +30,10 @@ pub struct Next {
 }
 
 pub struct Calendar {
-    /// The nodes from 4 on. The children of node n are 2n and 2n + 1, and the last `leaves` are the slots.
+    /// The nodes from 4 on. The children of node n are 2n and 2n + 1, and those without any are the slots.
     times: Box<[u64]>,
     slots: Box<[u64]>,
-    /// The index in those of slot 0. Nodes 2 and 3 would be at −2 and −1.
+    /// Where slot 0 is in those. Nodes 2 and 3 count as −2 and −1, so climbing ends by running out of bounds.
     first_leaf: usize,
     /// Nodes 2, 3 and 1 are kept here instead, with no pointer to follow and no bounds to check.
     top_times: [u64; 2],

@@ -149,21 +149,18 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             needs.iter().map(units).sum::<u32>()
         };
         for need in needs {
-            let wanted = |claim: &Claim| match needs {
-                [_] => claim.units,
-                _ => {
-                    required(claim.resource) + if need.options.len() == 1 { 0 } else { claim.units }
-                }
-            };
-            if need.options.iter().all(|claim| {
-                self.within_reach(reach, claim.resource, wanted(claim)) < wanted(claim)
-            }) {
-                for claim in
-                    need.options.iter().map(|claim| Claim { units: wanted(claim), ..*claim })
-                {
+            let wanted = need.options.iter().map(|&claim| {
+                let alone = if need.options.len() == 1 { 0 } else { claim.units };
+                Claim { units: required(claim.resource) + alone, ..claim }
+            });
+            let is_short =
+                |Claim { resource, units }| self.within_reach(reach, resource, units) < units;
+            if wanted.clone().all(is_short) {
+                for claim in wanted {
                     if claim.units as usize <= self.nodes[claim.resource].units.len() {
-                        let held_back = &mut self.contests[contest].held_back;
-                        held_back.push((claim, self.agenda.requests[request]));
+                        self.contests[contest]
+                            .held_back
+                            .push((claim, self.agenda.requests[request]));
                     }
                 }
             }

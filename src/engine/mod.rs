@@ -62,7 +62,7 @@ pub use unit::State;
 use std::collections::BTreeMap;
 
 use crate::grid::Grid;
-use crate::model::{Batch, ElementId, Kind, Model, Routing};
+use crate::model::{ElementId, Kind, Model, Routing, Staffing};
 use agenda::{Agenda, Alarms, Tickets};
 use calendar::Calendar;
 use draws::Draws;
@@ -127,14 +127,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         assert!(model.is_plain || !PLAIN, "the plain engine runs only plain models");
         let sources = model.sources().count() as u32;
         let has_delays = model.elements.iter().any(|element| matches!(element.kind, Kind::Delay));
-        let staffings = || model.elements.iter().filter_map(|element| element.kind.staffing());
-        let times_out = |batch: &Batch| batch.timeout.is_some();
-        let has_alarms = staffings()
-            .any(|units| !units.breakdowns.is_empty() || units.has_shifts())
-            || model.visits.iter().any(|visit| visit.patience.is_some())
-            || model.elements.iter().any(|element| element.kind.batch().is_some_and(times_out));
+        let has_alarms = has_alarms(model);
         let first_unit_slot = sources + u32::from(has_delays) + u32::from(has_alarms);
-        let units: u32 = staffings().map(|staffing| staffing.size()).sum();
+        let units = count_units(model, |_| true);
+        let servers = count_units(model, |kind| !matches!(kind, Kind::Resource(_)));
         let mut gates = model.elements.len();
         let nodes = model.each_element().map(|(id, _)| Node::new(model, id, &mut gates)).collect();
         Self {
@@ -151,7 +147,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             paused_after: None,
             has_ended: false,
             tickets: Tickets::default(),
-            calendar: Calendar::new(first_unit_slot),
+            calendar: Calendar::new(first_unit_slot + servers),
             delay_slot: if has_delays { sources } else { NONE },
             alarm_slot: if has_alarms { first_unit_slot - 1 } else { NONE },
             first_unit_slot,
@@ -261,6 +257,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             (self.entities.get(entity), self.units.get(unit as usize).map(|unit| unit.number));
         self.observer.observe(self.now, Event::Happened { happening, entity, element, server });
     }
+}
+
+/// Whether anything in it can fail, change shift or give up waiting.
+fn has_alarms(model: &Model) -> bool {
+    let is_interrupted = |units: &Staffing| !units.breakdowns.is_empty() || units.has_shifts();
+    model.visits.iter().any(|visit| visit.patience.is_some())
+        || model.elements.iter().map(|element| &element.kind).any(|kind| {
+            kind.staffing().is_some_and(is_interrupted)
+                || kind.batch().is_some_and(|batch| batch.timeout.is_some())
+        })
+}
+
+fn count_units(model: &Model, is_counted: impl Fn(&&Kind) -> bool) -> u32 {
+    let kinds = model.elements.iter().map(|element| &element.kind).filter(is_counted);
+    kinds.filter_map(Kind::staffing).map(Staffing::size).sum()
 }
 
 /// The other element that all who visit one go on to, or `NONE` if it is not that simple.
