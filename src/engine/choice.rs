@@ -59,7 +59,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         node.is_called = false;
         let has_started = if PLAIN {
             self.serve_plainly(id)?
-        } else if node.keeps_queue_order && !node.idle.is_empty() {
+        } else if node.has_one_head && !node.idle.is_empty() {
             let first = node.queue.first(0, &self.entities);
             match (first, if node.is_fed { self.first_offer(id) } else { None }) {
                 (None, None) => false,

@@ -32,9 +32,9 @@ pub struct Node<'m> {
     pub preempts: bool,
     /// It can start work with no idle server: it is a task, or pre-empts.
     pub makes_way: bool,
-    /// As [`Station::keeps_queue_order`].
-    pub keeps_queue_order: bool,
-    /// Within a priority, each goes alone and in order of arrival.
+    /// As [`Station::has_one_head`].
+    pub has_one_head: bool,
+    /// Within a priority, each goes alone and in order of arrival, however long that takes.
     pub needs_no_rank: bool,
     /// In a [lone round](super::lone), one who finds a server idle can start without queueing.
     pub starts_directly: bool,
@@ -132,10 +132,10 @@ impl Node<'_> {
             can_be_full: kind.can_be_full(),
             preempts,
             makes_way: kind.is_task() || station.is_some() && preempts,
-            keeps_queue_order,
+            has_one_head: station.is_some_and(Station::has_one_head),
             needs_no_rank: station.is_some_and(|station| {
                 matches!(station.order, Order::Fifo) && station.batch.is_none()
-            }),
+            }) && model.visits_to(id).all(|visit| visit.patience.is_none()),
             // A task gets further units only when it chooses work, or when its contest is settled.
             starts_directly: is_direct && (!kind.is_task() || contest.is_some()),
             goes_on_directly: is_direct && !kind.is_task() && contest.is_none(),

@@ -64,7 +64,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn server_to_preempt(&mut self, id: ElementId) -> Option<UnitId> {
         const BEST_OF_ALL: u64 = 0;
         let node = &mut self.nodes[id];
-        let best = match node.keeps_queue_order {
+        let best = match node.has_one_head {
             true => node.queue.first(0, &self.entities)?.priority,
             false => BEST_OF_ALL,
         };

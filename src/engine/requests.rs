@@ -59,7 +59,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn list_requests_of(&mut self, station: ElementId) -> Outcome {
         let node = &mut self.nodes[station];
-        if node.keeps_queue_order
+        if node.has_one_head
             && !node.is_fed
             && let Some(&server) = node.idle.front()
         {

@@ -30,7 +30,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn take_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
         self.entities.waiting.reset(entity);
-        if PLAIN || self.node(visit.element).needs_no_rank && visit.patience.is_none() {
+        if PLAIN || self.node(visit.element).needs_no_rank {
             Ok(0.0)
         } else {
             self.work_out_place(entity, visit)

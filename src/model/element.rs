@@ -54,11 +54,14 @@ pub struct Station {
 }
 
 impl Station {
+    /// Whichever server chooses, the same entity or batch in its queue is next.
+    pub fn has_one_head(&self) -> bool {
+        self.lanes.len() == 1 && !matches!(self.order, Order::By { at_each_choice: true, .. })
+    }
+
     /// Nobody in its queue can start before, or together with, one who is ahead.
     pub fn keeps_queue_order(&self) -> bool {
-        self.lanes.len() == 1
-            && self.batch.is_none()
-            && !matches!(self.order, Order::By { at_each_choice: true, .. })
+        self.has_one_head() && self.batch.is_none()
     }
 }
 
