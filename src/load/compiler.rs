@@ -61,7 +61,7 @@ pub struct Compiler<'a> {
     pub constants: Vec<f64>,
     pub turns: u32,
     pub servers: u64,
-    pub reads_state: bool,
+    pub state_readers: link::StateReaders,
 }
 
 impl<'a> Compiler<'a> {
@@ -117,7 +117,7 @@ impl<'a> Compiler<'a> {
             constants: Vec::new(),
             turns: 0,
             servers: 0,
-            reads_state: false,
+            state_readers: link::StateReaders::default(),
         }
     }
 
@@ -191,7 +191,7 @@ impl<'a> Compiler<'a> {
             return Compiled::failed(self.problems);
         }
         self.problems.extend(flow::trace(&mut model, &origins));
-        link::link(&mut model, self.reads_state);
+        link::link(&mut model, self.state_readers);
         model.figures = model.list_figures();
         self.final_measures(root, &mut model);
         if self.problems.is_empty() {

@@ -302,7 +302,7 @@ impl Resolver<'_, '_> {
         argument: &Syntax,
     ) -> Checked<Expr> {
         self.require(syntax, Scope::Clock, name)?;
-        self.compiler.reads_state = true;
+        self.compiler.state_readers.in_all += 1;
         let fits: fn(&str) -> bool = match gauge {
             Gauge::Free => |kind| matches!(kind, "station" | "resource" | "conveyor"),
             _ => |kind| kind != "sink",

@@ -8,7 +8,14 @@ use crate::model::{
     Visit, VisitId, resources_in,
 };
 
-pub fn link(model: &mut Model, reads_state: bool) {
+/// How many times a model asks for the state of an element, as in `queue(x)`.
+#[derive(Clone, Copy, Default)]
+pub struct StateReaders {
+    pub in_all: usize,
+    pub in_routing: usize,
+}
+
+pub fn link(model: &mut Model, readers: StateReaders) {
     for id in model.elements.len()..model.visits.len() {
         model.elements[model.visits[id].element as usize].steps.push(id as VisitId);
     }
@@ -29,11 +36,13 @@ pub fn link(model: &mut Model, reads_state: bool) {
         model.elements[claim.resource as usize].is_released = true;
     }
     model.visits.iter_mut().for_each(sum_up_needs);
-    model.allows_short_cuts = !reads_state && model.streams.iter().all(|stream| !stream.is_shared);
+    // A destination is chosen before any step that a short cut leaves out.
+    model.allows_short_cuts = readers.in_all == readers.in_routing
+        && model.streams.iter().all(|stream| !stream.is_shared);
     assign_lanes(model);
     find_contests(model);
     find_stable(model);
-    model.is_plain = model.allows_short_cuts && is_plain(model);
+    model.is_plain = model.allows_short_cuts && readers.in_all == 0 && is_plain(model);
     let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
     let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
     let gathers = model

@@ -58,7 +58,9 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn routing_key(&mut self, table: &Field<'a>, key: &str) -> Option<Routing> {
+        let readers = self.state_readers.in_all;
         let routing = self.optional(table, key, Self::routing);
+        self.state_readers.in_routing += self.state_readers.in_all - readers;
         self.routing_is_sound &= routing.is_some() == table.has(key);
         routing
     }

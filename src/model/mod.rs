@@ -60,11 +60,11 @@ pub struct Model {
     pub contests: Vec<Contest>,
     pub figures: Vec<Figure>,
     pub grid: Grid,
-    /// No value reads the model's state or shares a stream, so none can tell in what order the steps
-    /// of a lone event are taken.
+    /// Only routing reads the model's state and no values share a stream, so none can tell in what
+    /// order the steps of a lone event are taken.
     pub allows_short_cuts: bool,
-    /// It allows short cuts, and has only sources, first-come stations and delays. The engine is then
-    /// built without the rest.
+    /// It allows short cuts, never reads its state, and has only sources, first-come stations and
+    /// delays. The engine is then built without the rest.
     pub is_plain: bool,
     /// Its layout does not rule out a deadlock.
     pub may_deadlock: bool,
