@@ -259,10 +259,12 @@ impl Entities {
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, id: EntityId) {
+    pub fn remove(&mut self, id: EntityId) -> Entity {
         let record = &mut self.records[id];
+        let entity = *record;
         (record.arrived, record.step) = (f64::NAN, std::mem::replace(&mut self.first_vacant, id));
         self.alive -= 1;
+        entity
     }
 
     /// Readies the optional fields of a leaver's place for the next entity.

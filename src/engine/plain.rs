@@ -15,17 +15,9 @@ use super::unit::UnitId;
 use super::{Engine, Event, Fate, Leaving, NONE, Node, Observer, Outcome, Role};
 use crate::model::ElementId;
 
-/// What is left to do for an entity that has come into an element.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reception {
-    Queued,
-    Sunk,
-    /// It can start at a station, or begin a delay.
-    Begins,
-}
-
 impl Node<'_> {
-    /// Nobody waits while a server is idle, so an entity either begins or goes last in the queue.
+    /// Says whether an entity can begin at a station or a delay. If not it goes last in the queue,
+    /// since nobody waits while a server is idle.
     #[inline(always)]
     fn receive(
         &mut self,
@@ -34,31 +26,17 @@ impl Node<'_> {
         entity: &mut Entity,
         now: f64,
         observer: &mut impl Observer,
-    ) -> Reception {
-        if self.role == Role::Sink {
-            observer.observe(now, Event::Sunk { entity, element });
-            observer.observe(
-                now,
-                Event::Terminated {
-                    entity,
-                    attributes: &[],
-                    element,
-                    fate: Fate::Completed,
-                    is_from_source: true,
-                },
-            );
-            return Reception::Sunk;
-        }
+    ) -> bool {
         let mut observer = observer.at(element);
         entity.visit = element;
         self.inside += 1;
         observer.observe(now, Event::Entered { entity, element });
         if self.role != Role::Station || !self.idle.is_empty() {
-            return Reception::Begins;
+            return true;
         }
         observer.observe(now, Event::Queued { entity, element, change: 1 });
         self.queue.push_last(Entry::first_come(entity.stamp(id), entity.number, now));
-        Reception::Queued
+        false
     }
 }
 
@@ -84,9 +62,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             }
             self.now = time;
             match slot.checked_sub(self.first_unit_slot) {
+                // Most models have one source, which is then found without waiting for its slot.
+                _ if slot == 0 => self.make_lone_arrival::<SMOOTH>(0, time)?,
                 Some(unit) => self.end_lone_work::<SMOOTH>(unit, owner, time)?,
                 None if (slot as usize) < self.sources.len() => {
-                    self.make_lone_arrival::<SMOOTH>(slot, time)?
+                    self.make_further_arrival::<SMOOTH>(slot, time)?
                 }
                 None => self.end_lone_delay()?,
             }
@@ -101,6 +81,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let has_gone = self.send_on_at_once(entity, delay, NONE)?;
         self.node(delay).inside -= u32::from(has_gone);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn make_further_arrival<const SMOOTH: bool>(&mut self, source: ElementId, now: f64) -> Outcome {
+        self.make_lone_arrival::<SMOOTH>(source, now)
     }
 
     #[inline(always)]
@@ -122,13 +107,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         };
         self.observer.observe(now, Event::Created { entity });
         self.observer.observe(now, Event::Arrived { entity, source });
-        let Some(node) =
-            self.nodes.get_mut(target as usize).filter(|node| SMOOTH || node.has_room())
+        let Some(node) = self
+            .nodes
+            .get_mut(target as usize)
+            .filter(|node| node.role != Role::Sink && (SMOOTH || node.has_room()))
         else {
             return self.route_arrival(source, id);
         };
-        let reception = node.receive(target, id, entity, now, &mut self.observer);
-        self.follow_up::<SMOOTH>(reception, id, target, now)
+        if node.receive(target, id, entity, now, &mut self.observer) {
+            self.begin_visit::<SMOOTH>(id, target, now)?;
+        }
+        Ok(())
     }
 
     /// Says whether the present arrival is the only one due. If not, it has been made with the others.
@@ -154,17 +143,30 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    /// Brings an entity into an element that has room.
+    /// Brings an entity into an element that has room, and says whether it has begun there.
     #[inline(always)]
     pub(super) fn bring_to<const SMOOTH: bool>(
         &mut self,
         element: ElementId,
         id: EntityId,
         now: f64,
-    ) -> Outcome<Reception> {
-        let (node, entity) = (&mut self.nodes[element], &mut self.entities[id]);
-        let reception = node.receive(element, id, entity, now, &mut self.observer);
-        self.follow_up::<SMOOTH>(reception, id, element, now).map(|()| reception)
+    ) -> Outcome<bool> {
+        let node = &mut self.nodes[element];
+        if node.role == Role::Sink {
+            let entity = &self.entities.remove(id);
+            let (attributes, fate, is_from_source) = (&[], Fate::Completed, true);
+            self.observer.observe(now, Event::Sunk { entity, element });
+            self.observer.observe(
+                now,
+                Event::Terminated { entity, attributes, element, fate, is_from_source },
+            );
+            return Ok(false);
+        }
+        let begins = node.receive(element, id, &mut self.entities[id], now, &mut self.observer);
+        if begins {
+            self.begin_visit::<SMOOTH>(id, element, now)?;
+        }
+        Ok(begins)
     }
 
     /// Says whether the entity has gone. The place that it had is left to the caller to free.
@@ -214,22 +216,17 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.bring_to::<false>(element, id, self.now).map(drop)
     }
 
+    /// Starts an entity's work on an idle server, or its delay.
     #[inline(always)]
-    fn follow_up<const SMOOTH: bool>(
+    fn begin_visit<const SMOOTH: bool>(
         &mut self,
-        reception: Reception,
         entity: EntityId,
         element: ElementId,
         now: f64,
     ) -> Outcome {
-        match reception {
-            Reception::Queued => {}
-            Reception::Sunk => self.entities.remove(entity),
-            Reception::Begins => match self.take_idle(element) {
-                Some(unit) => self.start_plainly::<SMOOTH>(entity, element, unit, None, now)?,
-                None => self.delay(entity, element)?,
-            },
+        match self.take_idle(element) {
+            Some(unit) => self.start_plainly::<SMOOTH>(entity, element, unit, None, now),
+            None => self.delay(entity, element),
         }
-        Ok(())
     }
 }

@@ -5,7 +5,6 @@ use std::hint::cold_path;
 use super::agenda::Alarm;
 use super::draws::Draws;
 use super::entity::EntityId;
-use super::plain::Reception;
 use super::queue::Entry;
 use super::unit::{Activity, Unit, UnitId};
 use super::{Engine, Event, Happening, Leaving, NONE, Node, Observer, Outcome};
@@ -106,7 +105,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         };
         let next =
             self.schedule(time, entry.stamp.entity, element, server, Some(entry.joined()), now)?;
-        if self.bring_to::<SMOOTH>(target, id, now)? == Reception::Begins {
+        if self.bring_to::<SMOOTH>(target, id, now)? {
             // The leaver's work began before this server's next.
             self.units[server].ticket = self.tickets.issue();
         }
