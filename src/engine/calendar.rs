@@ -44,9 +44,8 @@ pub struct Calendar {
 impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
-        let loses = rival.time < self.time;
-        let ties =
-            self.time.wrapping_sub(rival.time).wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
+        let (gap, loses) = rival.time.overflowing_sub(self.time);
+        let ties = gap.wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
         Self {
             time: select_unpredictable(loses, rival.time, self.time),
             slot: select_unpredictable(loses, rival.slot, self.slot) + u64::from(ties),

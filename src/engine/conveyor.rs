@@ -67,7 +67,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         unit.activity = Activity::Empty;
         let left = std::mem::take(&mut unit.job.effort.left);
         let belt = self.nodes[element].belt.get_or_insert_default();
-        belt.target = self.grid.sub(belt.target, left);
+        if left > 0.0 {
+            belt.target = self.grid.sub(belt.target, left);
+        }
         let clock = belt.target;
         (id, belt, clock)
     }
