@@ -109,17 +109,25 @@ impl Equations {
             row.outflows.iter().for_each(|&(to, share)| supply[to as usize] += own * share);
         }
         let mut rates = vec![Lanes::ZERO; supply.len()];
-        let mut update = |row: &Row| {
-            let inflows = row.inflows.iter().map(|&(from, share)| rates[from as usize] * share);
+        let mut update = |row: &Row, inflows: &[(u32, Lanes)]| {
+            let inflows = inflows.iter().map(|&(from, share)| rates[from as usize] * share);
             let rate = inflows.fold(supply[row.node as usize], |sum, one| sum + one) * row.passes;
             // A bound that runs away would keep the others from settling.
             let rate = rate.map(|rate| if rate > 1e30 { f64::INFINITY } else { rate });
             std::mem::replace(&mut rates[row.node as usize], rate).has_settled_at(&rate)
         };
-        let links: usize = self.remainder.iter().map(|row| row.inflows.len()).sum();
-        let has_settled = (0..FEWEST_SWEEPS + ITERATION_BUDGET / (links + 100))
-            .any(|_| self.remainder.iter().filter(|row| !update(row)).count() == 0);
-        self.eliminated.iter().rev().for_each(|row| _ = update(row));
+        // In one list, since they are read over and over, and a large model's are not in the cache.
+        let links: Vec<_> = self.remainder.iter().flat_map(|row| &row.inflows).copied().collect();
+        let has_settled = (0..FEWEST_SWEEPS + ITERATION_BUDGET / (links.len() + 100)).any(|_| {
+            let (mut rest, mut has_settled) = (&links[..], true);
+            for row in &self.remainder {
+                let inflows;
+                (inflows, rest) = rest.split_at(row.inflows.len());
+                has_settled &= update(row, inflows);
+            }
+            has_settled
+        });
+        self.eliminated.iter().rev().for_each(|row| _ = update(row, &row.inflows));
         (rates, has_settled)
     }
 }
