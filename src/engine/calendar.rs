@@ -67,7 +67,11 @@ impl Calendar {
         }
     }
 
-    pub fn clear_all(&mut self) {
+    /// Gives up its room if that is far more than for so many slots.
+    pub fn clear_all(&mut self, slots: u32) {
+        if self.times.len() > 8 * slots as usize {
+            *self = Self::new(slots);
+        }
         self.times.fill(NEVER);
         (self.top_times, self.root.time) = ([NEVER; 2], NEVER);
     }

@@ -12,7 +12,9 @@ impl<T: Copy + PartialEq> Column<T> {
         Self { values: Vec::new(), default }
     }
 
-    pub fn clear(&mut self) {
+    /// Keeps room for so many entities.
+    pub fn clear(&mut self, kept: usize) {
+        self.values.truncate(kept);
         self.values.fill(self.default);
     }
 

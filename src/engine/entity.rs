@@ -12,6 +12,9 @@ use crate::simd::prefetch;
 
 pub type EntityId = u32;
 
+/// Of a replication's records, so that one with a great crowd does not slow all that follow.
+const MOST_KEPT: u32 = 256;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Entity {
     /// 0 while it has none.
@@ -183,7 +186,8 @@ impl Entities {
     /// Numbers will go on from the sources' own.
     pub fn clear(&mut self, sources: u64, most: u32) {
         (self.alive, self.last_number, self.most) = (0, sources, most);
-        self.records.truncate(most as usize);
+        let kept = MOST_KEPT.min(most) as usize;
+        self.records.truncate(kept);
         self.attributes.clear();
         self.first_vacant = NONE;
         for (id, record) in self.records.iter_mut().enumerate().rev() {
@@ -191,10 +195,10 @@ impl Entities {
             *record = Entity { step, ..Entity::BLANK };
             self.attributes.extend(self.blank_attributes.iter().copied());
         }
-        self.priority.clear();
-        self.waiting.clear();
-        self.held.clear();
-        self.kin.clear();
+        self.priority.clear(kept);
+        self.waiting.clear(kept);
+        self.held.clear(kept);
+        self.kin.clear(kept);
     }
 
     /// An entity with no number yet, unless there are too many.

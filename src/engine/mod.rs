@@ -151,7 +151,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             delay_slot: if has_delays { sources } else { NONE },
             alarm_slot: if has_alarms { first_unit_slot - 1 } else { NONE },
             first_unit_slot,
-            next_slot: 0,
+            next_slot: first_unit_slot + servers,
             delays: Timers::default(),
             alarms: Alarms::default(),
             agenda: Agenda::default(),
@@ -180,8 +180,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (self.replication, self.now, self.paused_after) = (replication, 0.0, None);
         self.tickets = Tickets::default();
         (self.open_sources, self.watchdog) = (self.sources.len(), Watchdog::default());
-        self.calendar.clear_all();
-        self.next_slot = self.first_unit_slot;
+        self.calendar.clear_all(std::mem::replace(&mut self.next_slot, self.first_unit_slot));
         self.delays.clear();
         self.alarms.clear();
         self.draws.begin(replication);

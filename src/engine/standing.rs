@@ -30,7 +30,6 @@ impl<'m> Standing<'m> {
             was_short: false,
             asking: Asking::default(),
             held_back: Vec::new(),
-
             eager: vec![0; contest.stations.len().div_ceil(64)].into(),
             eager_stations: 0,
             may_be_quiet: model.allows_short_cuts && contest.limited_tasks.is_empty(),

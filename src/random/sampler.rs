@@ -31,7 +31,7 @@ impl Sampler {
         Some(value)
     }
 
-    /// Draws a new block of about `most` values at most, and returns its first value.
+    /// Draws a new block of no more than about `most` values, and returns its first value.
     pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream, most: usize) -> f64 {
         // A short run should draw little that it never uses.
         let wanted = self.expected.saturating_sub(self.drawn).max(self.drawn / 4) as usize;

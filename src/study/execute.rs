@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
@@ -15,7 +16,6 @@ use super::results::Results;
 use super::rig::{Latest, Rig};
 use super::shard::Shard;
 use crate::model::Model;
-use std::sync::Arc;
 
 pub struct Runner<'a> {
     pub plan: &'a Plan,
