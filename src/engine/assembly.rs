@@ -57,16 +57,17 @@ impl Bins {
         self.bins.iter().flatten().copied()
     }
 
-    /// Moves the parts for one assembly to `parts`, and says whether they were all there.
-    fn take_set(&mut self, assembly: &Assembly, parts: &mut Vec<(EntityId, f64)>) -> bool {
-        let is_complete = self.product.is_none() && self.missing(assembly).next().is_none();
-        if is_complete {
-            parts.reserve(assembly.parts.iter().map(|part| part.count as usize).sum());
-            for (part, bin) in assembly.parts.iter().zip(&mut self.bins) {
-                parts.extend((0..part.count).map_while(|_| bin.pop_front()));
-            }
+    /// The parts for one assembly, if they are all there.
+    fn take_set(&mut self, assembly: &Assembly) -> Option<Vec<(EntityId, f64)>> {
+        if self.product.is_some() || self.missing(assembly).next().is_some() {
+            return None;
         }
-        is_complete
+        let mut parts =
+            Vec::with_capacity(assembly.parts.iter().map(|part| part.count as usize).sum());
+        for (part, bin) in assembly.parts.iter().zip(&mut self.bins) {
+            parts.extend((0..part.count).map_while(|_| bin.pop_front()));
+        }
+        Some(parts)
     }
 }
 
@@ -98,10 +99,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         product_has_left: bool,
     ) -> Outcome {
         self.bins(element).product.take_if(|_| product_has_left);
-        let mut parts = Vec::new();
-        if !self.bins(element).take_set(assembly, &mut parts) {
-            return Ok(());
-        }
+        let Some(mut parts) = self.bins(element).take_set(assembly) else { return Ok(()) };
         parts.sort_by_key(|&(part, _)| {
             (self.entities[part].arrived.to_bits(), self.entities[part].number)
         });

@@ -23,11 +23,15 @@ struct Reach {
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     pub(super) fn call_contest(&mut self, contest: u32) {
-        let standing = &mut self.contests[contest];
-        if !std::mem::replace(&mut standing.is_called, true) {
+        if !std::mem::replace(&mut self.contests[contest].is_called, true) {
             self.agenda.mark(Step::Choices).contests.push(contest);
         }
-        for &task in &standing.contest.limited_tasks {
+        self.wake_limited_tasks(contest);
+    }
+
+    #[inline(always)]
+    fn wake_limited_tasks(&mut self, contest: u32) {
+        for &task in &self.contests[contest].contest.limited_tasks {
             self.wake(task);
         }
     }
@@ -44,11 +48,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
         }
         self.report_shortages(contest);
-        let standing = &mut self.contests[contest];
-        standing.is_called = false;
-        for &task in &standing.contest.limited_tasks {
-            self.wake(task);
-        }
+        self.contests[contest].is_called = false;
+        self.wake_limited_tasks(contest);
         Ok(())
     }
 

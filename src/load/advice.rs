@@ -98,3 +98,12 @@ pub fn on_resource(written: &str) -> Option<String> {
     };
     Some(advice.to_owned())
 }
+
+/// For a calendar that is not defined.
+pub fn on_calendar(written: &str) -> String {
+    if written.contains(':') {
+        format!("add `[calendar.days]` with `open = \"{written}\"`, and name `days` here")
+    } else {
+        format!("add `[calendar.{written}]` with its `open` hours")
+    }
+}

@@ -61,7 +61,7 @@ pub fn link(model: &mut Model, readers: StateReaders) {
 }
 
 fn sum_up_needs(visit: &mut Visit) {
-    visit.resources = resources_in(visit.requests().flatten());
+    visit.resources = Vec::from_iter(resources_in(visit.requests().flatten()));
     if let Some(setup) = &visit.setup {
         let held = visit.needs.iter().filter(|need| need.is_held);
         visit.needs_with_setup = held.chain(&setup.needs).cloned().collect();

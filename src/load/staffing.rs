@@ -1,11 +1,11 @@
 //! Servers and units: their number, shifts and breakdowns.
 
-use super::Checked;
 use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
 use super::value::{Bounds, Scope};
+use super::{Checked, advice};
 use crate::expr::Expr;
 use crate::grid::tidy;
 use crate::model::{Breakdown, Clock, Interrupted, Staffing, Timetable};
@@ -81,18 +81,15 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn calendar_key(&mut self, table: &Field<'a>) -> Option<Timetable> {
-        let timetable =
-            self.optional(table, "calendar", |this, field| {
-                let name = field.text()?;
-                this.used.insert(("calendar", name));
-                this.calendars.get(name).cloned().ok_or_else(|| {
-                    let help = text::did_you_mean(name, this.calendars.keys())
-                    .unwrap_or_else(|| match name.contains(':') {
- true => format!("add `[calendar.days]` with `open = \"{name}\"`, and name `days` here"),
- false => format!("add `[calendar.{name}]` with its `open` hours"), });
-                    field.problem(format!("names no calendar: `{name}`"), help)
-                })
-            });
+        let timetable = self.optional(table, "calendar", |this, field| {
+            let name = field.text()?;
+            this.used.insert(("calendar", name));
+            this.calendars.get(name).cloned().ok_or_else(|| {
+                let help = text::did_you_mean(name, this.calendars.keys())
+                    .unwrap_or_else(|| advice::on_calendar(name));
+                field.problem(format!("names no calendar: `{name}`"), help)
+            })
+        });
         timetable.flatten()
     }
 

@@ -166,13 +166,17 @@ impl Model {
             .map(|visit| self.visit(visit))
     }
 
+    /// The resources that an entity may keep beyond one piece of work.
+    pub fn held_resources(&self) -> BTreeSet<ElementId> {
+        resources_in(self.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held))
+    }
+
     /// The resources that an element needs for its work, its set-ups or its repairs.
     pub fn resources_of(&self, id: ElementId) -> BTreeSet<ElementId> {
         let modes =
             self.element(id).kind.staffing().into_iter().flat_map(|staffing| &staffing.breakdowns);
         let of_visits = self.visits_to(id).flat_map(|visit| visit.requests().flatten());
-        let needs = of_visits.chain(modes.flat_map(|mode| &mode.needs));
-        needs.flat_map(|need| &need.options).map(|claim| claim.resource).collect()
+        resources_in(of_visits.chain(modes.flat_map(|mode| &mode.needs)))
     }
 
     /// Where on its route an entity stands after being carried from `step` to `element` as parts or in a load.

@@ -45,10 +45,9 @@ pub fn assign(
     })
 }
 
-/// The resources that any of the needs names, each once.
-pub fn resources_in<'a>(needs: impl IntoIterator<Item = &'a Need>) -> Vec<ElementId> {
-    let claims = needs.into_iter().flat_map(|need| &need.options);
-    claims.map(|claim| claim.resource).collect::<BTreeSet<_>>().into_iter().collect()
+/// The resources that any of the needs names.
+pub fn resources_in<'a>(needs: impl IntoIterator<Item = &'a Need>) -> BTreeSet<ElementId> {
+    needs.into_iter().flat_map(|need| &need.options).map(|claim| claim.resource).collect()
 }
 
 /// The needs that are for one piece of work, which come after those that are held.

@@ -83,8 +83,7 @@ impl Facts {
         };
         let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
         let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
-        let held = model.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held);
-        let held = held.flat_map(|need| &need.options).map(|claim| claim.resource);
+        let held = model.held_resources();
         let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
         let cycles =
             model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));

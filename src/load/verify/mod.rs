@@ -4,8 +4,6 @@ mod sources;
 mod traps;
 mod work;
 
-use std::collections::HashSet;
-
 use super::field::Field;
 use super::problem::Problem;
 use crate::expr::Expr;
@@ -25,14 +23,7 @@ pub fn problems(model: &Model, origins: &[Field]) -> Vec<Problem> {
     for (id, source) in model.sources() {
         verifier.source(id, source);
     }
-    let held: HashSet<_> = model
-        .visits
-        .iter()
-        .flat_map(|visit| &visit.needs)
-        .filter(|need| need.is_held)
-        .flat_map(|need| &need.options)
-        .map(|claim| claim.resource)
-        .collect();
+    let held = model.held_resources();
     for (id, visit) in (0..).zip(&model.visits) {
         verifier.visit(id, visit, &held);
     }

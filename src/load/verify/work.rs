@@ -1,13 +1,13 @@
 //! Work that could never start or never end.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::Verifier;
 use crate::expr::{Expr, Variable};
 use crate::model::{Clock, ElementId, Interrupted, Need, Order, Timetable, Visit, assign};
 
 impl Verifier<'_, '_> {
-    pub(super) fn visit(&mut self, id: u32, visit: &Visit, held: &HashSet<ElementId>) {
+    pub(super) fn visit(&mut self, id: u32, visit: &Visit, held: &BTreeSet<ElementId>) {
         let needs_key = if visit.needs.iter().all(|need| need.is_held) { "hold" } else { "needs" };
         let calendar = self
             .model
