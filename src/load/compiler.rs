@@ -173,6 +173,7 @@ impl<'a> Compiler<'a> {
             flows: Vec::new(),
             contests: Vec::new(),
             figures: Vec::new(),
+            sections: Vec::new(),
             grid: Grid::of(self.constants.iter().copied()),
             allows_short_cuts: false,
             is_plain: false,
@@ -192,7 +193,7 @@ impl<'a> Compiler<'a> {
         }
         self.problems.extend(flow::trace(&mut model, &origins));
         link::link(&mut model, self.state_readers);
-        model.figures = model.list_figures();
+        model.list_figures();
         self.final_measures(root, &mut model);
         if self.problems.is_empty() {
             self.problems = verify::problems(&model, &origins);

@@ -3,34 +3,44 @@
 use super::{Account, Metrics, Usage};
 use crate::engine::State;
 use crate::expr::Known;
-use crate::model::{ElementId, Figure, Kind, Metric, Model, Subject};
+use crate::model::{Metric, Model, Section, Sheet, Subject, TypeId};
+use crate::stats::{Summary, number};
+
+/// When the figures are read.
+#[derive(Clone, Copy)]
+struct Moment {
+    now: f64,
+    /// Since measuring began.
+    elapsed: f64,
+}
 
 impl Account {
+    /// `summary` is that of its tally.
     #[inline(always)]
-    fn figure(&mut self, metric: Metric, now: f64, elapsed: f64) -> Option<f64> {
+    fn figure(&mut self, metric: Metric, summary: Summary, Moment { now, elapsed }: Moment) -> f64 {
         use Metric::*;
-        Some(match metric {
-            Arrived | Entered => self.entered as f64,
-            Completed => self.completed as f64,
-            Lost | Reneged => self.lost as f64,
-            Scrapped => self.scrapped as f64,
-            Consumed => self.consumed as f64,
+        match metric {
+            Arrived | Entered => number(self.entered),
+            Completed => number(self.completed),
+            Lost | Reneged => number(self.lost),
+            Scrapped => number(self.scrapped),
+            Consumed => number(self.consumed),
             Inside => self.inside.value(),
-            Throughput => self.completed as f64 / elapsed,
+            Throughput => number(self.completed) / elapsed,
             EndTime => now,
-            TimeMean | WaitMean | Mean => self.tally.mean()?,
-            TimeP50 => self.tally.percentile(50)?,
-            TimeP95 | WaitP95 | P95 => self.tally.percentile(95)?,
-            TimeMax | WaitMax => self.tally.max()?,
-            Waited => self.tally.share_nonzero()?,
-            Count => self.tally.count() as f64,
-            TotalWaitMean => self.total_wait / self.completed as f64,
+            TimeMean | WaitMean | Mean => summary.mean,
+            TimeP50 => self.tally.percentile_given(summary, 50),
+            TimeP95 | WaitP95 | P95 => self.tally.percentile_given(summary, 95),
+            TimeMax | WaitMax => summary.max,
+            Waited => summary.share_nonzero,
+            Count => number(summary.count),
+            TotalWaitMean => self.total_wait / number(self.completed),
             WipMean | InsideMean => self.inside.area(now) / elapsed,
             WipMax | InsideMax => self.inside.max(),
             QueueMean => self.queue.area(now) / elapsed,
             QueueMax => self.queue.max(),
-            _ => return None,
-        })
+            _ => f64::NAN,
+        }
     }
 }
 
@@ -56,95 +66,139 @@ impl Usage {
     }
 }
 
+/// The places that are left for figures.
+type Places<'a> = std::slice::IterMut<'a, f64>;
+
+/// `sheet` is the section's own, as a constant.
+#[inline(always)]
+fn write(
+    sheet: Sheet,
+    section: &Section,
+    places: &mut Places,
+    mut figure: impl FnMut(Metric) -> f64,
+) {
+    sheet.metrics().shared_with(section.metrics).for_each(
+        #[inline(always)]
+        |metric| *places.next().expect("each figure has a place") = figure(metric),
+    );
+}
+
 impl<const PLAIN: bool> Metrics<'_, PLAIN> {
     /// Appends the model's figures, NaN where there is none. The engine must have accounted for its units.
     pub fn add_figures(&mut self, now: f64, values: &mut Vec<f64>) {
-        let (model, elapsed) = (self.model, self.model.grid.sub(now, self.since));
-        let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
-        values.reserve(model.figures.len());
-        for index in 0..self.sections.len() {
-            let (first, figures) = (values.len(), self.sections[index]);
-            let account = self.account(figures[0]);
-            let figure = |figure: &Figure| account.figure(figure.metric, now, elapsed);
-            values.extend(figures.iter().map(figure).map(|value| value.map_or(f64::NAN, finite)));
-            match figures[0] {
-                Figure { subject: Subject::System, metric: Metric::Arrived, .. } => {
-                    values[first] = self.arrivals(figures[0])
-                }
-                Figure { subject: Subject::Element(id), entity_type: None, .. }
-                    if model.element(id).kind.staffing().is_some() =>
-                {
-                    for (value, figure) in values[first..].iter_mut().zip(figures) {
-                        *value = self.of_units(id, figure.metric, now).map_or(*value, finite);
-                    }
-                }
-                _ => {}
+        let (model, first) = (self.model, values.len());
+        let moment = Moment { now, elapsed: model.grid.sub(now, self.since) };
+        values.resize(first + model.figures.len(), 0.0);
+        let places = &mut values[first..].iter_mut();
+        for section in &model.sections {
+            // Each arm is compiled for its own sheet, with no choosing among metrics left to do.
+            match section.sheet {
+                Sheet::System => self.read_entities(Sheet::System, section, moment, places),
+                Sheet::Source => self.read_entities(Sheet::Source, section, moment, places),
+                Sheet::Sink => self.read_entities(Sheet::Sink, section, moment, places),
+                Sheet::Station => self.read_entities(Sheet::Station, section, moment, places),
+                Sheet::Transit => self.read_entities(Sheet::Transit, section, moment, places),
+                Sheet::Combining => self.read_entities(Sheet::Combining, section, moment, places),
+                Sheet::Measure => self.read_entities(Sheet::Measure, section, moment, places),
+                Sheet::Units => self.read_units(Sheet::Units, section, now, places),
+                Sheet::Requests => self.read_units(Sheet::Requests, section, now, places),
+                Sheet::FinalMeasure => write(Sheet::FinalMeasure, section, places, |_| f64::NAN),
             }
+        }
+        for value in &mut values[first..] {
+            *value = if value.abs() < f64::INFINITY { *value } else { f64::NAN };
         }
     }
 
-    fn arrivals(&mut self, figure: Figure) -> f64 {
-        let model = self.model;
-        let of_source =
-            |(id, _)| self.account(Figure { subject: Subject::Element(id), ..figure }).entered;
-        model.sources().map(of_source).sum::<u64>() as f64
+    #[inline(always)]
+    fn read_entities(&mut self, sheet: Sheet, section: &Section, at: Moment, places: &mut Places) {
+        // What an account does not count for itself.
+        let supplied = match (sheet, section.subject) {
+            (Sheet::System, _) => Some((Metric::Arrived, self.arrivals(section.entity_type))),
+            (Sheet::Station, Subject::Element(id)) if PLAIN => {
+                let meter = &self.elements[id as usize];
+                let inside = meter.accounts.all.queue.area(at.now) + meter.usage.occupied();
+                Some((Metric::InsideMean, inside / (at.now - self.since)))
+            }
+            _ => None,
+        };
+        let is_only_sink = sheet == Sheet::Sink
+            && self.only_way_out.map(Subject::Element) == Some(section.subject);
+        let keeper = if is_only_sink { Subject::System } else { section.subject };
+        let account = self.account(keeper, section.entity_type);
+        let summary = account.tally.summary();
+        write(
+            sheet,
+            section,
+            places,
+            #[inline(always)]
+            |metric| match supplied {
+                Some((which, value)) if which == metric => value,
+                _ => account.figure(metric, summary, at),
+            },
+        );
     }
 
     #[inline(always)]
-    fn account(&mut self, figure: Figure) -> &mut Account {
-        let accounts = match figure.subject {
-            Subject::Element(id)
-                if !(self.has_one_way_out
-                    && self.elements[id as usize].is_sink
-                    && !self.model.element(id).types.is_empty()) =>
-            {
-                &mut self.elements[id as usize].accounts
-            }
+    fn arrivals(&mut self, entity_type: Option<TypeId>) -> f64 {
+        let model = self.model;
+        let of_source = |(id, _)| self.account(Subject::Element(id), entity_type).entered;
+        number(model.sources().map(of_source).sum())
+    }
+
+    #[inline(always)]
+    fn account(&mut self, keeper: Subject, entity_type: Option<TypeId>) -> &mut Account {
+        let accounts = match keeper {
+            Subject::System => &mut self.system,
+            Subject::Element(id) => &mut self.elements[id as usize].accounts,
             Subject::Measure(id) => &mut self.measures[id as usize],
-            _ => &mut self.system,
         };
-        match figure.entity_type {
+        match entity_type {
             Some(entity_type) => accounts.of_type(entity_type),
             None => &mut accounts.all,
         }
     }
 
     #[inline(always)]
-    fn of_units(&self, id: ElementId, metric: Metric, now: f64) -> Option<f64> {
+    fn read_units(&self, sheet: Sheet, section: &Section, now: f64, places: &mut Places) {
         use Metric::*;
-        let meter = &self.elements[id as usize];
-        let usage = &meter.usage;
-        let is_resource = matches!(self.model.element(id).kind, Kind::Resource(_));
-        let share = |time: f64| time / usage.spent.as_flattened().iter().sum::<f64>();
+        let Subject::Element(id) = section.subject else { return };
+        let usage = &self.elements[id as usize].usage;
+        let whole: f64 = usage.spent.as_flattened().iter().sum();
+        // A resource's shortage is of requests, not of idle servers.
+        let is_station = self.model.element(id).kind.station().is_some();
         let starved =
-            || if is_resource { 0.0 } else { usage.short.area(now).min(usage.time(State::Idle)) };
-        Some(match metric {
-            InsideMean if !meter.counts_inside => {
-                (meter.accounts.all.queue.area(now) + usage.occupied()) / (now - self.since)
-            }
-            Utilization => usage.busy() / usage.staffed(),
-            Breakdowns => usage.failures as f64,
-            Overtime => self.model.grid.snap(usage.overtime()),
-            ShareBusy => share(usage.busy()),
-            ShareIdle => share(usage.time(State::Idle) - starved()),
-            ShareWaiting => share(usage.time(State::Waiting) + starved()),
-            ShareBlocked => share(usage.time(State::Blocked)),
-            ShareDown => share(usage.time(State::Down)),
-            ShareSetup => share(usage.time(State::Setup)),
-            ShareClosed => share(usage.time(State::Closed)),
-            WaitMean if is_resource => usage.wait_for_grants / usage.grants as f64,
-            QueueMean if is_resource => usage.short.area(now) / (now - self.since),
-            _ => return None,
-        })
+            if is_station { usage.short.area(now).min(usage.time(State::Idle)) } else { 0.0 };
+        write(
+            sheet,
+            section,
+            places,
+            #[inline(always)]
+            |metric| match metric {
+                Utilization => usage.busy() / usage.staffed(),
+                Breakdowns => number(usage.failures),
+                ShareBusy => usage.busy() / whole,
+                ShareIdle => (usage.time(State::Idle) - starved) / whole,
+                ShareBlocked => usage.time(State::Blocked) / whole,
+                ShareDown => usage.time(State::Down) / whole,
+                ShareSetup => usage.time(State::Setup) / whole,
+                ShareWaiting => (usage.time(State::Waiting) + starved) / whole,
+                ShareClosed => usage.time(State::Closed) / whole,
+                Overtime => self.model.grid.snap(usage.overtime()),
+                WaitMean => usage.wait_for_grants / number(usage.grants),
+                QueueMean => usage.short.area(now) / (now - self.since),
+                _ => f64::NAN,
+            },
+        );
     }
 }
 
 /// Fills in the `final` measures. One that rests on a missing figure is missing too.
 pub fn work_out_finals(model: &Model, drawn: &[f64], figures: &mut [f64]) {
     // The measures' figures come last.
-    let first =
-        model.figures.partition_point(|figure| !matches!(figure.subject, Subject::Measure(_)));
-    for (index, figure) in model.figures.iter().enumerate().skip(first) {
+    let of_measures = model.figures.iter().rev();
+    let count = of_measures.take_while(|row| matches!(row.subject, Subject::Measure(_))).count();
+    for (index, figure) in model.figures.iter().enumerate().skip(model.figures.len() - count) {
         let (Subject::Measure(measure), Metric::Value) = (figure.subject, figure.metric) else {
             continue;
         };

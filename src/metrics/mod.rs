@@ -9,7 +9,7 @@ pub use occupancy::Occupancy;
 pub use totals::Totals;
 
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span, State};
-use crate::model::{ElementId, Figure, Kind, Model, TypeId};
+use crate::model::{ElementId, Kind, Model, TypeId};
 use crate::stats::{Level, Tally};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
@@ -56,7 +56,6 @@ struct Usage {
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 struct Meter {
-    is_sink: bool,
     /// At a plain station, those inside are those who queue and one on each occupied server, so they need no count of their own.
     counts_inside: bool,
     accounts: Accounts,
@@ -69,11 +68,9 @@ pub struct Metrics<'m, const PLAIN: bool> {
     system: Accounts,
     elements: Vec<Meter>,
     measures: Vec<Accounts>,
-    /// The model's figures, a run of them for each account.
-    sections: Vec<&'m [Figure]>,
     has_types: bool,
-    /// Every leaver comes to one sink in person, so that its figures are the system's.
-    has_one_way_out: bool,
+    /// The sink to which every leaver comes in person, so that its figures are the system's.
+    only_way_out: Option<ElementId>,
     /// When measuring began.
     since: f64,
     /// The system's totals up to then, and each element's.
@@ -140,12 +137,8 @@ impl Usage {
 
 impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
     pub fn new(model: &'m Model) -> Self {
-        let is_sink = |kind: &Kind| matches!(kind, Kind::Sink);
-        let sinks = model
-            .elements
-            .iter()
-            .filter(|element| is_sink(&element.kind) && !element.types.is_empty())
-            .count();
+        let mut sinks = model.each_element().filter(|(_, element)| element.is_used_sink());
+        let only_sink = sinks.next().filter(|_| sinks.next().is_none());
         let has_kin = model
             .elements
             .iter()
@@ -157,18 +150,13 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
                 .elements
                 .iter()
                 .map(|element| Meter {
-                    is_sink: is_sink(&element.kind),
                     counts_inside: !PLAIN || element.kind.station().is_none(),
                     ..Meter::default()
                 })
                 .collect(),
             measures: vec![Accounts::default(); model.measures.len()],
-            sections: model
-                .figures
-                .chunk_by(|a, b| (a.subject, a.entity_type) == (b.subject, b.entity_type))
-                .collect(),
             has_types: model.types.len() > 1,
-            has_one_way_out: sinks == 1 && !has_kin,
+            only_way_out: only_sink.filter(|_| !has_kin).map(|(id, _)| id),
             since: 0.0,
             earlier: Vec::new(),
             last_arrival: 0.0,
@@ -324,7 +312,7 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
                 );
                 self.at(source).observe(now, event);
             }
-            Event::Sunk { .. } if self.has_one_way_out => {}
+            Event::Sunk { .. } if self.only_way_out.is_some() => {}
             Event::Entered { element, .. }
             | Event::Sunk { element, .. }
             | Event::Emerged { element, .. }

@@ -57,7 +57,7 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
                     waits: usage.grants as f64,
                     ..totals
                 },
-                _ if meter.is_sink && self.has_one_way_out && !element.types.is_empty() => {
+                _ if self.only_way_out.is_some() && element.is_used_sink() => {
                     Totals { completed: system.completed, ..totals }
                 }
                 _ if !meter.counts_inside => {

@@ -20,6 +20,13 @@ pub struct Element {
     pub is_released: bool,
 }
 
+impl Element {
+    /// `exit` exists even where nothing goes there.
+    pub fn is_used_sink(&self) -> bool {
+        matches!(self.kind, Kind::Sink) && !self.types.is_empty()
+    }
+}
+
 #[derive(Debug)]
 #[repr(u8)]
 pub enum Kind {

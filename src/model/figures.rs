@@ -1,57 +1,6 @@
 //! The statistics that a model reports.
 
-use super::{ElementId, Kind, Model, Staffing, TypeId, Visit};
-
-macro_rules! metrics {
-    ($($variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Metric { $($variant,)* }
-
-        impl Metric {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-        }
-    };
-}
-
-metrics! {
-    Arrived = "arrived", Entered = "entered", Completed = "completed", Lost = "lost",
-    Scrapped = "scrapped", Consumed = "consumed", Reneged = "reneged", Inside = "inside",
-    Throughput = "throughput", EndTime = "end_time",
-    TimeMean = "time_mean", TimeP50 = "time_p50", TimeP95 = "time_p95", TimeMax = "time_max",
-    TotalWaitMean = "total_wait_mean", WipMean = "wip_mean", WipMax = "wip_max",
-    WaitMean = "wait_mean", WaitP95 = "wait_p95", WaitMax = "wait_max", Waited = "waited",
-    QueueMean = "queue_mean", QueueMax = "queue_max",
-    InsideMean = "inside_mean", InsideMax = "inside_max",
-    Utilization = "utilization", Breakdowns = "breakdowns", Overtime = "overtime",
-    ShareBusy = "share_busy", ShareIdle = "share_idle", ShareBlocked = "share_blocked",
-    ShareDown = "share_down", ShareSetup = "share_setup", ShareWaiting = "share_waiting",
-    ShareClosed = "share_closed",
-    Mean = "mean", Count = "count", P95 = "p95", Value = "value",
-}
-
-/// How the figures of stretches of a run make the figure of the whole.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pooling {
-    Mean,
-    Sum,
-    Max,
-    Last,
-}
-
-impl Metric {
-    pub fn pooling(self) -> Pooling {
-        use Metric::*;
-        match self {
-            Arrived | Entered | Completed | Lost | Scrapped | Consumed | Reneged | Breakdowns
-            | Overtime | Count => Pooling::Sum,
-            TimeMax | WipMax | WaitMax | QueueMax | InsideMax => Pooling::Max,
-            Inside | EndTime => Pooling::Last,
-            _ => Pooling::Mean,
-        }
-    }
-}
+use super::{ElementId, Kind, Metric, MetricSet, Model, Sheet, Staffing, TypeId, Visit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
@@ -78,117 +27,109 @@ pub fn is_path_of(path: &str, [element, entity_type, metric]: [&str; 3]) -> bool
     })
 }
 
-/// Metrics, each with whether the subject reports it.
-type Candidates = Vec<(Metric, bool)>;
+/// The rows of one sheet, for one subject and type.
+#[derive(Clone, Copy, Debug)]
+pub struct Section {
+    pub subject: Subject,
+    pub entity_type: Option<TypeId>,
+    pub sheet: Sheet,
+    pub metrics: MetricSet,
+}
 
-fn always(metrics: &[Metric]) -> Candidates {
-    metrics.iter().map(|&metric| (metric, true)).collect()
+/// A sheet, with those of its metrics that apply.
+type Filled = (Sheet, MetricSet);
+
+fn whole(sheet: Sheet) -> Filled {
+    (sheet, sheet.metrics())
 }
 
 impl Model {
-    pub fn list_figures(&self) -> Vec<Figure> {
-        use Metric::*;
-        let mut figures = Vec::new();
-        let mut list = |subject, types: &[TypeId], by_type: Candidates, overall: Candidates| {
-            let mut add = |entity_type, candidates: &Candidates| {
-                let metrics = candidates.iter().filter(|candidate| candidate.1);
-                figures.extend(metrics.map(|&(metric, _)| Figure { subject, entity_type, metric }));
+    /// Works out its `sections` and its `figures`.
+    pub fn list_figures(&mut self) {
+        self.sections = self.list_sections();
+        for &Section { subject, entity_type, metrics, .. } in &self.sections {
+            metrics.for_each(|metric| self.figures.push(Figure { subject, entity_type, metric }));
+        }
+    }
+
+    fn list_sections(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        let mut list = |subject, types: &[TypeId], of_entities: Option<Filled>, of_units: &[_]| {
+            let section = |entity_type: Option<TypeId>, (sheet, metrics): Filled| {
+                let metrics = metrics.only_if(entity_type.is_none(), &[Metric::EndTime]);
+                Section { subject, entity_type, sheet, metrics }
             };
-            add(None, &by_type);
-            add(None, &overall);
-            types.iter().filter(|_| self.types.len() > 1).for_each(|&id| add(Some(id), &by_type));
+            sections.extend(of_entities.iter().chain(of_units).map(|&sheet| section(None, sheet)));
+            for &id in types.iter().filter(|_| self.types.len() > 1) {
+                sections.extend(of_entities.map(|sheet| section(Some(id), sheet)));
+            }
         };
 
         let assembles =
             self.elements.iter().any(|element| matches!(element.kind, Kind::Assemble(_)));
-        // `Arrived` comes first, where the metrics put the sum of the sources' own.
-        let mut system = always(&[Arrived, Completed, Lost, Scrapped]);
-        system.push((Consumed, assembles));
-        system.extend(always(&[
-            Inside,
-            Throughput,
-            TimeMean,
-            TimeP50,
-            TimeP95,
-            TimeMax,
-            TotalWaitMean,
-            WipMean,
-            WipMax,
-        ]));
+        let system = Sheet::System.metrics().only_if(assembles, &[Metric::Consumed]);
         let all_types: Vec<TypeId> = (0..self.types.len() as TypeId).collect();
-        list(Subject::System, &all_types, system, always(&[EndTime]));
+        list(Subject::System, &all_types, Some((Sheet::System, system)), &[]);
 
         for (id, element) in self.each_element() {
-            if id != self.exit() || !element.types.is_empty() {
+            if id != self.exit() || element.is_used_sink() {
+                let subject = Subject::Element(id);
                 list(
-                    Subject::Element(id),
+                    subject,
                     &element.types,
-                    self.entity_metrics(id),
-                    self.server_metrics(id),
+                    self.sheet_of_entities(id),
+                    &self.sheets_of_units(id),
                 );
             }
         }
         for (id, measure) in (0..).zip(&self.measures) {
-            let metrics: &[Metric] = if measure.is_final { &[Value] } else { &[Mean, Count, P95] };
-            list(Subject::Measure(id), &measure.types, always(metrics), Vec::new());
+            let sheet = if measure.is_final { Sheet::FinalMeasure } else { Sheet::Measure };
+            list(Subject::Measure(id), &measure.types, Some(whole(sheet)), &[]);
         }
-        figures
+        sections
     }
 
-    fn entity_metrics(&self, id: ElementId) -> Candidates {
-        use Metric::*;
-        match self.element(id).kind {
-            Kind::Source(_) => always(&[Arrived, Lost]),
-            Kind::Sink => always(&[Completed, Throughput, TimeMean, TimeP95]),
-            Kind::Station(_) => {
-                let mut metrics = always(&[Entered, Completed]);
-                metrics.push((Reneged, self.visits_to(id).any(|visit| visit.patience.is_some())));
-                metrics.extend(always(&[
-                    WaitMean, WaitP95, WaitMax, Waited, QueueMean, QueueMax, InsideMean,
-                ]));
-                metrics
-            }
-            Kind::Delay | Kind::Conveyor(_) => always(&[Entered, Completed, InsideMean, InsideMax]),
+    fn sheet_of_entities(&self, id: ElementId) -> Option<Filled> {
+        let sheet = match self.element(id).kind {
+            Kind::Source(_) => Sheet::Source,
+            Kind::Sink => Sheet::Sink,
+            Kind::Station(_) => Sheet::Station,
+            Kind::Delay | Kind::Conveyor(_) => Sheet::Transit,
             Kind::Pack(_) | Kind::Unpack | Kind::Split(_) | Kind::Join | Kind::Assemble(_) => {
-                always(&[Entered, Completed, WaitMean, InsideMean])
+                Sheet::Combining
             }
-            Kind::Resource(_) => Vec::new(),
-        }
+            Kind::Resource(_) => return None,
+        };
+        let has_patience = self.visits_to(id).any(|visit| visit.patience.is_some());
+        Some((sheet, sheet.metrics().only_if(has_patience, &[Metric::Reneged])))
     }
 
-    fn server_metrics(&self, id: ElementId) -> Candidates {
+    fn sheets_of_units(&self, id: ElementId) -> Vec<Filled> {
         use Metric::*;
         let any_visit = |test: fn(&Visit) -> bool| self.visits_to(id).any(test);
-        let shares = |staffing: &Staffing, blocks, sets_up, waits| {
-            let (fails, closes) = (!staffing.breakdowns.is_empty(), staffing.has_shifts());
-            vec![
-                (Utilization, true),
-                (Breakdowns, fails),
-                (ShareBusy, true),
-                (ShareIdle, true),
-                (ShareBlocked, blocks),
-                (ShareDown, fails),
-                (ShareSetup, sets_up),
-                (ShareWaiting, waits),
-                (ShareClosed, closes),
-                (Overtime, closes),
-            ]
+        let units = |staffing: &Staffing, blocks| {
+            let waits = any_visit(|visit| visit.requests().any(|needs| !needs.is_empty()));
+            let metrics = Sheet::Units
+                .metrics()
+                .only_if(!staffing.breakdowns.is_empty(), &[Breakdowns, ShareDown])
+                .only_if(staffing.has_shifts(), &[ShareClosed, Overtime])
+                .only_if(blocks, &[ShareBlocked])
+                .only_if(any_visit(|visit| visit.setup.is_some()), &[ShareSetup])
+                .only_if(waits, &[ShareWaiting]);
+            (Sheet::Units, metrics)
         };
         match &self.element(id).kind {
-            Kind::Station(station) if !station.is_task => {
-                let waits = any_visit(|visit| visit.requests().any(|needs| !needs.is_empty()));
-                shares(&station.staffing, true, any_visit(|visit| visit.setup.is_some()), waits)
-            }
+            Kind::Station(station) if !station.is_task => vec![units(&station.staffing, true)],
             Kind::Resource(staffing) => {
                 let contest =
                     self.element(id).contest.map(|contest| &self.contests[contest as usize]);
                 let mut users = contest.into_iter().flat_map(|contest| &contest.stations);
                 // A task keeps its units while it is blocked.
                 let blocks = users.any(|&user| self.element(user).kind.is_task());
-                [shares(staffing, blocks, false, false), always(&[WaitMean, QueueMean])].concat()
+                vec![units(staffing, blocks), whole(Sheet::Requests)]
             }
-            Kind::Conveyor(conveyor) => {
-                vec![(Breakdowns, !conveyor.staffing.breakdowns.is_empty())]
+            Kind::Conveyor(conveyor) if !conveyor.staffing.breakdowns.is_empty() => {
+                vec![(Sheet::Units, MetricSet::of(&[Breakdowns]))]
             }
             _ => Vec::new(),
         }

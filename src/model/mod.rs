@@ -3,6 +3,7 @@
 mod element;
 mod figures;
 mod forecast;
+mod metric;
 mod needs;
 mod routing;
 mod source;
@@ -11,8 +12,9 @@ mod timetable;
 mod visit;
 
 pub use element::{Assembly, Batch, Branch, Conveyor, Element, Kind, Order, Part, Split, Station};
-pub use figures::{Figure, Metric, Pooling, Subject, is_path_of};
+pub use figures::{Figure, Section, Subject, is_path_of};
 pub use forecast::Forecast;
+pub use metric::{Metric, MetricSet, Pooling, Sheet};
 pub use needs::{Claim, Need, assign, borrowed, resources_in};
 pub use routing::{Chance, Choice, Routing, Selector, Shares, sum_to_one};
 pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
@@ -59,6 +61,8 @@ pub struct Model {
     /// Stations and resources that are tied together by needs.
     pub contests: Vec<Contest>,
     pub figures: Vec<Figure>,
+    /// The same, a sheet at a time.
+    pub sections: Vec<Section>,
     pub grid: Grid,
     /// Only routing reads the model's state and no values share a stream, so none can tell in what
     /// order the steps of a lone event are taken.

@@ -10,4 +10,10 @@ pub use histogram::bin_width;
 pub use level::Level;
 pub use moments::{Interval, Moments, t_quantile};
 pub use mser::mser5;
-pub use tally::Tally;
+pub use tally::{Summary, Tally};
+
+/// A count as a float. No count is near 2⁶³, and a signed one converts in a single instruction.
+#[inline(always)]
+pub fn number(count: u64) -> f64 {
+    count as i64 as f64
+}

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::histogram::{Extremes, Histogram};
+use super::number;
 
 /// Observations are summarised this many at a time. Percentiles of fewer are exact.
 const BATCH: usize = 256;
@@ -16,6 +17,15 @@ pub struct Tally {
     sum: f64,
     extremes: Extremes,
     histogram: Histogram,
+}
+
+/// Each but the count is NaN if there are no observations.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub count: u64,
+    pub mean: f64,
+    pub max: f64,
+    pub share_nonzero: f64,
 }
 
 impl Tally {
@@ -77,32 +87,48 @@ impl Tally {
         self.sum + sum(&self.recent)
     }
 
-    #[inline]
-    pub fn mean(&self) -> Option<f64> {
-        self.if_any(self.sum() / self.count() as f64)
-    }
-
     pub fn min(&self) -> Option<f64> {
         self.if_any(fold::<4>(&self.recent, self.extremes.min, |x| x, least))
     }
 
-    #[inline]
     pub fn max(&self) -> Option<f64> {
-        self.if_any(fold::<4>(&self.recent, self.extremes.max, |x| x, most))
+        self.if_any(self.summary().max)
     }
 
-    #[inline]
-    pub fn share_nonzero(&self) -> Option<f64> {
-        let zeros =
-            self.histogram.zeros() + self.recent.iter().filter(|&&x| x == 0.0).count() as u64;
-        self.if_any((self.count() - zeros) as f64 / self.count() as f64)
+    #[inline(always)]
+    pub fn summary(&self) -> Summary {
+        let (sum, max, zeros) = match self.recent[..] {
+            [] => (0.0, self.extremes.max, 0),
+            // As is usual for a type, in a short replication.
+            [only] => (0.0 + only, most(self.extremes.max, only), usize::from(only == 0.0)),
+            ref values => (
+                sum(values),
+                fold::<4>(values, self.extremes.max, |x| x, most),
+                values.iter().filter(|&&x| x == 0.0).count(),
+            ),
+        };
+        let (count, zeros) = (self.count(), self.histogram.zeros() + zeros as u64);
+        Summary {
+            count,
+            mean: (self.sum + sum) / number(count),
+            max: if count > 0 { max } else { f64::NAN },
+            share_nonzero: number(count - zeros) / number(count),
+        }
     }
 
     /// The least value that at least `percent` % of the observations do not exceed.
-    #[inline(always)]
     pub fn percentile(&mut self, percent: u64) -> Option<f64> {
-        let rank = (self.count() * percent).div_ceil(100).max(1);
-        if rank >= self.count() && self.count == 0 { self.max() } else { self.at_rank(rank) }
+        let value = self.percentile_given(self.summary(), percent);
+        self.if_any(value)
+    }
+
+    /// As [`percentile`](Self::percentile), with its summary at hand. NaN if it has no observations.
+    #[inline(always)]
+    pub fn percentile_given(&mut self, summary: Summary, percent: u64) -> f64 {
+        if summary.count * (100 - percent) < 100 && self.count == 0 {
+            return summary.max;
+        }
+        self.at_rank((summary.count * percent).div_ceil(100).max(1)).unwrap_or(f64::NAN)
     }
 
     fn at_rank(&mut self, rank: u64) -> Option<f64> {
@@ -191,7 +217,8 @@ mod tests {
     #[test]
     fn no_observations_give_no_figures() {
         let mut empty = Tally::default();
-        assert_eq!([empty.mean(), empty.max(), empty.percentile(50)], [None; 3]);
+        assert_eq!([empty.min(), empty.max(), empty.percentile(50)], [None; 3]);
+        assert!(empty.summary().mean.is_nan() && empty.summary().share_nonzero.is_nan());
     }
 
     #[test]
@@ -216,7 +243,7 @@ mod tests {
     #[test]
     fn zeros_among_many_leave_the_least_of_the_others_in_its_own_bin() {
         let mut waits = tally((1..=2000).map(|x| x % 2 * x));
-        assert_eq!([waits.percentile(50), waits.share_nonzero()], [Some(0.0), Some(0.5)]);
+        assert_eq!((waits.percentile(50), waits.summary().share_nonzero), (Some(0.0), 0.5));
         assert!((waits.percentile(51).unwrap() - 39.0).abs() <= 0.39);
     }
 
@@ -228,8 +255,8 @@ mod tests {
             let exact = 1000.0 * percent as f64 - 30_000.0;
             assert!((many.percentile(percent).unwrap() - exact).abs() <= 0.01 * exact.abs());
         }
-        assert_eq!(many.mean(), Some(20_000.5));
+        assert_eq!(many.summary().mean, 20_000.5);
         assert_eq!([many.min(), many.max()], [Some(-29_999.0), Some(70_000.0)]);
-        assert_eq!(many.share_nonzero(), Some(0.99999));
+        assert_eq!(many.summary().share_nonzero, 0.99999);
     }
 }
