@@ -118,7 +118,6 @@ pub struct Agenda<'m> {
     pub times: Vec<f64>,
     pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,
-    pub requests: Vec<super::requests::Request>,
     /// The option that is chosen for each need of the request in hand.
     pub claims: Vec<Claim>,
 }

@@ -41,7 +41,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let node = &mut self.nodes[id];
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
-            if self.contests[contest].is_stirred_by(node) {
+            if self.contests[contest].is_stirred_by(id, node) {
                 self.call_contest(contest);
             }
             return;

@@ -7,7 +7,7 @@ use super::choice::{Start, Waiter};
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::queue::DISPLACED;
-use super::requests::Asker;
+use super::requests::{Asker, Request};
 use super::unit::UnitId;
 use super::{Engine, Event, NONE, Observer, Outcome};
 use crate::model::{Claim, ElementId, Interrupted, Need, Visit, assign};
@@ -55,22 +55,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     fn grant_best(&mut self, contest: u32) -> Outcome<bool> {
-        for index in 0..self.agenda.requests.len() {
-            let request = &self.agenda.requests[index];
-            let (needs, reach) = match request.asker {
-                Asker::Effort(effort) => {
-                    (self.needs_of(effort), Reach { priority: request.priority, displaces: NONE })
-                }
+        for place in 0..self.contests[contest].requests.len() {
+            let Request { priority, ref asker, .. } = self.contests[contest].requests[place];
+            let (needs, displaces) = match *asker {
+                Asker::Effort(effort) => (self.needs_of(effort), NONE),
                 Asker::Start(Start { server, entity, visit, from, .. }) => {
                     let displaces = if self.units[server].is_idle { NONE } else { server };
-                    let reach = Reach { priority: request.priority, displaces };
-                    (self.needs_to_start(entity, visit, server, from)?, reach)
+                    (self.needs_to_start(entity, visit, server, from)?, displaces)
                 }
             };
+            let reach = Reach { priority, displaces };
             if self.can_meet(contest, reach, needs) {
-                return self.grant(self.agenda.requests[index].asker, reach, needs).map(|()| true);
+                return self.grant(contest, place, reach, needs).map(|()| true);
             }
-            self.hold_back(contest, index, reach, needs);
+            self.hold_back(contest, place, reach, needs);
         }
         Ok(false)
     }
@@ -141,7 +139,15 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// A request that is short of a resource holds back the later ones for it.
     #[inline(always)]
-    fn hold_back(&mut self, contest: u32, request: usize, reach: Reach, needs: &[Need]) {
+    fn hold_back(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) {
+        match needs {
+            [only] => self.hold_back_if_short(contest, place, reach, only.options.iter().copied()),
+            _ => self.hold_back_for_each(contest, place, reach, needs),
+        }
+    }
+
+    #[inline(never)]
+    fn hold_back_for_each(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) {
         let required = |resource| {
             let units = |need: &Need| match need.options[..] {
                 [claim] if claim.resource == resource => claim.units,
@@ -154,16 +160,27 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 let alone = if need.options.len() == 1 { 0 } else { claim.units };
                 Claim { units: required(claim.resource) + alone, ..claim }
             });
-            let is_short =
-                |Claim { resource, units }| self.within_reach(reach, resource, units) < units;
-            if wanted.clone().all(is_short) {
-                for claim in wanted {
-                    if claim.units as usize <= self.nodes[claim.resource].units.len() {
-                        self.contests[contest]
-                            .held_back
-                            .push((claim, self.agenda.requests[request]));
-                    }
-                }
+            self.hold_back_if_short(contest, place, reach, wanted);
+        }
+    }
+
+    /// Any one of the `options` would do.
+    #[inline(always)]
+    fn hold_back_if_short(
+        &mut self,
+        contest: u32,
+        place: usize,
+        reach: Reach,
+        options: impl Iterator<Item = Claim> + Clone,
+    ) {
+        for Claim { resource, units } in options.clone() {
+            if self.within_reach(reach, resource, units) >= units {
+                return;
+            }
+        }
+        for claim in options {
+            if claim.units as usize <= self.nodes[claim.resource].units.len() {
+                self.contests[contest].held_back.push((claim, place));
             }
         }
     }
@@ -171,25 +188,38 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// The idle units, and those of a job that the request would put off its server.
     #[inline(always)]
     fn free_for(&self, reach: Reach, resource: ElementId) -> u32 {
-        let freed = self.units.get(reach.displaces as usize).map_or(0, |server| {
-            let borrowed = server.job.effort.borrowed.iter().map(|&unit| &self.units[unit]);
-            borrowed.filter(|unit| unit.element == resource && unit.is_available()).count()
-        });
-        (self.nodes[resource].idle.len() + freed) as u32
+        let idle = self.nodes[resource].idle.len() as u32;
+        if reach.displaces == NONE { idle } else { idle + self.lent_to(reach.displaces, resource) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn lent_to(&self, server: UnitId, resource: ElementId) -> u32 {
+        let borrowed = self.units[server].job.effort.borrowed.iter().map(|&unit| &self.units[unit]);
+        borrowed.filter(|unit| unit.element == resource && unit.is_available()).count() as u32
     }
 
     /// The free units and those that it could pre-empt, of which it counts no more than are `enough`.
     #[inline(always)]
     fn within_reach(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
+        let free = self.free_for(reach, resource);
+        if !self.nodes[resource].preempts {
+            return free;
+        }
+        free + self.count_victims(reach, resource, enough.saturating_sub(free))
+    }
+
+    #[inline(never)]
+    fn count_victims(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
         let victims = self.users_to_preempt(resource, reach.priority);
         let others = victims.filter(|victim| victim.2 != EffortId::Job(reach.displaces));
-        let free = self.free_for(reach, resource);
-        free + others.take(enough.saturating_sub(free) as usize).count() as u32
+        others.take(enough as usize).count() as u32
     }
 
     /// Meets a request, or takes one step towards that; the requests are then looked at again.
     #[inline(never)]
-    fn grant(&mut self, asker: Asker, reach: Reach, needs: &[Need]) -> Outcome {
+    fn grant(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) -> Outcome {
+        let asker = self.contests[contest].requests[place].asker;
         if let Asker::Start(start) = asker
             && self.needs_preparing(start)
         {

@@ -58,9 +58,9 @@ impl Entity {
         self.total_wait += self.wait;
     }
 
-    /// It leaves a queue to be served.
+    /// Its wait is over.
     #[inline(always)]
-    pub(super) fn leave_queue(
+    pub(super) fn be_served(
         &mut self,
         now: f64,
         joined: f64,
@@ -69,7 +69,6 @@ impl Entity {
         observer: &mut impl Observer,
     ) {
         self.move_on();
-        observer.observe(now, Event::Queued { entity: self, element, change: -1 });
         self.end_wait(now, joined);
         observer.observe(now, Event::Served { entity: self, element, server });
     }

@@ -114,6 +114,11 @@ pub enum Event<'a> {
         element: ElementId,
         change: i64,
     },
+    /// It joined a queue and left it at once.
+    PassedQueue {
+        entity: &'a Entity,
+        element: ElementId,
+    },
     /// Its wait is over, and its `wait` says how long that was.
     Served {
         entity: &'a Entity,

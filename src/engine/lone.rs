@@ -9,7 +9,7 @@ use super::agenda::Step;
 use super::calendar::Next;
 use super::entity::EntityId;
 use super::unit::UnitId;
-use super::{Engine, Leaving, NONE, Observer, Outcome, Role};
+use super::{Engine, Event, Leaving, NONE, Observer, Outcome, Role};
 use crate::model::{ElementId, Need, Visit, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -148,8 +148,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let node = &mut self.nodes[station];
         Ok(match (node.queue.waiting > 0, node.is_fed) {
             (true, false) => {
-                let entry = node.queue.pop_alone(&self.entities);
-                entry.map(|entry| (entry.stamp.entity, entry.joined()))
+                let Some(entry) = node.queue.pop_alone(&self.entities) else { return Ok(None) };
+                self.report_queued(entry.stamp.entity, station, -1);
+                Some((entry.stamp.entity, entry.joined()))
             }
             (false, true) => self.feed_alone(station)?.map(|entity| (entity, self.now)),
             _ => None,
@@ -206,11 +207,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         step
     }
 
-    /// All that joining a queue does, for one who is about to leave it.
+    /// All that joining a queue and leaving it do, for one who need not wait.
     #[inline(always)]
     fn pass_queue(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
         self.take_place(entity, visit)?;
-        self.report_queued(entity, visit.element, 1);
+        let (entity, element) = (&self.entities[entity], visit.element);
+        self.observer.observe(self.now, Event::PassedQueue { entity, element });
         Ok(())
     }
 }

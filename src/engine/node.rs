@@ -44,6 +44,8 @@ pub struct Node<'m> {
     pub foresees_targets: bool,
     /// It is on the agenda to choose work.
     pub is_called: bool,
+    /// It is among the eager stations of its contest.
+    pub is_eager: bool,
     pub inside: u32,
     /// Waiting places.
     pub places: u32,
@@ -56,8 +58,6 @@ pub struct Node<'m> {
     pub upcoming_targets: Vec<VisitId>,
     pub queue: Queue,
     pub shifts: Option<Box<Shifts<'m>>>,
-    /// A station's place among those of its contest.
-    pub rival: u32,
     pub shortage: Shortage,
     /// Where it pre-empts, the worst priority that it has served, so that most can tell at once that they cannot.
     pub worst_priority: u64,
@@ -83,6 +83,15 @@ impl Node<'_> {
     #[inline(always)]
     pub fn could_start(&self) -> bool {
         (!self.idle.is_empty() || self.makes_way) && self.has_work()
+    }
+
+    /// It has no server to offer, and plainly none that anyone in its queue could take.
+    #[inline(always)]
+    pub fn is_outranked(&self) -> bool {
+        self.idle.is_empty()
+            && !self.is_task
+            && self.has_one_head
+            && self.queue.best_priority() >= self.worst_priority
     }
 
     /// How many jobs could have a server.
@@ -111,7 +120,6 @@ impl Node<'_> {
         let (kind, station) = (&element.kind, element.kind.station());
         let preempts = kind.staffing().is_some_and(|staffing| staffing.preempt.is_some());
         let contest = element.contest.filter(|_| station.is_none_or(|station| station.competes));
-        let rivals = contest.map_or(&[][..], |contest| &model.contests[contest as usize].stations);
         let keeps_queue_order = station.is_some_and(Station::keeps_queue_order);
         let is_direct = model.allows_short_cuts && keeps_queue_order && !preempts;
         let bins = match kind {
@@ -141,6 +149,7 @@ impl Node<'_> {
             goes_on_directly: is_direct && !kind.is_task() && contest.is_none(),
             foresees_targets: model.is_plain && model.visit(id).to.is_by_fixed_shares(),
             is_called: false,
+            is_eager: true,
             inside: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),
             contest: contest.unwrap_or(NONE),
@@ -149,7 +158,6 @@ impl Node<'_> {
             upcoming_targets: Vec::new(),
             queue: Queue::new(station.map_or(1, |station| station.lanes.len()), kind.batch()),
             shifts: None,
-            rival: rivals.partition_point(|&other| other < id) as u32,
             shortage: Shortage::default(),
             worst_priority: 0,
             units: Vec::new(),
@@ -162,6 +170,7 @@ impl Node<'_> {
     pub fn begin(&mut self, draws: &mut Draws) {
         self.time.begin(draws);
         (self.may_be_awaited, self.inside, self.is_called) = (self.is_fed, 0, false);
+        self.is_eager = true;
         self.idle.clear();
         self.queue.clear();
         self.units.clear();

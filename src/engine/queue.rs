@@ -2,6 +2,8 @@
 //!
 //! One who leaves from the middle only has its stamp lapse, so nothing here is linear in the length.
 
+use std::hint::black_box;
+
 use super::entity::{Entities, Entity, EntityId, Stamp};
 use super::group::Groups;
 use super::ranked::{Ranked, ordered};
@@ -174,7 +176,8 @@ impl Queue {
         *self.count_of(entry) += 1;
         self.ranks = Ranks::Stale;
         match &mut self.groups {
-            Some(groups) if entry.rank != DISPLACED => groups.add(entry, entities),
+            // A copy of its own, as in `Ring::push_back`.
+            Some(groups) if entry.rank != DISPLACED => groups.add(black_box(entry), entities),
             _ => self.lane(lane).push(entry),
         }
     }
@@ -188,6 +191,13 @@ impl Queue {
             (Some(alone), Some(leader)) => Some(alone.min(leader)),
             (alone, leader) => alone.or(leader),
         }
+    }
+
+    /// Nobody in the first lane has a better priority than this.
+    #[inline(always)]
+    pub fn best_priority(&self) -> u64 {
+        let first = self.first_lane.entries.first().filter(|_| self.groups.is_none());
+        first.map_or(0, |entry| entry.priority)
     }
 
     /// Removes the lane's [`first`](Self::first), and puts the rest of its batch in `riders`.

@@ -4,7 +4,7 @@ use super::asking::Ask;
 use super::choice::{Start, Waiter};
 use super::effort::EffortId;
 use super::ranked::ordered;
-use super::{Engine, Observer, Outcome};
+use super::{Engine, Observer, Outcome, Standing};
 use crate::model::ElementId;
 
 #[derive(Clone, Copy)]
@@ -34,22 +34,37 @@ impl Request {
     }
 }
 
+impl Standing<'_> {
+    #[inline(never)]
+    fn list_stalled(&mut self) {
+        for Ask { priority, since, turn, effort } in self.asking.heads().map(|head| head.ask) {
+            self.requests.push(Request {
+                priority,
+                since,
+                ticket: turn,
+                asker: Asker::Effort(effort),
+            });
+        }
+        // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
+        self.requests.sort_unstable_by_key(|request| request.ticket);
+        self.requests.iter_mut().for_each(|request| request.ticket = 0);
+    }
+}
+
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
-    /// Puts the contest's requests on the agenda, the best first, and says whether there are any.
+    /// Lists the contest's requests anew, and says whether there are any.
     #[inline(always)]
     pub(super) fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
         let standing = &mut self.contests[contest];
-        self.agenda.requests.clear();
+        standing.requests.clear();
         standing.held_back.clear();
         if !standing.asking.is_empty() {
-            self.list_stalled(contest);
+            standing.list_stalled();
         }
-        for group in 0..self.contests[contest].groups() {
-            for station in self.contests[contest].eager_in(group) {
-                self.list_requests_of(station)?;
-            }
+        for place in 0..standing.eager.len() {
+            self.list_requests_of(contest, self.contests[contest].eager[place])?;
         }
-        let requests = &mut self.agenda.requests;
+        let requests = &mut self.contests[contest].requests;
         if !requests.is_sorted_by_key(Request::rank) {
             requests.sort_by_key(Request::rank);
         }
@@ -57,7 +72,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn list_requests_of(&mut self, station: ElementId) -> Outcome {
+    fn list_requests_of(&mut self, contest: u32, station: ElementId) -> Outcome {
         let node = &mut self.nodes[station];
         if node.has_one_head
             && !node.is_fed
@@ -65,25 +80,15 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         {
             if let Some(entry) = node.queue.first(0, &self.entities) {
                 let start = Start::from_queue(station, server, entry, &self.entities);
-                self.agenda.requests.push(self.request_for(start));
+                let request = self.request_for(start);
+                self.contests[contest].requests.push(request);
             }
-        } else if self.list_starts(station)? {
-            self.rank_starts();
+        } else if (node.is_task || self.contests[contest].must_watch(node))
+            && self.list_starts(station)?
+        {
+            self.rank_starts(contest);
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn list_stalled(&mut self, contest: u32) {
-        let requests = &mut self.agenda.requests;
-        for Ask { priority, since, turn, effort } in
-            self.contests[contest].asking.heads().map(|head| head.ask)
-        {
-            requests.push(Request { priority, since, ticket: turn, asker: Asker::Effort(effort) });
-        }
-        // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
-        requests.sort_unstable_by_key(|request| request.ticket);
-        requests.iter_mut().for_each(|request| request.ticket = 0);
     }
 
     #[inline(always)]
@@ -101,7 +106,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Makes requests of one station's starts.
     #[inline(always)]
-    fn rank_starts(&mut self) {
+    fn rank_starts(&mut self, contest: u32) {
         let mut before = (0, 0, 0);
         for index in 0..self.agenda.starts.len() {
             let mut request = self.request_for(self.agenda.starts[index]);
@@ -110,7 +115,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 (_, request.since, request.ticket) = before;
             }
             before = request.rank();
-            self.agenda.requests.push(request);
+            self.contests[contest].requests.push(request);
         }
     }
 }

@@ -15,19 +15,22 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a contest in which no more can be granted.
     #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
-        let mut is_short = !self.contests[contest].asking.is_empty();
-        for group in 0..self.contests[contest].groups() {
-            for station in self.contests[contest].eager_in(group) {
-                let node = &self.nodes[station];
-                if node.could_start() {
-                    is_short = true;
-                    self.count_waiting_jobs(station);
-                } else {
-                    self.contests[contest].set_eager(node.rival, false);
-                    self.report_shortage(station, 0);
-                }
+        let mut still_eager = 0;
+        for place in 0..self.contests[contest].eager.len() {
+            let standing = &mut self.contests[contest];
+            let station = standing.eager[place];
+            let node = &mut self.nodes[station];
+            if standing.must_watch(node) {
+                standing.eager[still_eager] = station;
+                still_eager += 1;
+                self.count_waiting_jobs(station);
+            } else {
+                node.is_eager = false;
+                self.report_shortage(station, 0);
             }
         }
+        self.contests[contest].eager.truncate(still_eager);
+        let is_short = still_eager > 0 || !self.contests[contest].asking.is_empty();
         if std::mem::replace(&mut self.contests[contest].was_short, is_short) || is_short {
             self.report_requests(contest);
         }

@@ -1,7 +1,5 @@
 //! How things stand among stations and resources that are tied together.
 
-use std::num::NonZero;
-
 use super::asking::Asking;
 use super::requests::Request;
 use super::{Node, Role};
@@ -13,53 +11,76 @@ pub struct Standing<'m> {
     /// The last shortages that were reported may not all have been 0.
     pub was_short: bool,
     pub asking: Asking<'m>,
-    /// The units that the best requests cannot get, each with whose request it is.
-    pub held_back: Vec<(Claim, Request)>,
-    /// A bit for each station that may be able to start work, so that the others cost nothing.
-    eager: Box<[u64]>,
-    eager_stations: u32,
+    /// As they were last listed, the best first.
+    pub requests: Vec<Request>,
+    /// The units that the best requests cannot get, each with the place of its request.
+    pub held_back: Vec<(Claim, usize)>,
+    /// The stations that may be able to start work, in the order of the model. The others cost nothing.
+    pub eager: Vec<ElementId>,
     /// A change can matter only to those who ask, since no task's room depends on it.
     may_be_quiet: bool,
+    /// Every change at a station calls for a look at it.
+    is_wary: bool,
 }
 
 impl<'m> Standing<'m> {
     pub fn new(contest: &'m Contest, model: &Model) -> Self {
+        let may_be_quiet = model.allows_short_cuts && contest.limited_tasks.is_empty();
         Self {
             contest,
             is_called: false,
             was_short: false,
             asking: Asking::default(),
+            requests: Vec::new(),
             held_back: Vec::new(),
-            eager: vec![0; contest.stations.len().div_ceil(64)].into(),
-            eager_stations: 0,
-            may_be_quiet: model.allows_short_cuts && contest.limited_tasks.is_empty(),
+            eager: Vec::new(),
+            may_be_quiet,
+            is_wary: !(may_be_quiet && contest.has_stable_requests),
         }
     }
 
+    /// Every station begins as eager.
     pub fn begin(&mut self) {
         (self.is_called, self.was_short) = (false, false);
         self.asking.clear();
         self.held_back.clear();
-        (0..self.contest.stations.len() as u32).for_each(|rival| self.set_eager(rival, true));
+        self.eager.clone_from(&self.contest.stations);
     }
 
     /// Takes note of a change at a station or a resource, and says whether the requests need another look.
     #[inline(always)]
-    pub fn is_stirred_by(&mut self, node: &Node) -> bool {
+    pub fn is_stirred_by(&mut self, id: ElementId, node: &mut Node) -> bool {
         if node.role != Role::Station {
             return !self.is_quiet();
         }
-        if node.could_start() || !(self.may_be_quiet && self.contest.has_stable_requests) {
-            self.set_eager(node.rival, true);
+        if !node.is_eager && (self.is_wary || node.could_start()) {
+            node.is_eager = true;
+            self.add_eager(id);
         }
         // One that has just lost its work may have been holding others back.
-        self.is_eager(node.rival)
+        node.is_eager
+    }
+
+    #[inline(always)]
+    fn add_eager(&mut self, id: ElementId) {
+        let mut place = self.eager.len();
+        self.eager.push(id);
+        while place > 0 && self.eager[place - 1] > id {
+            self.eager.swap(place - 1, place);
+            place -= 1;
+        }
+    }
+
+    /// Whether a station that may have work for a server must be looked at again after any change.
+    #[inline(always)]
+    pub fn must_watch(&self, node: &Node) -> bool {
+        node.could_start() && (self.is_wary || !node.is_outranked())
     }
 
     /// Nobody asks for anything, or is waiting to hear of a freed unit.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
-        self.eager_stations == 0 && !self.was_short && self.asking.is_empty() && self.may_be_quiet
+        self.eager.is_empty() && !self.was_short && self.asking.is_empty() && self.may_be_quiet
     }
 
     #[inline(always)]
@@ -67,34 +88,8 @@ impl<'m> Standing<'m> {
         self.held_back.iter().any(|(claim, _)| claim.resource == resource)
     }
 
-    /// `rival` is the station's place in the contest.
-    #[inline(always)]
-    pub fn set_eager(&mut self, rival: u32, is_eager: bool) {
-        let (word, bit) = (&mut self.eager[rival as usize / 64], 1 << (rival % 64));
-        self.eager_stations =
-            self.eager_stations + u32::from(is_eager) - u32::from(*word & bit != 0);
-        *word = if is_eager { *word | bit } else { *word & !bit };
-    }
-
-    #[inline(always)]
-    fn is_eager(&self, rival: u32) -> bool {
-        self.eager[rival as usize / 64] >> (rival % 64) & 1 == 1
-    }
-
-    /// The stations are looked at in this many groups.
-    #[inline(always)]
-    pub fn groups(&self) -> usize {
-        self.eager.len()
-    }
-
-    /// In the order of the model.
-    #[inline(always)]
-    pub fn eager_in(&self, group: usize) -> impl Iterator<Item = ElementId> + use<'m> {
-        let (mut bits, stations) = (self.eager[group], &self.contest.stations[64 * group..]);
-        std::iter::from_fn(move || {
-            let place = NonZero::new(bits)?.trailing_zeros();
-            bits &= bits - 1;
-            Some(stations[place as usize])
-        })
+    /// Each claim that holds others back, with its request.
+    pub fn unmet(&self) -> impl Iterator<Item = (Claim, Request)> {
+        self.held_back.iter().map(|&(claim, place)| (claim, self.requests[place]))
     }
 }

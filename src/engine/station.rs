@@ -29,6 +29,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if node.is_task {
             self.wake(station);
         }
+        self.report_queued(entry.stamp.entity, station, -1);
         self.serve(id, entry.stamp.entity, entry.joined(), needs)
     }
 
@@ -47,7 +48,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let mut observer = self.observer.at(unit.element);
         unit.account(now, &mut observer);
         unit.job.take_on(entity, priority, joined);
-        record.leave_queue(now, joined, unit.element, Some(unit.number), &mut observer);
+        record.be_served(now, joined, unit.element, Some(unit.number), &mut observer);
         drop(observer);
         let (visit_id, visit) = (record.visit, self.model.visit(record.visit));
         if !needs.is_empty() {

@@ -155,18 +155,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn leave_queue(&mut self, entry: Entry, element: ElementId, unit: UnitId) {
         let (now, server) = (self.now, self.units.get(unit as usize).map(|unit| unit.number));
+        self.report_queued(entry.stamp.entity, element, -1);
         let entity = &mut self.entities[entry.stamp.entity];
         if entry.rank == DISPLACED {
             entity.move_on();
-            self.report_queued(entry.stamp.entity, element, -1);
         } else {
-            entity.leave_queue(
-                now,
-                entry.joined(),
-                element,
-                server,
-                &mut self.observer.at(element),
-            );
+            entity.be_served(now, entry.joined(), element, server, &mut self.observer);
         }
     }
 

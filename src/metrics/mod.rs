@@ -254,6 +254,12 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                 #[inline(always)]
                 |account| account.queue.add(now, change),
             ),
+            Event::PassedQueue { entity, .. } => accounts.update(
+                entity,
+                *by_type,
+                #[inline(always)]
+                |account| account.queue.rise_and_fall(now),
+            ),
             Event::Served { entity, .. } => accounts.update(
                 entity,
                 *by_type,
@@ -317,6 +323,7 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
             | Event::Sunk { element, .. }
             | Event::Emerged { element, .. }
             | Event::Queued { element, .. }
+            | Event::PassedQueue { element, .. }
             | Event::Served { element, .. }
             | Event::Left { element, .. }
             | Event::Spent(Span { element, .. })

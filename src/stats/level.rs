@@ -26,6 +26,13 @@ impl Level {
         }
     }
 
+    /// A rise and a fall at one instant, which leave nothing but their rounding.
+    #[inline(always)]
+    pub fn rise_and_fall(&mut self, now: f64) {
+        self.moment = (self.moment + now) - now;
+    }
+
+    #[inline]
     pub fn set(&mut self, now: f64, value: i64) {
         if value != self.count() {
             self.add(now, value - self.count());

@@ -107,7 +107,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     ) {
         let engine = self.engine;
         let Some(contest) = engine.model.element(element).contest else { return };
-        for &(claim, request) in &engine.contests[contest].held_back {
+        for (claim, request) in engine.contests[contest].unmet() {
             if let Some(rival) = self.end_of_request(request.asker)
                 && needs.clone().any(|need| need.options.len() == 1 && need.names(claim.resource))
                 && request.goes_before(priority, since)
@@ -189,7 +189,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     }
 
     fn holds_back(&self, entity: EntityId) -> bool {
-        let mut requests = self.engine.contests.iter().flat_map(|standing| &standing.held_back);
+        let mut requests = self.engine.contests.iter().flat_map(|standing| standing.unmet());
         requests.any(|(_, request)| self.end_of_request(request.asker) == Some(Hope::Moves(entity)))
     }
 }
