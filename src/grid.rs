@@ -26,7 +26,8 @@ pub fn rounding_at(now: f64) -> f64 {
 /// Whether two numbers differ only by rounding. Very large ones, such as quoted names, must be equal.
 #[inline(always)]
 pub fn is_same(a: f64, b: f64) -> bool {
-    a == b || a.abs() < 1e12 && a.to_bits().abs_diff(b.to_bits()) <= SAME_INSTANT
+    let gap = a.to_bits().wrapping_sub(b.to_bits());
+    gap.wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT && a.abs() < 1e12 || a == b
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -17,6 +17,7 @@ enum Want {
 }
 
 impl Want {
+    #[inline(always)]
     fn needs(self, model: &Model) -> &[Need] {
         let needs = match self {
             Self::Repair { element, mode } => {
@@ -123,6 +124,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.want_of(effort).needs(self.model)
     }
 
+    #[inline(always)]
     fn want_of(&self, effort: EffortId) -> Want {
         let unit = &self.units[effort.unit()];
         match effort {

@@ -225,7 +225,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         {
             return self.start(start, &[]);
         }
-        if let Some((resource, victim)) = self.first_victim(reach) {
+        let may_preempt =
+            self.agenda.claims.iter().any(|claim| self.nodes[claim.resource].preempts);
+        if may_preempt && let Some((resource, victim)) = self.first_victim(reach) {
             if let EffortId::Job(unit) = victim {
                 self.note_job(super::Happening::Preempted, unit);
             }
@@ -248,7 +250,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// A resource that has too few idle units for the agenda's claims, and whom to take one from.
-    #[inline(always)]
+    #[inline(never)]
     fn first_victim(&self, reach: Reach) -> Option<(ElementId, EffortId)> {
         let claims = &self.agenda.claims;
         let preempts = |claim: &&Claim| self.nodes[claim.resource].preempts;

@@ -14,13 +14,42 @@ struct Group {
     posted: Option<(u32, Entry)>,
 }
 
+/// A lane's leaders in order. There is seldom more than one, which then costs no search.
+#[derive(Clone, Default)]
+struct Leaders {
+    first: Option<Entry>,
+    others: BTreeSet<Entry>,
+}
+
+impl Leaders {
+    #[inline(always)]
+    fn insert(&mut self, entry: Entry) {
+        match &mut self.first {
+            None => self.first = Some(entry),
+            Some(first) if entry < *first => {
+                _ = self.others.insert(std::mem::replace(first, entry))
+            }
+            Some(_) => _ = self.others.insert(entry),
+        }
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, entry: Entry) {
+        if self.first.is_some_and(|first| first.stamp == entry.stamp) {
+            self.first = if self.others.is_empty() { None } else { self.others.pop_first() };
+        } else {
+            self.others.remove(&entry);
+        }
+    }
+}
+
 pub struct Groups {
     min: usize,
     max: usize,
     /// By the value that members share.
     groups: BTreeMap<u64, Box<Group>>,
     /// In each lane, the first member of each group that is large enough or has timed out.
-    leaders: Vec<BTreeSet<Entry>>,
+    leaders: Vec<Leaders>,
     /// How many of the groups are empty. They are kept for a while, as their values often come again.
     empty: usize,
 }
@@ -31,7 +60,7 @@ impl Groups {
             min: batch.min as usize,
             max: batch.max as usize,
             groups: BTreeMap::new(),
-            leaders: vec![BTreeSet::new(); lanes],
+            leaders: vec![Leaders::default(); lanes],
             empty: 0,
         }
     }
@@ -39,7 +68,7 @@ impl Groups {
     pub fn clear(&mut self) {
         self.groups.clear();
         self.empty = 0;
-        self.leaders.iter_mut().for_each(BTreeSet::clear);
+        self.leaders.fill_with(Leaders::default);
     }
 
     pub fn add(&mut self, entry: Entry, entities: &Entities) {
@@ -72,12 +101,14 @@ impl Groups {
         });
     }
 
+    #[inline(always)]
     pub fn first_leader(&self, lane: u32) -> Option<Entry> {
-        self.leaders[lane as usize].first().copied()
+        self.leaders[lane as usize].first
     }
 
     pub fn leaders_in(&self, lane: u32) -> usize {
-        self.leaders[lane as usize].len()
+        let leaders = &self.leaders[lane as usize];
+        usize::from(leaders.first.is_some()) + leaders.others.len()
     }
 
     /// Whether the entity's group could go as it is.
@@ -118,13 +149,13 @@ impl Groups {
 impl Group {
     /// Brings its entry among the leaders up to date.
     #[inline(always)]
-    fn post(&mut self, min: usize, leaders: &mut [BTreeSet<Entry>], entities: &Entities) {
+    fn post(&mut self, min: usize, leaders: &mut [Leaders], entities: &Entities) {
         let leader =
             self.line.first(entities).filter(|_| self.line.len() >= min || self.timed_out > 0);
         let leader = leader.map(|entry| (entities.waiting.get(entry.stamp.entity).lane, entry));
         if leader != self.posted {
             if let Some((lane, entry)) = std::mem::replace(&mut self.posted, leader) {
-                leaders[lane as usize].remove(&entry);
+                leaders[lane as usize].remove(entry);
             }
             if let Some((lane, entry)) = leader {
                 leaders[lane as usize].insert(entry);

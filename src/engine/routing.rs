@@ -132,7 +132,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Selector::Only => 0,
             Selector::InTurn(counter) => {
                 let turn = &mut self.turns[*counter as usize];
-                std::mem::replace(turn, (*turn + 1) % choice.options.len())
+                let next = if *turn + 1 < choice.options.len() { *turn + 1 } else { 0 };
+                std::mem::replace(turn, next)
             }
             Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) => {
                 weights.pick(self.draws.next(*draw))

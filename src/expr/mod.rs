@@ -45,7 +45,14 @@ pub struct ByType<T> {
 }
 
 impl<T> ByType<T> {
+    #[inline]
     pub fn get(&self, entity_type: u32) -> Option<&T> {
+        // Most have a branch for every type.
+        if let Some((named, branch)) = self.branches.get(entity_type as usize)
+            && *named == entity_type
+        {
+            return Some(branch);
+        }
         let found = self.branches.binary_search_by_key(&entity_type, |branch| branch.0);
         found.map(|index| &self.branches[index].1).ok().or(self.otherwise.as_ref())
     }
@@ -122,6 +129,7 @@ pub const fn symbol(index: u32) -> f64 {
     FIRST_SYMBOL + index as f64
 }
 
+#[inline]
 pub fn symbol_index(value: f64) -> Option<usize> {
     (FIRST_SYMBOL..=symbol(u32::MAX)).contains(&value).then_some((value - FIRST_SYMBOL) as usize)
 }

@@ -128,13 +128,13 @@ impl Tally {
         if summary.count * (100 - percent) < 100 && self.count == 0 {
             return summary.max;
         }
-        self.at_rank((summary.count * percent).div_ceil(100).max(1)).unwrap_or(f64::NAN)
+        self.at_rank((summary.count * percent).div_ceil(100).max(1), summary.max)
+            .unwrap_or(f64::NAN)
     }
 
-    fn at_rank(&mut self, rank: u64) -> Option<f64> {
+    fn at_rank(&mut self, rank: u64, max: f64) -> Option<f64> {
         if self.count == 0 {
-            let order = |a: &f64, b: &f64| a.partial_cmp(b).unwrap_or(Ordering::Equal);
-            return Some(*self.recent.clone().select_nth_unstable_by(rank as usize - 1, order).1);
+            return Some(nth_largest(&self.recent, self.recent.len() + 1 - rank as usize, max));
         }
         let mut seen = 0;
         let (value, _) = self.bins().find(|&(_, count)| {
@@ -155,6 +155,31 @@ impl Tally {
     fn if_any<T>(&self, figure: T) -> Option<T> {
         (self.count() > 0).then_some(figure)
     }
+}
+
+/// Counted from 1. `max` is the first.
+fn nth_largest(values: &[f64], nth: usize, max: f64) -> f64 {
+    if nth > 16 {
+        let order = |a: &f64, b: &f64| b.partial_cmp(a).unwrap_or(Ordering::Equal);
+        return *values.to_vec().select_nth_unstable_by(nth - 1, order).1;
+    }
+    // Near the top it is quicker to step down a value at a time, which vectorises and has few branches.
+    let mut value = max;
+    crate::simd::vectorised(
+        #[inline(always)]
+        || {
+            let mut bound = max;
+            for _ in 1..nth {
+                if values.iter().filter(|&&x| x >= bound).count() >= nth {
+                    break;
+                }
+                let if_lower = |x| if x < bound { x } else { f64::NEG_INFINITY };
+                bound = fold::<8>(values, f64::NEG_INFINITY, if_lower, most);
+            }
+            value = bound;
+        },
+    );
+    value
 }
 
 /// Folds in fixed lanes, which is fast and rounds alike on every machine.
