@@ -95,7 +95,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn work_out(&mut self, expr: &Expr, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
         self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose)
     }

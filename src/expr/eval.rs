@@ -16,9 +16,15 @@ pub enum Trouble {
 pub type Evaluated = Result<f64, Box<Trouble>>;
 
 impl Trouble {
-    #[cold]
+    #[inline(always)]
     pub fn unknown(variable: Variable) -> Evaluated {
-        Err(Self::Unknown(variable).into())
+        Err(Self::Unknown(variable).boxed())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn boxed(self) -> Box<Self> {
+        Box::new(self)
     }
 }
 
@@ -37,16 +43,23 @@ impl Expr {
         match self {
             Self::Const(value) => Ok(*value),
             Self::Variable(variable) => context.variable(*variable),
-            _ => self.evaluate_any(context),
+            _ => self.bits_of_any(context).map(f64::from_bits),
         }
     }
 
+    /// As bits, the result comes back in registers.
+    #[inline(never)]
+    fn bits_of_any(&self, context: &mut impl Context) -> Result<u64, Box<Trouble>> {
+        self.evaluate_any(context).map(f64::to_bits)
+    }
+
+    #[inline(always)]
     fn evaluate_any(&self, context: &mut impl Context) -> Evaluated {
         match self {
             Self::Const(_) | Self::Variable(_) => self.evaluate(context),
             Self::Draw(draw) => context.draw(*draw),
-            Self::Varying(varying) => varying.draw(context),
-            Self::Unary(operator, operand) => operator.apply(operand.evaluate(context)?),
+            Self::Varying(varying) => Ok(varying.draw(context)?),
+            Self::Unary(operator, operand) => Ok(operator.apply(operand.evaluate(context)?)?),
             Self::Chain(first, rest) => {
                 let mut left = first.evaluate(context)?;
                 for (operator, right) in rest {
@@ -64,7 +77,7 @@ impl Expr {
             Self::ByType(by_type) => {
                 let entity_type = symbol_index(context.variable(Variable::Type)?);
                 let branch = entity_type.and_then(|index| by_type.get(index as u32));
-                branch.ok_or(Trouble::NoBranch)?.evaluate(context)
+                branch.ok_or_else(|| Trouble::NoBranch.boxed())?.evaluate(context)
             }
         }
     }
@@ -132,7 +145,7 @@ pub fn apply(operator: Binary, a: f64, b: f64, grid: Grid) -> Evaluated {
 
 #[inline(always)]
 fn number(x: f64) -> Evaluated {
-    if x.is_nan() { Err(Trouble::NotANumber.into()) } else { Ok(x) }
+    if x.is_nan() { Err(Trouble::NotANumber.boxed()) } else { Ok(x) }
 }
 
 /// A context in which nothing happens: there are only values that were worked out before. NaN is unknown.

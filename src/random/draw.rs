@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use super::{
     Distribution, Law, Stream, counts,
-    exact::{cos, ln},
+    exact::{LARGEST_POWER, cos, exp, ln},
 };
 
 pub(super) const NORMAL_TRIES: u32 = 64;
@@ -97,7 +97,7 @@ impl Law {
                     |[u, v]| mu + normal(sigma, u, v),
                     |x| (x, true),
                 );
-                transform(out, libm::exp);
+                exponentiate(out);
             }
             Self::Weibull { shape, scale } => {
                 invert(
@@ -106,7 +106,8 @@ impl Law {
                     #[inline(always)]
                     |u| ln(-ln(centred(u))) / shape,
                 );
-                transform(out, |log| scale * libm::exp(log));
+                exponentiate(out);
+                transform(out, |x| scale * x);
             }
             Self::Gamma { shape, scale } if shape >= 1.0 => {
                 attempt(
@@ -125,7 +126,8 @@ impl Law {
                     |u| log_gamma(shape, u),
                     unless_rejected,
                 );
-                transform(out, |log| scale * libm::exp(log));
+                exponentiate(out);
+                transform(out, |x| scale * x);
             }
             Self::Beta { alpha, beta, min, max } => {
                 fill_beta(alpha, beta, stream, out);
@@ -159,6 +161,19 @@ impl Law {
 fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
     for x in values {
         *x = function(*x);
+    }
+}
+
+#[inline(always)]
+fn exponentiate(values: &mut [f64]) {
+    if values.iter().fold(true, |all, x| all & (x.abs() <= LARGEST_POWER)) {
+        transform(
+            values,
+            #[inline(always)]
+            |x| exp(x),
+        );
+    } else {
+        transform(values, libm::exp);
     }
 }
 
@@ -286,7 +301,7 @@ fn fill_beta(alpha: f64, beta: f64, stream: &mut Stream, out: &mut [f64]) {
             },
             unless_rejected,
         );
-        transform(out, libm::exp);
+        exponentiate(out);
     }
     transform(out, |odds| 1.0 / (1.0 + odds));
 }

@@ -1,14 +1,21 @@
-//! The logarithm and cosine of fdlibm 5.3, which JavaScript engines use.
+//! The logarithm, cosine and exponential of fdlibm 5.3, which JavaScript engines use.
 //!
-//! `std` and the `libm` crate both differ from them in the last bit. Selects stand in for branches
-//! so that a loop over a block of values vectorises.
+//! `std` and the `libm` crate both differ from the first two in the last bit. Selects stand in for
+//! branches so that a loop over a block of values vectorises.
 #![allow(clippy::excessive_precision, reason = "the constants are spelt as fdlibm publishes them")]
+
+use std::f64::consts::LOG2_E;
+
+const TWO_TO_52: f64 = (1u64 << 52) as f64;
+const LN2_HIGH: f64 = 6.93147180369123816490e-01;
+const LN2_LOW: f64 = 1.90821492927058770002e-10;
+
+/// Up to here, either way, an exponential is a normal number.
+pub const LARGEST_POWER: f64 = 700.0;
 
 /// The natural logarithm of a positive, normal number.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
-    const LN2_HIGH: f64 = 6.93147180369123816490e-01;
-    const LN2_LOW: f64 = 1.90821492927058770002e-10;
     const ODD: [f64; 4] = [
         6.666666666666735130e-01,
         2.857142874366239149e-01,
@@ -41,6 +48,29 @@ pub fn ln(x: f64) -> f64 {
         usual
     };
     k * LN2_HIGH - (rest - f)
+}
+
+/// The same bits as `libm::exp`, within [`LARGEST_POWER`] of 0.
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    const TERMS: [f64; 5] = [
+        1.66666666666666019037e-01,
+        -2.77777777770155933842e-03,
+        6.61375632143793436117e-05,
+        -1.65339022054652515390e-06,
+        4.13813679705723846039e-08,
+    ];
+    // x = k · ln 2 + r, with r no larger than half of ln 2.
+    let size = high_word(x);
+    let nearest = (LOG2_E * x.abs() + 0.5).trunc();
+    let steps = if size >= 0x3ff0_a2b2 { nearest } else { f64::from(size > 0x3fd6_2e42) };
+    let k = steps.copysign(x);
+    let (high, low) = (x - k * LN2_HIGH, k * LN2_LOW);
+    let r = high - low;
+    let c = r - r * r * polynomial(r * r, TERMS);
+    let power_of_two = f64::from_bits((k + (TWO_TO_52 + 1023.0)).to_bits() << 52);
+    let value = (1.0 + (r * c / (2.0 - c) - low + high)) * power_of_two;
+    if size > 0x3e30_0000 { value } else { 1.0 + x }
 }
 
 /// The cosine, for 0 ≤ x < 2π.
@@ -140,7 +170,6 @@ fn high_word(x: f64) -> i64 {
 /// `n as f64` in a form that vectorises without AVX-512.
 #[inline(always)]
 fn small_integer(n: u64) -> f64 {
-    const TWO_TO_52: f64 = (1u64 << 52) as f64;
     f64::from_bits(TWO_TO_52.to_bits() | n) - TWO_TO_52
 }
 
@@ -159,6 +188,18 @@ mod tests {
                 let x = f64::from(quarter) * std::f64::consts::FRAC_PI_2 + offset;
                 assert!(ulps_apart(cos(x), libm::cos(x)) <= 1, "cos({x})");
             }
+        }
+    }
+
+    #[test]
+    fn exponential_has_the_bits_of_libm_everywhere_and_beside_each_threshold() {
+        let spread = (0..=1_000_000).map(|step| f64::from(step) * 1e-6 * LARGEST_POWER);
+        let small = (0..4000).map(|step| libm::pow(0.99, f64::from(step)));
+        let halves = (0..1000).map(|k| ((f64::from(k) + 0.5) / LOG2_E).to_bits());
+        let edges = [0x3e30_0001u64, 0x3fd6_2e43, 0x3ff0_a2b2].map(|high| high << 32);
+        let beside = halves.chain(edges).flat_map(|bits| bits - 3..=bits + 3).map(f64::from_bits);
+        for x in spread.chain(small).chain(beside).flat_map(|x| [x, -x]) {
+            assert_eq!(exp(x).to_bits(), libm::exp(x).to_bits(), "exp({x})");
         }
     }
 

@@ -35,7 +35,8 @@ impl Sampler {
     pub fn refill(&mut self, distribution: &Distribution, stream: &mut Stream, most: usize) -> f64 {
         // A short run should draw little that it never uses.
         let wanted = self.expected.saturating_sub(self.drawn).max(self.drawn / 4) as usize;
-        let size = wanted.clamp(1, most).next_multiple_of(GROUP);
+        let is_drawn_once = (self.expected, self.drawn) == (1, 0);
+        let size = if is_drawn_once { 1 } else { wanted.clamp(1, most).next_multiple_of(GROUP) };
         self.block.reserve_exact(size.saturating_sub(self.block.len()));
         self.block.resize(size, 0.0);
         distribution.fill(stream, &mut self.block);
