@@ -151,10 +151,12 @@ impl Model {
         self.visits.get(id as usize).expect("an id is that of a visit")
     }
 
+    #[inline]
     pub fn each_element(&self) -> impl Iterator<Item = (ElementId, &Element)> {
         (0..).zip(&self.elements)
     }
 
+    #[inline]
     pub fn sources(&self) -> impl Iterator<Item = (ElementId, &Source)> {
         self.each_element().map_while(|(id, element)| Some((id, element.kind.source()?)))
     }

@@ -54,7 +54,7 @@ pub struct Digest<'a> {
     pub study: Study<'a>,
     scenario: usize,
     /// For all types together, by element and metric.
-    figures: HashMap<(&'a str, &'a str), &'a Moments>,
+    figures: HashMap<(&'a str, &'a str), Moments>,
     /// In the model's order.
     workplaces: Vec<Workplace<'a>>,
 }
@@ -62,7 +62,8 @@ pub struct Digest<'a> {
 impl<'a> Digest<'a> {
     pub fn of(study: Study<'a>, scenario: usize) -> Self {
         let overall = || {
-            let figures = study.plan.layout(scenario).names().zip(&study.results[scenario].figures);
+            let figures =
+                study.plan.layout(scenario).names().zip(study.results[scenario].figures.iter());
             figures.filter(|&([_, entity_type, _], _)| entity_type == "all")
         };
         let figures = overall().map(|([element, _, metric], moments)| ((element, metric), moments));

@@ -108,7 +108,7 @@ impl Study<'_> {
     /// The figure with this path, if the scenario has one.
     pub fn reading(self, scenario: usize, path: &str) -> Option<Reading> {
         let figure = self.results[scenario].figures.get(self.plan.layout(scenario).find(path)?)?;
-        Reading::of(figure, self.plan.protocol.confidence)
+        Reading::of(&figure, self.plan.protocol.confidence)
     }
 
     pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {
@@ -118,13 +118,15 @@ impl Study<'_> {
     fn statistics(self) -> impl Iterator<Item = Vec<Cell>> {
         self.results.iter().enumerate().flat_map(move |(scenario, results)| {
             let leading = leading_cells(self.plan, scenario);
-            self.plan.layout(scenario).names().zip(&results.figures).map(move |(names, figure)| {
-                let mut row = leading.clone();
-                row.extend(names.map(Cell::from));
-                row.extend(self.estimate_cells(figure));
-                row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
-                row
-            })
+            self.plan.layout(scenario).names().zip(results.figures.iter()).map(
+                move |(names, figure)| {
+                    let mut row = leading.clone();
+                    row.extend(names.map(Cell::from));
+                    row.extend(self.estimate_cells(&figure));
+                    row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
+                    row
+                },
+            )
         })
     }
 
@@ -177,15 +179,10 @@ impl Study<'_> {
             self.plan.protocol.method.every.unwrap_or(f64::INFINITY),
             self.plan.scenarios[scenario].facts.until,
         );
-        (1..).zip(results.series.chunks(lines.len().max(1))).flat_map(move |(period, values)| {
-            let time = series::period_end(period, every, until);
-            lines.iter().zip(values).map(move |(names, &value)| {
-                (
-                    time,
-                    names,
-                    series::with_ended_runs(value, &names[1], results.series_replications),
-                )
-            })
+        let values = results.series.iter().zip(lines.iter().cycle());
+        values.enumerate().map(move |(index, (value, names))| {
+            let time = series::period_end(1 + index / lines.len(), every, until);
+            (time, names, series::with_ended_runs(value, &names[1], results.series_replications))
         })
     }
 

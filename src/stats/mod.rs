@@ -1,11 +1,13 @@
 //! Summaries of numbers. Nothing here knows about simulation.
 
+mod columns;
 mod histogram;
 mod level;
 mod moments;
 mod mser;
 mod tally;
 
+pub use columns::Columns;
 pub use histogram::bin_width;
 pub use level::Level;
 pub use moments::{Interval, Moments, t_quantile};

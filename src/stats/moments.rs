@@ -7,11 +7,11 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 /// Welford's running mean and variance.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
-    count: u64,
+    pub(super) count: u64,
     /// Gives the mean of whole numbers without a trace of rounding.
-    sum: f64,
-    mean: f64,
-    squares: f64,
+    pub(super) sum: f64,
+    pub(super) mean: f64,
+    pub(super) squares: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,34 +27,13 @@ impl Interval {
 }
 
 impl Moments {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, x: f64) {
         self.count += 1;
         self.sum += x;
         let step = x - self.mean;
         self.mean += step / self.count as f64;
         self.squares += step * (x - self.mean);
-    }
-
-    /// Adds each value to the moments beside it, unless it is NaN.
-    pub fn add_to_each(all: &mut [Self], values: &[f64]) {
-        crate::simd::vectorised(
-            #[inline(always)]
-            || {
-                for (moments, &x) in all.iter_mut().zip(values) {
-                    let (old, mut new) = (*moments, *moments);
-                    new.add(x);
-                    // Field by field, which vectorises.
-                    let choose = |old, new| if x.is_nan() { old } else { new };
-                    *moments = Self {
-                        count: old.count + u64::from(!x.is_nan()),
-                        sum: choose(old.sum, new.sum),
-                        mean: choose(old.mean, new.mean),
-                        squares: choose(old.squares, new.squares),
-                    };
-                }
-            },
-        );
     }
 
     /// Faster than adding the values one by one.

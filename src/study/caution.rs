@@ -42,7 +42,7 @@ pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f
 }
 
 impl Judge<'_> {
-    fn figure(&self, element: &str, metric: &str) -> Option<&Moments> {
+    fn figure(&self, element: &str, metric: &str) -> Option<Moments> {
         self.results
             .figures
             .get(self.layout.names().position(|names| names == [element, "all", metric])?)

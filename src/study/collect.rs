@@ -167,7 +167,7 @@ impl<'a> Collector<'a> {
         for (path, &index) in precision.on.iter().zip(&self.precise) {
             match precision.judge(
                 path,
-                &results.figures[index],
+                &results.figures.get(index).unwrap_or_default(),
                 results.replications,
                 self.plan.protocol.confidence,
             ) {

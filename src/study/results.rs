@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::replication::Record;
-use crate::stats::Moments;
+use crate::stats::Columns;
 
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub replications: u32,
-    pub figures: Vec<Moments>,
-    pub signs: Vec<Moments>,
+    pub figures: Columns,
+    pub signs: Columns,
     /// Each line's value, for each period in turn.
-    pub series: Vec<Moments>,
+    pub series: Columns,
     /// How many replications had a series.
     pub series_replications: u64,
     /// How many entities of those replications had each time in system, by the time's bits.
@@ -29,21 +29,14 @@ impl Results {
     pub fn add(&mut self, record: &Record, width: usize, compared: Option<usize>) {
         self.replications += 1;
         for batch in record.figures.chunks(width) {
-            add_each(&mut self.figures, batch);
+            self.figures.add(batch);
             self.compared.extend(compared.and_then(|index| batch.get(index)));
         }
-        add_each(&mut self.signs, &record.signs);
-        add_each(&mut self.series, &record.series);
+        self.signs.add(&record.signs);
+        self.series.add(&record.series);
         for [time, count] in record.times.as_chunks().0 {
             *self.times.entry(time.abs().to_bits()).or_default() += count;
         }
         self.series_replications += u64::from(!record.series.is_empty());
     }
-}
-
-fn add_each(all: &mut Vec<Moments>, values: &[f64]) {
-    if all.len() < values.len() {
-        all.resize(values.len(), Moments::default());
-    }
-    Moments::add_to_each(all, values);
 }

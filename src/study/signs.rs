@@ -2,7 +2,7 @@
 
 use crate::metrics::Metrics;
 use crate::model::{ElementId, Kind, Model, UNLIMITED};
-use crate::stats::Moments;
+use crate::stats::{Columns, Moments};
 
 /// Of the quarters of a run.
 const EDGES: usize = 5;
@@ -64,15 +64,15 @@ pub fn note_end<const PLAIN: bool>(
 
 /// The signs of a scenario's replications. A run with no `until` has none.
 #[derive(Clone, Copy)]
-pub struct Signs<'a>(pub &'a [Moments]);
+pub struct Signs<'a>(pub &'a Columns);
 
-impl<'a> Signs<'a> {
+impl Signs<'_> {
     pub fn last_arrival(self) -> Option<f64> {
-        self.0.first()?.mean()
+        self.0.get(0)?.mean()
     }
 
     /// How many more entities the second half of the run holds than the whole, on average.
-    pub fn rise(self) -> Option<&'a Moments> {
+    pub fn rise(self) -> Option<Moments> {
         self.0.get(1)
     }
 
@@ -92,7 +92,7 @@ impl<'a> Signs<'a> {
     }
 
     fn quarters(self, place: usize) -> Option<[f64; 4]> {
-        let quarters = self.0.get(3 + 4 * place..)?.first_chunk::<4>()?;
-        Some(quarters.map(|quarter| quarter.mean().unwrap_or(0.0)))
+        let [a, b, c, d] = std::array::from_fn(|nth| self.0.get(3 + 4 * place + nth));
+        Some([a?, b?, c?, d?].map(|quarter| quarter.mean().unwrap_or(0.0)))
     }
 }
