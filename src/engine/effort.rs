@@ -260,6 +260,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (unit.activity, unit.user) = (Activity::Empty, User::Nobody);
         unit.job.riders.clear();
         let (element, node) = (unit.element, &mut self.nodes[unit.element]);
+        node.in_use -= u32::from(!PLAIN);
         if !unit.is_just_idle_when_empty(node.shifts.as_deref()) {
             return self.tidy_up(id);
         }
@@ -289,7 +290,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// The longest idle unit of an element, which is about to be used.
     #[inline(always)]
     pub(super) fn take_idle(&mut self, element: u32) -> Option<UnitId> {
-        let id = self.node(element).idle.pop_front()?;
+        let node = self.node(element);
+        let id = node.idle.pop_front()?;
+        node.in_use += u32::from(!PLAIN);
         self.units[id].is_idle = false;
         Some(id)
     }

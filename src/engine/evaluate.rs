@@ -2,7 +2,7 @@
 
 use super::entity::EntityId;
 use super::fault::Purpose;
-use super::unit::{Activity, UnitId};
+use super::unit::UnitId;
 use super::{Engine, NONE, Observer, Outcome};
 use crate::expr::{Context, Evaluated, Expr, Gauge, Trouble, Variable, symbol};
 use crate::grid::{Grid, tidy};
@@ -209,31 +209,22 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(never)]
     pub(super) fn gauge(&self, gauge: Gauge, id: ElementId) -> u32 {
         let node = &self.nodes[id];
-        let in_use = || {
-            node.units.iter().filter(|&&unit| self.units[unit].activity != Activity::Empty).count()
-                as u32
-        };
         let (waiting, free, busy) = match &self.model.element(id).kind {
             Kind::Station(station) => {
                 let (jobs, entities) = self.about_to_start(id, station);
-                let busy = if gauge == Gauge::Busy { in_use() + jobs } else { 0 };
                 (
                     node.queue.waiting + node.queue.displaced - entities,
                     (node.idle.len() as u32).saturating_sub(jobs),
-                    busy,
+                    node.in_use + jobs,
                 )
             }
             Kind::Resource(_) => {
                 let (requests, spare) = (self.requests_for(id), self.spare_units(id));
                 let about_to_be_taken = node.idle.len() as u32 - spare;
                 if gauge == Gauge::Inside {
-                    return in_use() + about_to_be_taken;
+                    return node.in_use + about_to_be_taken;
                 }
-                (
-                    requests.saturating_sub(about_to_be_taken),
-                    spare,
-                    if gauge == Gauge::Busy { in_use() + about_to_be_taken } else { 0 },
-                )
+                (requests.saturating_sub(about_to_be_taken), spare, node.in_use + about_to_be_taken)
             }
             Kind::Conveyor(conveyor) => (0, conveyor.places - node.inside, node.inside),
             Kind::Delay => (0, 0, node.inside),

@@ -47,6 +47,8 @@ pub struct Node<'m> {
     /// It is among the eager stations of its contest.
     pub is_eager: bool,
     pub inside: u32,
+    /// The units that are not empty. A plain model, which never asks, does not count them.
+    pub in_use: u32,
     /// Waiting places.
     pub places: u32,
     /// The contest that gives out its work or its units, or `NONE` if it chooses for itself.
@@ -151,6 +153,7 @@ impl Node<'_> {
             is_called: false,
             is_eager: true,
             inside: 0,
+            in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),
             contest: contest.unwrap_or(NONE),
             idle: Ring::default(),
@@ -170,7 +173,7 @@ impl Node<'_> {
     pub fn begin(&mut self, draws: &mut Draws) {
         self.time.begin(draws);
         (self.may_be_awaited, self.inside, self.is_called) = (self.is_fed, 0, false);
-        self.is_eager = true;
+        (self.in_use, self.is_eager) = (0, true);
         self.idle.clear();
         self.queue.clear();
         self.units.clear();

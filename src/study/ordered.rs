@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 /// Quick items are claimed several at a time, to about this much work.
 const CHUNK: Duration = Duration::from_millis(2);
 /// The results of more at once would keep taking fresh memory from the system.
-const LARGEST_CHUNK: u64 = 32;
+const LARGEST_CHUNK: u64 = 16;
 /// How many finished chunks for each thread may wait for an earlier one.
 const BACKLOG: usize = 16;
 

@@ -97,3 +97,12 @@ fn a_matrix_may_give_a_time_from_a_family_to_itself() {
     )
     .exits("2 6");
 }
+
+#[test]
+fn a_server_is_busy_in_the_time_of_its_set_up_as_in_that_of_its_work() {
+    timeline(
+        "source.s = { times = [0], to = 'a' }
+         station.a = { servers = 3, setup.time = '10 * busy(a) + 100 * free(a)', time = 'busy(a)', to = 'exit' }",
+    )
+    .exits("211");
+}
