@@ -118,6 +118,8 @@ pub struct Agenda<'m> {
     pub times: Vec<f64>,
     pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,
+    /// The resources whose shortages are yet to be reported.
+    pub recounted: Vec<ElementId>,
     /// The option that is chosen for each need of the request in hand.
     pub claims: Vec<Claim>,
 }

@@ -39,7 +39,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Grants requests, the best first, until none is left that can be met.
     #[inline(never)]
     pub(super) fn arbitrate(&mut self, contest: u32) -> Outcome {
-        while self.list_requests(contest)? && self.grant_best(contest)? {
+        while !self.is_exhausted(contest)
+            && self.list_requests(contest)?
+            && self.grant_best(contest)?
+        {
             self.count_step()?;
             if !self.agenda.resumptions.is_empty() {
                 // Someone was pre-empted, and must be heard before anything more is given out.
@@ -53,22 +56,32 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         Ok(())
     }
 
+    /// Whether it is plain that nothing can be granted, so that listing the requests can wait.
+    #[inline(always)]
+    fn is_exhausted(&self, contest: u32) -> bool {
+        self.contests[contest].indispensable.is_some_and(|id| self.nodes[id].idle.is_empty())
+    }
+
     #[inline(always)]
     fn grant_best(&mut self, contest: u32) -> Outcome<bool> {
         for place in 0..self.contests[contest].requests.len() {
-            let Request { priority, ref asker, .. } = self.contests[contest].requests[place];
-            let (needs, displaces) = match *asker {
-                Asker::Effort(effort) => (self.needs_of(effort), NONE),
-                Asker::Start(Start { server, entity, visit, from, .. }) => {
-                    let displaces = if self.units[server].is_idle { NONE } else { server };
-                    (self.needs_to_start(entity, visit, server, from)?, displaces)
+            let Request { priority, needs, ref asker, .. } = self.contests[contest].requests[place];
+            let (needs, displaces) = match (needs, *asker) {
+                // One that would pre-empt a server is listed anew each time.
+                (Some(needs), _) => (needs, NONE),
+                (None, Asker::Effort(effort)) => (self.needs_of(effort), NONE),
+                (None, Asker::Start(Start { server, entity, visit, from, .. })) => {
+                    let needs = self.needs_to_start(entity, visit, server, from)?;
+                    self.contests[contest].requests[place].needs = Some(needs);
+                    (needs, if self.units[server].is_idle { NONE } else { server })
                 }
             };
             let reach = Reach { priority, displaces };
             if self.can_meet(contest, reach, needs) {
                 return self.grant(contest, place, reach, needs).map(|()| true);
+            } else if !self.contests[contest].is_simple {
+                self.hold_back(contest, place, reach, needs);
             }
-            self.hold_back(contest, place, reach, needs);
         }
         Ok(false)
     }
@@ -100,24 +113,25 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn can_meet(&mut self, contest: u32, reach: Reach, needs: &[Need]) -> bool {
         self.agenda.claims.clear();
-        match needs {
-            [] => true,
-            // The usual request, which takes no search.
-            [Need { options, .. }] => {
-                let mut may_preempt = false;
-                for &claim in options {
-                    if claim.units <= self.free_for(reach, claim.resource)
-                        && !self.contests[contest].holds_back(claim.resource)
-                    {
-                        self.agenda.claims.push(claim);
-                        return true;
-                    }
-                    may_preempt |= self.nodes[claim.resource].preempts;
-                }
-                may_preempt && self.search_claims(contest, reach, needs)
-            }
-            _ => self.search_claims(contest, reach, needs),
+        let standing = &self.contests[contest];
+        if needs.len() > 1 && !standing.is_simple {
+            return self.search_claims(contest, reach, needs);
         }
+        // No need's choice affects another's.
+        for need in needs {
+            let is_free = |claim: &&Claim| {
+                claim.units <= self.free_for(reach, claim.resource)
+                    && !standing.holds_back(claim.resource)
+            };
+            let Some(&claim) = need.options.iter().find(is_free) else {
+                let preempts = |claim: &Claim| self.nodes[claim.resource].preempts;
+                return !standing.is_simple
+                    && need.options.iter().any(preempts)
+                    && self.search_claims(contest, reach, needs);
+            };
+            self.agenda.claims.push(claim);
+        }
+        true
     }
 
     #[inline(never)]
@@ -220,10 +234,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(never)]
     fn grant(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) -> Outcome {
         let asker = self.contests[contest].requests[place].asker;
-        if let Asker::Start(start) = asker
-            && self.needs_preparing(start)
-        {
-            return self.start(start, &[]);
+        if let Asker::Start(start) = asker {
+            self.contests[contest].forget(start.station, &mut self.nodes[start.station]);
+            if self.needs_preparing(start) {
+                return self.start(start, &[]);
+            }
         }
         let may_preempt =
             self.agenda.claims.iter().any(|claim| self.nodes[claim.resource].preempts);

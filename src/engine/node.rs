@@ -8,6 +8,7 @@ use super::queue::Queue;
 use super::ring::Ring;
 use super::shift::Shifts;
 use super::shortage::Shortage;
+use super::standing::Rival;
 use super::unit::{Unit, UnitId};
 use crate::model::{ElementId, Kind, Model, Order, Station, UNLIMITED, VisitId};
 
@@ -44,8 +45,9 @@ pub struct Node<'m> {
     pub foresees_targets: bool,
     /// It is on the agenda to choose work.
     pub is_called: bool,
-    /// It is among the eager stations of its contest.
-    pub is_eager: bool,
+    pub rival: Rival,
+    /// What it would start on an idle server can change with the time, or with what happens elsewhere.
+    pub is_fickle: bool,
     pub inside: u32,
     /// The units that are not empty. A plain model, which never asks, does not count them.
     pub in_use: u32,
@@ -94,6 +96,12 @@ impl Node<'_> {
             && !self.is_task
             && self.has_one_head
             && self.queue.best_priority() >= self.worst_priority
+    }
+
+    /// Whether its requests will stand until something happens to its queue or its idle servers.
+    #[inline(always)]
+    pub fn has_lasting_requests(&self) -> bool {
+        !self.is_fickle && !(self.preempts && self.idle.is_empty())
     }
 
     /// How many jobs could have a server.
@@ -151,7 +159,10 @@ impl Node<'_> {
             goes_on_directly: is_direct && !kind.is_task() && contest.is_none(),
             foresees_targets: model.is_plain && model.visit(id).to.is_by_fixed_shares(),
             is_called: false,
-            is_eager: true,
+            rival: Rival::UNKNOWN,
+            is_fickle: !model.allows_short_cuts
+                || !element.feeders.is_empty()
+                || station.is_some_and(|station| !station.has_stable_choice),
             inside: 0,
             in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),
@@ -173,7 +184,7 @@ impl Node<'_> {
     pub fn begin(&mut self, draws: &mut Draws) {
         self.time.begin(draws);
         (self.may_be_awaited, self.inside, self.is_called) = (self.is_fed, 0, false);
-        (self.in_use, self.is_eager) = (0, true);
+        (self.in_use, self.rival) = (0, Rival::UNKNOWN);
         self.idle.clear();
         self.queue.clear();
         self.units.clear();

@@ -50,6 +50,8 @@ impl Entry {
 pub struct Line {
     entries: Ranked<Entry>,
     lapsed: usize,
+    /// In a lane, how many of its jobs its contest has counted as waiting for resources.
+    pub counted: u32,
 }
 
 impl Line {
@@ -63,7 +65,7 @@ impl Line {
 
     pub fn clear(&mut self) {
         self.entries.clear();
-        self.lapsed = 0;
+        (self.lapsed, self.counted) = (0, 0);
     }
 
     pub fn len(&self) -> usize {
@@ -267,7 +269,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn lane(&mut self, lane: u32) -> &mut Line {
+    pub fn lane(&mut self, lane: u32) -> &mut Line {
         self.other_lanes.get_mut((lane as usize).wrapping_sub(1)).unwrap_or(&mut self.first_lane)
     }
 

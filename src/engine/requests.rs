@@ -5,15 +5,21 @@ use super::choice::{Start, Waiter};
 use super::effort::EffortId;
 use super::ranked::ordered;
 use super::{Engine, Observer, Outcome, Standing};
-use crate::model::ElementId;
+use crate::model::{ElementId, Need};
+
+/// In place of a station, for a stalled effort's request. It is before any, since sources come first.
+const STALLED: ElementId = 0;
 
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct Request<'m> {
     pub priority: u64,
     /// The bits of the time since when it has waited; the most, for an entity that is not made yet.
     since: u64,
     /// Settles ties: the lower entity number, or for a saturated source the longest idle server.
     ticket: u64,
+    station: ElementId,
+    /// Once it has been heard.
+    pub needs: Option<&'m [Need]>,
     pub asker: Asker,
 }
 
@@ -23,10 +29,10 @@ pub enum Asker {
     Start(Start),
 }
 
-impl Request {
+impl Request<'_> {
     #[inline(always)]
-    fn rank(&self) -> (u64, u64, u64) {
-        (self.priority, self.since, self.ticket)
+    fn rank(&self) -> (u64, u64, u64, ElementId) {
+        (self.priority, self.since, self.ticket, self.station)
     }
 
     pub fn goes_before(&self, priority: f64, since: f64) -> bool {
@@ -37,35 +43,43 @@ impl Request {
 impl Standing<'_> {
     #[inline(never)]
     fn list_stalled(&mut self) {
-        for Ask { priority, since, turn, effort } in self.asking.heads().map(|head| head.ask) {
-            self.requests.push(Request {
-                priority,
-                since,
-                ticket: turn,
-                asker: Asker::Effort(effort),
-            });
+        let first = self.requests.len();
+        for head in self.asking.heads() {
+            let Ask { priority, since, turn: ticket, effort } = head.ask;
+            let (station, needs, asker) = (STALLED, Some(head.needs), Asker::Effort(effort));
+            self.requests.push(Request { priority, since, ticket, station, needs, asker });
         }
         // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
-        self.requests.sort_unstable_by_key(|request| request.ticket);
-        self.requests.iter_mut().for_each(|request| request.ticket = 0);
+        self.requests[first..].sort_unstable_by_key(|request| request.ticket);
+        self.requests[first..].iter_mut().for_each(|request| request.ticket = 0);
     }
 }
 
-impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
-    /// Lists the contest's requests anew, and says whether there are any.
+impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
+    /// Brings the list of a contest's requests up to date, and says whether there are any.
     #[inline(always)]
     pub(super) fn list_requests(&mut self, contest: u32) -> Outcome<bool> {
         let standing = &mut self.contests[contest];
-        standing.requests.clear();
         standing.held_back.clear();
+        standing.requests.retain(|request| {
+            request.station != STALLED && self.nodes[request.station].rival.is_listed
+        });
+        let kept = standing.requests.len();
         if !standing.asking.is_empty() {
             standing.list_stalled();
         }
-        for place in 0..standing.eager.len() {
-            self.list_requests_of(contest, self.contests[contest].eager[place])?;
+        for place in 0..standing.unsettled.len() {
+            let standing = &self.contests[contest];
+            let (station, listed) = (standing.unsettled[place], standing.requests.len());
+            if !self.nodes[station].rival.is_listed {
+                self.list_requests_of(contest, station)?;
+                let node = &mut self.nodes[station];
+                node.rival.has_requests = self.contests[contest].requests.len() > listed;
+                node.rival.is_listed = node.has_lasting_requests();
+            }
         }
         let requests = &mut self.contests[contest].requests;
-        if !requests.is_sorted_by_key(Request::rank) {
+        if !requests[kept.saturating_sub(1)..].is_sorted_by_key(Request::rank) {
             requests.sort_by_key(Request::rank);
         }
         Ok(!requests.is_empty())
@@ -83,7 +97,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 let request = self.request_for(start);
                 self.contests[contest].requests.push(request);
             }
-        } else if (node.is_task || self.contests[contest].must_watch(node))
+        } else if (node.is_task || self.contests[contest].may_ask(node))
             && self.list_starts(station)?
         {
             self.rank_starts(contest);
@@ -92,7 +106,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn request_for(&self, start: Start) -> Request {
+    fn request_for(&self, start: Start) -> Request<'m> {
         let (priority, since, ticket) = match start.from {
             Waiter::Queue(entry) => (entry.priority, entry.joined, entry.number),
             Waiter::Source(_) => (
@@ -101,7 +115,14 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 self.units[start.server].ticket,
             ),
         };
-        Request { priority, since, ticket, asker: Asker::Start(start) }
+        Request {
+            priority,
+            since,
+            ticket,
+            station: start.station,
+            needs: None,
+            asker: Asker::Start(start),
+        }
     }
 
     /// Makes requests of one station's starts.
@@ -114,7 +135,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             if (request.priority, request.since) <= (before.0, before.1) {
                 (_, request.since, request.ticket) = before;
             }
-            before = request.rank();
+            before = (request.priority, request.since, request.ticket);
             self.contests[contest].requests.push(request);
         }
     }

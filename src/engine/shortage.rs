@@ -7,46 +7,60 @@ use crate::model::ElementId;
 #[derive(Default)]
 pub struct Shortage {
     reported: u32,
-    /// So far, while they are being counted.
-    counted: u32,
+    /// The jobs in all queues that have a server, and name this resource.
+    jobs: u32,
 }
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a contest in which no more can be granted.
     #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
-        let mut still_eager = 0;
-        for place in 0..self.contests[contest].eager.len() {
+        let mut still_unsettled = 0;
+        for place in 0..self.contests[contest].unsettled.len() {
             let standing = &mut self.contests[contest];
-            let station = standing.eager[place];
+            let station = standing.unsettled[place];
             let node = &mut self.nodes[station];
-            if standing.must_watch(node) {
-                standing.eager[still_eager] = station;
-                still_eager += 1;
-                self.count_waiting_jobs(station);
+            if !node.rival.is_listed && (node.rival.has_requests || standing.may_ask(node)) {
+                standing.unsettled[still_unsettled] = station;
+                still_unsettled += 1;
             } else {
-                node.is_eager = false;
-                self.report_shortage(station, 0);
+                node.rival.is_unsettled = false;
+            }
+            if !std::mem::replace(&mut node.rival.is_counted, !node.is_fickle) {
+                self.keep_a_unit_idle(station);
+                self.count_waiting_jobs(station);
             }
         }
-        self.contests[contest].eager.truncate(still_eager);
-        let is_short = still_eager > 0 || !self.contests[contest].asking.is_empty();
-        if std::mem::replace(&mut self.contests[contest].was_short, is_short) || is_short {
-            self.report_requests(contest);
+        let standing = &mut self.contests[contest];
+        standing.unsettled.truncate(still_unsettled);
+        let has_asks = !standing.asking.is_empty();
+        if std::mem::replace(&mut standing.had_asks, has_asks) || has_asks {
+            self.agenda.recounted.clear();
+            for &resource in &standing.contest.resources {
+                let asks = self.asks_for(resource, contest);
+                self.report_shortage(resource, asks + self.nodes[resource].shortage.jobs);
+            }
+        }
+        while let Some(resource) = self.agenda.recounted.pop() {
+            self.report_shortage(resource, self.nodes[resource].shortage.jobs);
         }
     }
 
-    /// Counts the jobs that have a server against each resource that they name.
+    /// Counts a station's jobs that have a server against each resource that they name.
     #[inline(always)]
     fn count_waiting_jobs(&mut self, id: ElementId) {
         let model = self.model;
         let Some(station) = model.element(id).kind.station() else { return };
         let (mut servers, mut waiting) = (self.nodes[id].servers_to_offer(), 0);
         for (lane, &visit) in (0..).zip(&station.lanes) {
-            let jobs = self.nodes[id].claim_servers(lane, &mut servers);
+            let node = &mut self.nodes[id];
+            let jobs = node.claim_servers(lane, &mut servers);
             waiting += jobs;
-            for &resource in &model.visit(visit).resources {
-                self.node(resource).shortage.counted += jobs;
+            let before = std::mem::replace(&mut node.queue.lane(lane).counted, jobs);
+            for &resource in model.visit(visit).resources.iter().filter(|_| jobs != before) {
+                let shortage = &mut self.nodes[resource].shortage;
+                shortage.jobs = shortage.jobs - before + jobs;
+                self.agenda.recounted.push(resource);
             }
         }
         if self.node(id).is_fed && self.first_offer(id).is_some() {
@@ -54,17 +68,6 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         }
         if !station.is_task {
             self.report_shortage(id, waiting);
-        }
-    }
-
-    #[inline(always)]
-    fn report_requests(&mut self, contest: u32) {
-        let standing = &self.contests[contest];
-        let (resources, has_asks) = (&standing.contest.resources, !standing.asking.is_empty());
-        for &resource in resources {
-            let asks = if has_asks { self.asks_for(resource, contest) } else { 0 };
-            let jobs = std::mem::take(&mut self.node(resource).shortage.counted);
-            self.report_shortage(resource, asks + jobs);
         }
     }
 

@@ -96,6 +96,41 @@ fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &Need> {
         .flat_map(|mode| &mode.needs)
 }
 
+/// What an element could ask for when it starts work or a repair.
+fn requests_of(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
+    let of_visit = |visit: &'_ Visit| 1 + usize::from(visit.setup.is_some());
+    let staffing = model.element(id).kind.staffing();
+    let visits = model.visits_to(id).filter(move |_| model.element(id).kind.station().is_some());
+    let starts = visits.flat_map(move |visit| {
+        [&visit.needs, &visit.needs_with_setup].into_iter().take(of_visit(visit))
+    });
+    let repairs =
+        staffing.into_iter().flat_map(|staffing| &staffing.breakdowns).map(|mode| &mode.needs);
+    starts.chain(repairs.filter(|needs| !needs.is_empty())).map(|needs| &needs[..])
+}
+
+fn describe_requests(model: &Model, members: &[ElementId]) -> Contest {
+    let requests = || members.iter().flat_map(|&id| requests_of(model, id));
+    let wants_one_of_each = |needs: &[Need]| {
+        let units = needs.iter().flat_map(|need| &need.options).map(|claim| claim.units as usize);
+        units.sum::<usize>() == resources_in(needs).len()
+    };
+    let preempts = |&id: &ElementId| {
+        model.element(id).kind.staffing().is_some_and(|staffing| staffing.preempt.is_some())
+    };
+    let required = |needs: &[Need]| {
+        resources_in(crate::model::borrowed(needs).iter().filter(|need| need.options.len() == 1))
+    };
+    Contest {
+        is_simple: !members.iter().any(preempts) && requests().all(wants_one_of_each),
+        indispensable: requests()
+            .map(required)
+            .reduce(|a, b| &a & &b)
+            .and_then(|all| all.first().copied()),
+        ..Contest::default()
+    }
+}
+
 fn find_contests(model: &mut Model) {
     let mut ties = vec![Vec::new(); model.elements.len()];
     for (id, _) in model.each_element() {
@@ -120,7 +155,7 @@ fn find_contests(model: &mut Model) {
         }
         members.sort_unstable();
         members.dedup();
-        let mut contest = Contest::default();
+        let mut contest = describe_requests(model, &members);
         for id in members {
             model.elements[id as usize].contest = Some(model.contests.len() as u32);
             match model.element(id).kind {

@@ -138,6 +138,11 @@ pub struct Contest {
     pub limited_tasks: Vec<ElementId>,
     /// What can be granted changes only with the queues and units of those who can start work.
     pub has_stable_requests: bool,
+    /// Nothing is pre-empted and nobody wants two units of one resource. So a request is short only
+    /// of what nobody else could get either, and has nothing to hold back.
+    pub is_simple: bool,
+    /// A resource that no request can do without.
+    pub indispensable: Option<ElementId>,
 }
 
 impl Model {
