@@ -160,9 +160,8 @@ impl Node<'_> {
             foresees_targets: model.is_plain && model.visit(id).to.is_by_fixed_shares(),
             is_called: false,
             rival: Rival::UNKNOWN,
-            is_fickle: !model.allows_short_cuts
-                || !element.feeders.is_empty()
-                || station.is_some_and(|station| !station.has_stable_choice),
+            is_fickle: !(model.allows_short_cuts
+                && station.is_none_or(|station| station.has_stable_requests)),
             inside: 0,
             in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),

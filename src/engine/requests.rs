@@ -40,6 +40,20 @@ impl Request<'_> {
     }
 }
 
+/// Sorts requests of which the first `sorted` are in order.
+#[inline(never)]
+fn sort_in(requests: &mut [Request], sorted: usize) {
+    if requests.len() > sorted + 4 {
+        return requests.sort_by_key(Request::rank);
+    }
+    for last in sorted..requests.len() {
+        let request = requests[last];
+        let place = requests[..last].partition_point(|other| other.rank() <= request.rank());
+        requests.copy_within(place..last, place + 1);
+        requests[place] = request;
+    }
+}
+
 impl Standing<'_> {
     #[inline(never)]
     fn list_stalled(&mut self) {
@@ -80,7 +94,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let requests = &mut self.contests[contest].requests;
         if !requests[kept.saturating_sub(1)..].is_sorted_by_key(Request::rank) {
-            requests.sort_by_key(Request::rank);
+            sort_in(requests, kept);
         }
         Ok(!requests.is_empty())
     }

@@ -58,6 +58,7 @@ impl<'a> Compiler<'a> {
             is_task,
             competes: false,
             has_stable_choice: false,
+            has_stable_requests: false,
         }
     }
 

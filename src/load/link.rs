@@ -197,20 +197,22 @@ fn find_stable(model: &mut Model) {
     };
     for id in 0..model.elements.len() {
         let has_stable_setups = model.visits_to(id as ElementId).all(has_stable_setup);
+        // What a saturated source offers can change with what happens at its other destinations.
+        let feeds_only_it = |&source| model.flows_from(source).all(|flow| flow.to as usize == id);
+        let has_stable_offers = model.elements[id].feeders.iter().all(feeds_only_it);
         if let Kind::Station(station) = &mut model.elements[id].kind {
             station.has_stable_choice = has_stable_setups
                 && match &station.order {
                     Order::By { rank, at_each_choice: true, .. } => rank.is_fixed_while_waiting(),
                     _ => true,
                 };
+            station.has_stable_requests = station.has_stable_choice && has_stable_offers;
         }
     }
     for contest in &mut model.contests {
-        let mut rivals = contest.stations.iter().map(|&id| &model.elements[id as usize]);
-        // What a saturated source offers can change with what happens elsewhere.
-        contest.has_stable_requests = rivals.all(|rival| {
-            rival.feeders.is_empty() && rival.kind.station().is_some_and(|at| at.has_stable_choice)
-        });
+        let mut rivals = contest.stations.iter().map(|&id| &model.elements[id as usize].kind);
+        contest.has_stable_requests =
+            rivals.all(|rival| rival.station().is_some_and(|at| at.has_stable_requests));
     }
 }
 

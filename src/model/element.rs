@@ -58,6 +58,8 @@ pub struct Station {
     pub competes: bool,
     /// Whom a server would choose, and with what set-up, changes only with the queue and the server.
     pub has_stable_choice: bool,
+    /// So does what saturated sources offer it.
+    pub has_stable_requests: bool,
 }
 
 impl Station {
