@@ -26,7 +26,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             } else {
                 node.rival.is_unsettled = false;
             }
-            if !std::mem::replace(&mut node.rival.is_counted, !node.is_fickle) {
+            let is_counted = std::mem::replace(&mut node.rival.is_counted, !node.is_fickle);
+            // Most have just started all that they could, and were not waiting before.
+            let is_waiting = node.is_task
+                || node.shortage.reported > 0
+                || !node.idle.is_empty() && node.has_work();
+            if !is_counted && is_waiting {
                 self.keep_a_unit_idle(station);
                 self.count_waiting_jobs(station);
             }
