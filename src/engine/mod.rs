@@ -11,6 +11,7 @@ mod blocking;
 mod breakdown;
 mod calendar;
 mod choice;
+mod claims;
 mod column;
 mod contest;
 mod conveyor;

@@ -101,7 +101,8 @@ impl Node<'_> {
     /// Whether its requests will stand until something happens to its queue or its idle servers.
     #[inline(always)]
     pub fn has_lasting_requests(&self) -> bool {
-        !self.is_fickle && !(self.preempts && self.idle.is_empty())
+        let would_preempt = self.preempts && self.idle.is_empty();
+        !self.is_fickle && !would_preempt
     }
 
     /// How many jobs could have a server.

@@ -18,7 +18,7 @@ pub struct Request<'m> {
     /// Settles ties: the lower entity number, or for a saturated source the longest idle server.
     ticket: u64,
     station: ElementId,
-    /// Once it has been heard.
+    /// A start's, once it has been heard.
     pub needs: Option<&'m [Need]>,
     pub asker: Asker,
 }
@@ -60,7 +60,7 @@ impl Standing<'_> {
         let first = self.requests.len();
         for head in self.asking.heads() {
             let Ask { priority, since, turn: ticket, effort } = head.ask;
-            let (station, needs, asker) = (STALLED, Some(head.needs), Asker::Effort(effort));
+            let (station, needs, asker) = (STALLED, None, Asker::Effort(effort));
             self.requests.push(Request { priority, since, ticket, station, needs, asker });
         }
         // Among themselves they go in the order of asking, and ahead of any start that has waited as long.

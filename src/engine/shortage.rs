@@ -15,29 +15,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// For a contest in which no more can be granted.
     #[inline(always)]
     pub(super) fn report_shortages(&mut self, contest: u32) {
-        let mut still_unsettled = 0;
-        for place in 0..self.contests[contest].unsettled.len() {
-            let standing = &mut self.contests[contest];
-            let station = standing.unsettled[place];
-            let node = &mut self.nodes[station];
-            if !node.rival.is_listed && (node.rival.has_requests || standing.may_ask(node)) {
-                standing.unsettled[still_unsettled] = station;
-                still_unsettled += 1;
-            } else {
-                node.rival.is_unsettled = false;
-            }
-            let is_counted = std::mem::replace(&mut node.rival.is_counted, !node.is_fickle);
-            // Most have just started all that they could, and were not waiting before.
-            let is_waiting = node.is_task
-                || node.shortage.reported > 0
-                || !node.idle.is_empty() && node.has_work();
-            if !is_counted && is_waiting {
-                self.keep_a_unit_idle(station);
-                self.count_waiting_jobs(station);
-            }
-        }
+        self.count_at_unsettled(contest);
         let standing = &mut self.contests[contest];
-        standing.unsettled.truncate(still_unsettled);
         let has_asks = !standing.asking.is_empty();
         if std::mem::replace(&mut standing.had_asks, has_asks) || has_asks {
             self.agenda.recounted.clear();
@@ -49,6 +28,31 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         while let Some(resource) = self.agenda.recounted.pop() {
             self.report_shortage(resource, self.nodes[resource].shortage.jobs);
         }
+    }
+
+    /// Only those whose requests have yet to be listed stay unsettled.
+    #[inline(always)]
+    fn count_at_unsettled(&mut self, contest: u32) {
+        let mut kept = 0;
+        for place in 0..self.contests[contest].unsettled.len() {
+            let standing = &mut self.contests[contest];
+            let station = standing.unsettled[place];
+            let node = &mut self.nodes[station];
+            if !node.rival.is_listed && (node.rival.has_requests || standing.may_ask(node)) {
+                standing.unsettled[kept] = station;
+                kept += 1;
+            } else {
+                node.rival.is_unsettled = false;
+            }
+            let is_counted = std::mem::replace(&mut node.rival.is_counted, !node.is_fickle);
+            // Most have just started all that they could, and were not waiting before.
+            let may_wait = node.is_task || !node.idle.is_empty() && node.has_work();
+            if !is_counted && (may_wait || node.shortage.reported > 0) {
+                self.keep_a_unit_idle(station);
+                self.count_waiting_jobs(station);
+            }
+        }
+        self.contests[contest].unsettled.truncate(kept);
     }
 
     /// Counts a station's jobs that have a server against each resource that they name.

@@ -97,7 +97,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// The time of an entity's visit, which was drawn already if its queue's order needed it.
     #[inline(always)]
-    fn service_time(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+    pub(super) fn service_time(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
         let drawn =
             self.entities.waiting.existing(entity).and_then(|waiting| waiting.step_time.take());
         let purpose = Purpose(visit.element, "time");

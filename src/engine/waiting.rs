@@ -47,7 +47,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             Some(Order::By { rank, at_each_choice, reads_step_time }) => {
                 if *reads_step_time {
                     self.entities.waiting.get_mut(entity).step_time =
-                        Some(self.time_of_visit(entity)?);
+                        Some(self.service_time(entity, visit)?);
                 }
                 if *at_each_choice { 0.0 } else { self.rank(rank, entity, element, NONE)? }
             }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::expr::{Expr, Variable};
+use super::contests::{find_contests, repair_needs};
+use crate::expr::Variable;
 use crate::model::{
-    Arrivals, Contest, Element, ElementId, Kind, Model, Need, Order, Routing, SetupTime, UNLIMITED,
-    Visit, VisitId, resources_in,
+    Arrivals, Element, ElementId, Kind, Model, Order, Routing, Visit, VisitId, resources_in,
 };
 
 /// How many times a model asks for the state of an element, as in `queue(x)`.
@@ -41,7 +41,6 @@ pub fn link(model: &mut Model, readers: StateReaders) {
         && model.streams.iter().all(|stream| !stream.is_shared);
     assign_lanes(model);
     find_contests(model);
-    find_stable(model);
     model.is_plain = model.allows_short_cuts && readers.in_all == 0 && is_plain(model);
     let holds = model.visits.iter().flat_map(|visit| &visit.needs).any(|need| need.is_held);
     let blocks = model.elements.iter().any(|element| element.kind.can_be_full());
@@ -83,136 +82,6 @@ fn assign_lanes(model: &mut Model) {
                 station.lanes.len() as u32 - 1
             });
         }
-    }
-}
-
-fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &Need> {
-    model
-        .element(id)
-        .kind
-        .staffing()
-        .into_iter()
-        .flat_map(|staffing| &staffing.breakdowns)
-        .flat_map(|mode| &mode.needs)
-}
-
-/// What an element could ask for when it starts work or a repair.
-fn requests_of(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
-    let of_visit = |visit: &'_ Visit| 1 + usize::from(visit.setup.is_some());
-    let staffing = model.element(id).kind.staffing();
-    let visits = model.visits_to(id).filter(move |_| model.element(id).kind.station().is_some());
-    let starts = visits.flat_map(move |visit| {
-        [&visit.needs, &visit.needs_with_setup].into_iter().take(of_visit(visit))
-    });
-    let repairs =
-        staffing.into_iter().flat_map(|staffing| &staffing.breakdowns).map(|mode| &mode.needs);
-    starts.chain(repairs.filter(|needs| !needs.is_empty())).map(|needs| &needs[..])
-}
-
-fn describe_requests(model: &Model, members: &[ElementId]) -> Contest {
-    let requests = || members.iter().flat_map(|&id| requests_of(model, id));
-    let wants_one_of_each = |needs: &[Need]| {
-        let units = needs.iter().flat_map(|need| &need.options).map(|claim| claim.units as usize);
-        units.sum::<usize>() == resources_in(needs).len()
-    };
-    let preempts = |&id: &ElementId| {
-        model.element(id).kind.staffing().is_some_and(|staffing| staffing.preempt.is_some())
-    };
-    let required = |needs: &[Need]| {
-        resources_in(crate::model::borrowed(needs).iter().filter(|need| need.options.len() == 1))
-    };
-    Contest {
-        is_simple: !members.iter().any(preempts) && requests().all(wants_one_of_each),
-        indispensable: requests()
-            .map(required)
-            .reduce(|a, b| &a & &b)
-            .and_then(|all| all.first().copied()),
-        ..Contest::default()
-    }
-}
-
-fn find_contests(model: &mut Model) {
-    let mut ties = vec![Vec::new(); model.elements.len()];
-    for (id, _) in model.each_element() {
-        let needs = model
-            .visits_to(id)
-            .flat_map(|visit| visit.requests().flatten())
-            .chain(repair_needs(model, id));
-        for claim in needs.flat_map(|need| &need.options) {
-            ties[id as usize].push(claim.resource);
-            ties[claim.resource as usize].push(id);
-        }
-    }
-    for first in 0..ties.len() {
-        let mut pending = std::mem::take(&mut ties[first]);
-        if pending.is_empty() {
-            continue;
-        }
-        let mut members = vec![first as ElementId];
-        while let Some(id) = pending.pop() {
-            members.push(id);
-            pending.append(&mut ties[id as usize]);
-        }
-        members.sort_unstable();
-        members.dedup();
-        let mut contest = describe_requests(model, &members);
-        for id in members {
-            model.elements[id as usize].contest = Some(model.contests.len() as u32);
-            match model.element(id).kind {
-                Kind::Resource(_) => contest.resources.push(id),
-                Kind::Station(ref station)
-                    if model
-                        .visits_to(id)
-                        .any(|visit| visit.requests().any(|needs| !needs.is_empty())) =>
-                {
-                    contest
-                        .limited_tasks
-                        .extend((station.is_task && station.queue != UNLIMITED).then_some(id));
-                    contest.stations.push(id);
-                }
-                _ => {}
-            }
-        }
-        model.contests.push(contest);
-    }
-    for id in model.contests.iter().flat_map(|contest| &contest.stations) {
-        if let Kind::Station(station) = &mut model.elements[*id as usize].kind {
-            station.competes = true;
-        }
-    }
-}
-
-/// Finds the stations and contests at which looking again, with nothing changed there, finds the same.
-fn find_stable(model: &mut Model) {
-    let has_stable_setup = |visit: &Visit| {
-        let Some(setup) = &visit.setup else { return true };
-        // A rank takes the mean of a time, which needs no draw.
-        let has_fixed_mean =
-            |time: &Expr| matches!(time, Expr::Draw(_)) || time.is_fixed_while_waiting();
-        visit.family.as_ref().unwrap_or(&setup.when).is_fixed_while_waiting()
-            && match &setup.time {
-                SetupTime::Any(time) => has_fixed_mean(time),
-                SetupTime::Matrix(times) => times.values().all(has_fixed_mean),
-            }
-    };
-    for id in 0..model.elements.len() {
-        let has_stable_setups = model.visits_to(id as ElementId).all(has_stable_setup);
-        // What a saturated source offers can change with what happens at its other destinations.
-        let feeds_only_it = |&source| model.flows_from(source).all(|flow| flow.to as usize == id);
-        let has_stable_offers = model.elements[id].feeders.iter().all(feeds_only_it);
-        if let Kind::Station(station) = &mut model.elements[id].kind {
-            station.has_stable_choice = has_stable_setups
-                && match &station.order {
-                    Order::By { rank, at_each_choice: true, .. } => rank.is_fixed_while_waiting(),
-                    _ => true,
-                };
-            station.has_stable_requests = station.has_stable_choice && has_stable_offers;
-        }
-    }
-    for contest in &mut model.contests {
-        let mut rivals = contest.stations.iter().map(|&id| &model.elements[id as usize].kind);
-        contest.has_stable_requests =
-            rivals.all(|rival| rival.station().is_some_and(|at| at.has_stable_requests));
     }
 }
 

@@ -4,6 +4,7 @@ mod advice;
 mod calendar;
 mod columns;
 mod compiler;
+mod contests;
 mod distribution;
 mod element;
 mod expression;

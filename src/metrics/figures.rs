@@ -105,9 +105,14 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
                 Sheet::FinalMeasure => write(Sheet::FinalMeasure, section, places, |_| f64::NAN),
             }
         }
-        for value in &mut values[first..] {
-            *value = if value.abs() < f64::INFINITY { *value } else { f64::NAN };
-        }
+        crate::simd::vectorised(
+            #[inline(always)]
+            || {
+                for value in &mut values[first..] {
+                    *value = if value.is_finite() { *value } else { f64::NAN };
+                }
+            },
+        );
     }
 
     #[inline(always)]

@@ -167,11 +167,9 @@ fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
 #[inline(always)]
 fn exponentiate(values: &mut [f64]) {
     if values.iter().fold(true, |all, x| all & (x.abs() <= LARGEST_POWER)) {
-        transform(
-            values,
-            #[inline(always)]
-            |x| exp(x),
-        );
+        for x in values {
+            *x = exp(*x);
+        }
     } else {
         transform(values, libm::exp);
     }
