@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 pub enum Flavour {
     Plain,
     Rich,
+    /// Many stations side by side, each with its own source, that all compete for the same resources.
+    Crowded,
 }
 
 pub struct Built {
@@ -16,6 +18,7 @@ pub struct Built {
 struct Builder<'a> {
     choices: std::slice::Iter<'a, u8>,
     is_rich: bool,
+    is_crowded: bool,
     /// Multiplies every time.
     scale: usize,
     /// Constant times make ties, which are where the rules of an instant matter.
@@ -27,10 +30,10 @@ struct Builder<'a> {
 }
 
 pub fn build(choices: &[u8], flavour: Flavour, scale: usize) -> Built {
-    let is_rich = flavour == Flavour::Rich;
     let mut builder = Builder {
         choices: choices.iter(),
-        is_rich,
+        is_rich: flavour != Flavour::Plain,
+        is_crowded: flavour == Flavour::Crowded,
         scale,
         is_constant: false,
         drains: false,
@@ -52,7 +55,8 @@ impl Builder<'_> {
     }
 
     fn rarely(&mut self, count: usize) -> bool {
-        self.one_in(count) && self.is_rich
+        // Among so many stations, one or another would have each feature in nearly every model.
+        self.one_in(if self.is_crowded { 4 * count } else { count }) && self.is_rich
     }
 
     fn pick<'t>(&mut self, options: &[&'t str]) -> &'t str {
@@ -89,11 +93,15 @@ impl Builder<'_> {
         if !self.drains {
             self.line(format!("until = {}", self.tenths(400)));
         }
-        let stages = 1 + self.below(4);
-        for source in 0..1 + self.below(2) {
-            self.source(source, stages);
+        if self.is_crowded {
+            (0..4 + self.below(8)).for_each(|rival| self.rival(rival));
+        } else {
+            let stages = 1 + self.below(4);
+            for source in 0..1 + self.below(2) {
+                self.source(source, stages);
+            }
+            (0..stages).for_each(|stage| self.stage(stage, stages));
         }
-        (0..stages).for_each(|stage| self.stage(stage, stages));
         if self.is_rich {
             let route = format!(
                 "[{{ at = 'e0', set = {{ size = 2 }} }}, {{ at = 'last', time = {} }}]",
@@ -114,6 +122,13 @@ impl Builder<'_> {
         if self.has_calendar {
             self.line("[calendar.days]\nopen = '02:00-22:00'\nclosed = '08:00-09:30'");
         }
+    }
+
+    fn rival(&mut self, index: usize) {
+        self.source(index, index + 1);
+        let kind = if self.one_in(8) { "task" } else { "station" };
+        self.work(kind, &format!("e{index}"));
+        self.line("to = 'next'");
     }
 
     fn source(&mut self, index: usize, stages: usize) {
@@ -146,7 +161,7 @@ impl Builder<'_> {
         if self.rarely(8) {
             self.calendar();
         }
-        let stage = if index == 0 { 0 } else { self.below(stages) };
+        let stage = if index == 0 || self.is_crowded { index } else { self.below(stages) };
         self.line(format!("to = 'e{stage}'"));
         if self.is_rich {
             let types =
@@ -250,7 +265,7 @@ impl Builder<'_> {
                 self.line("overflow = 'exit'");
             }
         }
-        if kind == "task" || self.rarely(3) {
+        if kind == "task" || self.is_crowded || self.rarely(3) {
             let needs = self.needs();
             self.line(format!("needs = {needs}"));
         }

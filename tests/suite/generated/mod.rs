@@ -211,7 +211,8 @@ fn check_many(flavour: Flavour, share: u32) {
     let endings: [AtomicU32; 4] = Default::default();
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let result = runner.run(&proptest::collection::vec(any::<u8>(), 400), |choices| {
+    let choices = if flavour == Flavour::Crowded { 800 } else { 400 };
+    let result = runner.run(&proptest::collection::vec(any::<u8>(), choices), |choices| {
         endings[check(&choices, flavour) as usize].fetch_add(1, Relaxed);
         Ok(())
     });
@@ -230,4 +231,9 @@ fn plain_models_keep_every_property() {
 #[test]
 fn models_with_every_feature_keep_every_property() {
     check_many(Flavour::Rich, 3);
+}
+
+#[test]
+fn models_of_many_rivals_keep_every_property() {
+    check_many(Flavour::Crowded, 1);
 }
