@@ -35,7 +35,8 @@ impl Start {
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
-    /// Puts an element on the agenda to choose work, if it may have any.
+    /// Puts an element on the agenda to choose work, if it may have any. This must follow every
+    /// change to a station's queue, idle servers or offers, since its contest keeps what it knew.
     #[inline(always)]
     pub(super) fn call(&mut self, id: ElementId) {
         let node = &mut self.nodes[id];

@@ -22,7 +22,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn can_meet(&mut self, contest: u32, reach: Reach, needs: &[Need]) -> bool {
         self.agenda.claims.clear();
         let standing = &self.contests[contest];
-        if needs.len() > 1 && !standing.is_simple {
+        if needs.len() > 1 && !standing.holds_nothing_back {
             return self.search_claims(contest, reach, needs);
         }
         // No need's choice affects another's.
@@ -33,7 +33,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             };
             let Some(&claim) = need.options.iter().find(is_free) else {
                 let preempts = |claim: &Claim| self.nodes[claim.resource].preempts;
-                return !standing.is_simple
+                return !standing.holds_nothing_back
                     && need.options.iter().any(preempts)
                     && self.search_claims(contest, reach, needs);
             };

@@ -57,7 +57,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         for place in 0..self.contests[contest].requests.len() {
             let Request { priority, needs, ref asker, .. } = self.contests[contest].requests[place];
             let (needs, displaces) = match (needs, *asker) {
-                // One that would take a server from another is never heard twice.
+                // Only `has_lasting_requests` keeps one listed, and it has an idle server.
                 (Some(needs), _) => (needs, NONE),
                 (None, Asker::Effort(effort)) => (self.needs_of(effort), NONE),
                 (None, Asker::Start(Start { server, entity, visit, from, .. })) => {
@@ -69,7 +69,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let reach = Reach { priority, displaces };
             if self.can_meet(contest, reach, needs) {
                 return self.grant(contest, place, reach, needs).map(|()| true);
-            } else if !self.contests[contest].is_simple {
+            } else if !self.contests[contest].holds_nothing_back {
                 self.hold_back(contest, place, reach, needs);
             }
         }

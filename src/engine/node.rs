@@ -46,8 +46,8 @@ pub struct Node<'m> {
     /// It is on the agenda to choose work.
     pub is_called: bool,
     pub rival: Rival,
-    /// What it would start on an idle server can change with the time, or with what happens elsewhere.
-    pub is_fickle: bool,
+    /// As [`Station::has_stable_requests`], in a model that allows short cuts.
+    pub has_stable_requests: bool,
     pub inside: u32,
     /// The units that are not empty. A plain model, which never asks, does not count them.
     pub in_use: u32,
@@ -102,7 +102,7 @@ impl Node<'_> {
     #[inline(always)]
     pub fn has_lasting_requests(&self) -> bool {
         let would_preempt = self.preempts && self.idle.is_empty();
-        !self.is_fickle && !would_preempt
+        self.has_stable_requests && !would_preempt
     }
 
     /// How many jobs could have a server.
@@ -161,8 +161,8 @@ impl Node<'_> {
             foresees_targets: model.is_plain && model.visit(id).to.is_by_fixed_shares(),
             is_called: false,
             rival: Rival::UNKNOWN,
-            is_fickle: !(model.allows_short_cuts
-                && station.is_none_or(|station| station.has_stable_requests)),
+            has_stable_requests: model.allows_short_cuts
+                && station.is_some_and(|station| station.has_stable_requests),
             inside: 0,
             in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),

@@ -44,10 +44,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             } else {
                 node.rival.is_unsettled = false;
             }
-            let is_counted = std::mem::replace(&mut node.rival.is_counted, !node.is_fickle);
+            let is_counted =
+                std::mem::replace(&mut node.rival.is_counted, node.has_stable_requests);
             // Most have just started all that they could, and were not waiting before.
             let may_wait = node.is_task || !node.idle.is_empty() && node.has_work();
             if !is_counted && (may_wait || node.shortage.reported > 0) {
+                // Listing does this too, but may have been put off.
                 self.keep_a_unit_idle(station);
                 self.count_waiting_jobs(station);
             }

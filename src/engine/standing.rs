@@ -37,9 +37,9 @@ pub struct Standing<'m> {
     pub held_back: Vec<(Claim, usize)>,
     /// The stations that may have to be listed or counted anew, in the order of the model.
     pub unsettled: Vec<ElementId>,
-    /// As [`Contest::is_simple`].
-    pub is_simple: bool,
-    /// As [`Contest::indispensable`], where listing the requests has no other purpose than to grant them.
+    /// It [is simple](Contest::is_simple), and has no task whose room depends on what is held back.
+    pub holds_nothing_back: bool,
+    /// While this resource has no idle unit, the requests need not be listed.
     pub indispensable: Option<ElementId>,
     /// A change can matter only to those who ask, since no task's room depends on it.
     may_be_quiet: bool,
@@ -50,8 +50,10 @@ pub struct Standing<'m> {
 impl<'m> Standing<'m> {
     pub fn new(contest: &'m Contest, model: &Model) -> Self {
         let may_be_quiet = model.allows_short_cuts && contest.limited_tasks.is_empty();
-        let is_simple = may_be_quiet && contest.is_simple;
-        let is_wary = !(may_be_quiet && contest.has_stable_requests);
+        let holds_nothing_back = may_be_quiet && contest.is_simple;
+        let mut stations =
+            contest.stations.iter().filter_map(|&id| model.element(id).kind.station());
+        let is_wary = !(may_be_quiet && stations.all(|station| station.has_stable_requests));
         Self {
             contest,
             is_called: false,
@@ -60,8 +62,8 @@ impl<'m> Standing<'m> {
             requests: Vec::new(),
             held_back: Vec::new(),
             unsettled: Vec::new(),
-            is_simple,
-            indispensable: contest.indispensable.filter(|_| is_simple && !is_wary),
+            holds_nothing_back,
+            indispensable: contest.indispensable.filter(|_| holds_nothing_back && !is_wary),
             may_be_quiet,
             is_wary,
         }

@@ -84,6 +84,7 @@ fn requests_of(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
 
 /// An element's part in [`Contest::is_simple`].
 fn asks_simply(model: &Model, id: ElementId) -> bool {
+    // A second unit, or a second mention, would make the units more than the resources.
     let wants_one_of_each = |needs: &[Need]| {
         let units = needs.iter().flat_map(|need| &need.options).map(|claim| claim.units as usize);
         units.sum::<usize>() == resources_in(needs).len()
@@ -98,11 +99,20 @@ fn indispensable(model: &Model, members: &[ElementId]) -> Option<ElementId> {
         let least = Some(borrowed(needs)).filter(|needs| !needs.is_empty()).unwrap_or(needs);
         resources_in(least.iter().filter(|need| need.options.len() == 1))
     };
+    // Working these out can fail, and can change which lane leads a batch, so it must not be put off.
+    let chooses_for_server = |&id: &ElementId| {
+        let order = model.element(id).kind.station().map(|station| &station.order);
+        matches!(order, Some(Order::By { at_each_choice: true, .. }))
+            || model.visits_to(id).any(|visit| visit.setup.is_some())
+    };
+    if members.iter().any(chooses_for_server) {
+        return None;
+    }
     let requests = members.iter().flat_map(|&id| requests_of(model, id));
     requests.map(required).reduce(|common, next| &common & &next)?.pop_first()
 }
 
-/// Finds the stations and contests at which looking again, with nothing changed there, finds the same.
+/// Finds the stations at which looking again, with nothing changed there, finds the same.
 fn find_stable(model: &mut Model) {
     let has_stable_setup = |visit: &Visit| {
         let Some(setup) = &visit.setup else { return true };
@@ -128,10 +138,5 @@ fn find_stable(model: &mut Model) {
                 };
             station.has_stable_requests = station.has_stable_choice && has_stable_offers;
         }
-    }
-    for contest in &mut model.contests {
-        let mut rivals = contest.stations.iter().map(|&id| &model.elements[id as usize].kind);
-        contest.has_stable_requests =
-            rivals.all(|rival| rival.station().is_some_and(|at| at.has_stable_requests));
     }
 }

@@ -120,8 +120,10 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         // What an account does not count for itself.
         let supplied = match (sheet, section.subject) {
             (Sheet::System, _) => Some((Metric::Arrived, self.arrivals(section.entity_type))),
-            (Sheet::Station, Subject::Element(id)) if PLAIN => {
-                let meter = &self.elements[id as usize];
+            (Sheet::Station, Subject::Element(id))
+                if let meter = &self.elements[id as usize]
+                    && !meter.counts_inside =>
+            {
                 let inside = meter.accounts.all.queue.area(at.now) + meter.usage.occupied();
                 Some((Metric::InsideMean, inside / (at.now - self.since)))
             }

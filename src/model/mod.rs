@@ -136,12 +136,10 @@ pub struct Contest {
     pub resources: Vec<ElementId>,
     /// The tasks that can be full, where a freed unit makes room.
     pub limited_tasks: Vec<ElementId>,
-    /// What can be granted changes only with the queues and units of those who can start work.
-    pub has_stable_requests: bool,
     /// Nothing is pre-empted and nobody wants two units of one resource. So a request is short only
     /// of what nobody else could get either, and has nothing to hold back.
     pub is_simple: bool,
-    /// A resource that no request can do without.
+    /// A resource that no request can do without, where the requests take no working out.
     pub indispensable: Option<ElementId>,
 }
 

@@ -125,7 +125,7 @@ impl Tally {
     /// As [`percentile`](Self::percentile), with its summary at hand. NaN if it has no observations.
     #[inline(always)]
     pub fn percentile_given(&mut self, summary: Summary, percent: u64) -> f64 {
-        if summary.count * (100 - percent) < 100 && self.count == 0 {
+        if summary.count * 100u64.saturating_sub(percent) < 100 && self.count == 0 {
             return summary.max;
         }
         self.at_rank((summary.count * percent).div_ceil(100).max(1), summary.max)

@@ -106,3 +106,48 @@ fn a_server_is_busy_in_the_time_of_its_set_up_as_in_that_of_its_work() {
     )
     .exits("211");
 }
+
+/// Another station has the only operator until time 10.
+fn behind_a_busy_operator(oven: &str) -> String {
+    format!(
+        "run.until = 20
+         resource.op = {{}}
+         source.first = {{ times = [0], type = 'x', to = 'other' }}
+         station.other = {{ time = 10, needs = 'op', to = 'exit' }}
+         {oven}"
+    )
+}
+
+#[test]
+fn a_waiting_batch_asks_for_the_resources_of_whoever_would_lead_it() {
+    timeline(&behind_a_busy_operator(
+        "resource.jig = {}
+         resource.mould = {}
+         source.s = { times = [1, 2], type = { in_turn = ['y', 'z'] } }
+         type.y.route = [{ at = 'oven', needs = ['op', 'jig'] }]
+         type.z.route = [{ at = 'oven', needs = ['op', 'mould'] }]
+         [station.oven]
+         time = 1
+         batch = { min = 1, max = 2 }
+         order = 'setup_time'
+         needs = 'op'
+         setup = { time = { by_type = { y = 3, z = 1 } }, needs = 'op' }",
+    ))
+    .figures(&[("jig.queue_mean", 1.0 / 20.0), ("mould.queue_mean", 8.0 / 20.0)]);
+}
+
+#[test]
+fn a_missing_matrix_entry_is_an_error_though_the_job_never_gets_its_resource() {
+    let model = behind_a_busy_operator(
+        "source.s = { times = [1, 15], type = { in_turn = ['y', 'z'] }, to = 'oven' }
+         [station.oven]
+         time = 1
+         needs = 'op'
+         patience = 2
+         setup = { needs = 'op', matrix = { start = { z = 1 }, z = { y = 1 }, y = { z = 1 } } }
+         to = 'exit'",
+    );
+    let finished = run_text(&model, "");
+    assert!(finished.stderr.contains("at time 1 "), "{}", finished.stderr);
+    assert!(finished.stderr.contains("`start` to `y`"), "{}", finished.stderr);
+}
