@@ -115,6 +115,7 @@ pub struct Agenda<'m> {
     /// Room to work in, kept so that no event allocates.
     pub batch: Vec<super::queue::Entry>,
     pub holders: Vec<EntityId>,
+    pub held: Vec<UnitId>,
     pub times: Vec<f64>,
     pub created: Vec<(f64, EntityId)>,
     pub starts: Vec<super::choice::Start>,

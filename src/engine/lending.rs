@@ -16,9 +16,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             for _ in 0..units {
                 let Some(id) = self.take_idle(resource) else { break };
                 let user = if need.is_held {
-                    let next = self.entities.held.get(entity);
-                    self.entities.held.set(entity, id);
-                    User::Holder { entity, next }
+                    self.link(entity, id)
                 } else {
                     self.loans(effort).push(id);
                     User::Effort(effort)
@@ -82,50 +80,55 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     fn release_claim(&mut self, entity: EntityId, claim: Claim) {
         let (mut holder, mut others) = (Some(entity), std::mem::take(&mut self.agenda.holders));
         while let Some(id) = holder {
-            // Those that it took first go first.
-            let first_held = |engine: &Self| {
-                let is_claimed = |&unit: &UnitId| engine.units[unit].element == claim.resource;
-                engine.held_by(id).filter(is_claimed).last()
-            };
-            if first_held(self).is_none() {
+            if self.let_go(id, claim) == 0 {
                 others.extend(self.entities.members(id));
-            }
-            for _ in 0..claim.units {
-                let Some(unit) = first_held(self) else { break };
-                self.let_go(id, unit);
             }
             holder = others.pop();
         }
         self.agenda.holders = others;
     }
 
+    /// Gives back as much of a claim as the entity itself holds, and returns how many units that was.
+    fn let_go(&mut self, entity: EntityId, claim: Claim) -> u32 {
+        let mut held = std::mem::take(&mut self.agenda.held);
+        while let Some(unit) = self.unlink_latest(entity) {
+            held.push(unit);
+        }
+        let mut given = 0;
+        // Those that it took first go first.
+        while let Some(unit) = held.pop() {
+            if given < claim.units && self.units[unit].element == claim.resource {
+                given += 1;
+                self.take_back(unit, entity, true);
+            } else {
+                self.units[unit].user = self.link(entity, unit);
+            }
+        }
+        self.agenda.held = held;
+        given
+    }
+
     #[inline(always)]
     pub(super) fn release_all(&mut self, entity: EntityId) {
-        while self.entities.held.get(entity) != NONE {
-            self.let_go(entity, self.entities.held.get(entity));
+        while let Some(unit) = self.unlink_latest(entity) {
+            self.take_back(unit, entity, true);
         }
     }
 
-    /// The latest first.
-    fn held_by(&self, entity: EntityId) -> impl Iterator<Item = UnitId> {
-        let existing = |unit| Some(unit).filter(|&unit| unit != NONE);
-        std::iter::successors(existing(self.entities.held.get(entity)), move |&unit| {
-            existing(self.next_held(unit))
-        })
+    /// Makes a unit the latest that an entity holds, and returns what its user must be.
+    #[inline(always)]
+    fn link(&mut self, entity: EntityId, unit: UnitId) -> User {
+        let next = self.entities.held.get(entity);
+        self.entities.held.set(entity, unit);
+        User::Holder { entity, next }
     }
 
-    fn next_held(&self, unit: UnitId) -> UnitId {
-        if let User::Holder { next, .. } = self.units[unit].user { next } else { NONE }
-    }
-
-    fn let_go(&mut self, entity: EntityId, unit: UnitId) {
-        let next = self.next_held(unit);
-        let later = self.held_by(entity).take_while(|&other| other != unit).last();
-        match later {
-            Some(later) => self.units[later].user = User::Holder { entity, next },
-            None => self.entities.held.set(entity, next),
-        }
-        self.take_back(unit, entity, true);
+    #[inline(always)]
+    fn unlink_latest(&mut self, entity: EntityId) -> Option<UnitId> {
+        let unit = self.entities.held.get(entity);
+        let User::Holder { next, .. } = self.units.get(unit as usize)?.user else { return None };
+        self.entities.held.set(entity, next);
+        Some(unit)
     }
 
     #[inline(always)]

@@ -252,3 +252,16 @@ fn one_operator_serves_very_many_stations_in_order_of_waiting() {
             ("op.queue_mean", 0.999 * 149.0 / 2.0),
         ]);
 }
+
+#[test]
+fn a_release_of_some_units_leaves_the_rest_and_those_of_other_resources_held() {
+    timeline(
+        "resource = { space.count = 3000, cart = {} }
+         source.s = { times = [0], to = 'a' }
+         task.a = { hold = { space = 2000 }, time = 1, to = 'b' }
+         task.b = { hold = ['cart', { space = 1000 }], time = 1, release = { space = 2500 }, to = 'c' }
+         delay.c = { time = 2, release = 'cart', to = 'd' }
+         delay.d = { time = 6, to = 'exit' }",
+    )
+    .figures(&[("space.utilization", (2000.0 + 3000.0 + 8.0 * 500.0) / 30_000.0), ("cart.utilization", 0.3)]);
+}
