@@ -58,6 +58,7 @@ impl Expr {
         match self {
             Self::Const(_) | Self::Variable(_) => self.evaluate(context),
             Self::Draw(draw) => context.draw(*draw),
+            // Unwrapped here, or else every arm's result would pass through memory as these two do.
             Self::Varying(varying) => Ok(varying.draw(context)?),
             Self::Unary(operator, operand) => Ok(operator.apply(operand.evaluate(context)?)?),
             Self::Chain(first, rest) => {
