@@ -9,7 +9,7 @@ const FINEST_SCALE: u64 = 1_000_000_000;
 
 /// Constants that are added to a random time land on no grid, so two sums of them that should be
 /// equal can differ in their last places. Times this many units in the last place apart are one instant.
-pub const SAME_INSTANT: u64 = 64;
+const SAME_INSTANT: u64 = 64;
 
 /// The last time that is the same instant as `time`, which is not negative.
 #[inline(always)]
@@ -23,11 +23,16 @@ pub fn rounding_at(now: f64) -> f64 {
     now * (SAME_INSTANT as f64 * f64::EPSILON)
 }
 
+/// Whether the wrapping difference of two numbers' bits, either way round, is only rounding.
+#[inline(always)]
+pub fn is_rounding(gap: u64) -> bool {
+    gap.wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT
+}
+
 /// Whether two numbers differ only by rounding. Very large ones, such as quoted names, must be equal.
 #[inline(always)]
 pub fn is_same(a: f64, b: f64) -> bool {
-    let gap = a.to_bits().wrapping_sub(b.to_bits());
-    gap.wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT && a.abs() < 1e12 || a == b
+    is_rounding(a.to_bits().wrapping_sub(b.to_bits())) && a.abs() < 1e12 || a == b
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::grid::SAME_INSTANT;
+use crate::grid::is_rounding;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -45,7 +45,7 @@ impl Entry {
     #[inline(always)]
     fn against(self, rival: Self) -> Self {
         let (gap, loses) = rival.time.overflowing_sub(self.time);
-        let ties = gap.wrapping_add(SAME_INSTANT) <= 2 * SAME_INSTANT;
+        let ties = is_rounding(gap);
         Self {
             time: select_unpredictable(loses, rival.time, self.time),
             slot: select_unpredictable(loses, rival.slot, self.slot) + u64::from(ties),

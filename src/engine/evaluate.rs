@@ -91,13 +91,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             Expr::Draw(draw) => Ok(self.draws.next(draw)),
             Expr::Const(value) => Ok(value),
             Expr::Variable(Variable::Type) => Ok(symbol(self.entities[entity].entity_type)),
-            _ => self.work_out(expr, entity, purpose),
+            _ => self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose),
         }
-    }
-
-    #[inline(always)]
-    fn work_out(&mut self, expr: &Expr, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
-        self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose)
     }
 
     #[inline(always)]

@@ -172,7 +172,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         station: &Station,
         server: UnitId,
     ) -> Outcome {
-        let Order::By { rank, at_each_choice: true, .. } = &station.order else { return Ok(()) };
+        let Some(rank) = station.order.rank_at_each_choice() else { return Ok(()) };
         let family = self.units[server].set_up_for();
         let may_keep_ranks = station.has_stable_choice && self.model.allows_short_cuts;
         if may_keep_ranks && self.node(element).queue.is_ranked_for(family) {

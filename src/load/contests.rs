@@ -9,13 +9,9 @@ use crate::model::{
 pub fn find_contests(model: &mut Model) {
     let mut ties = vec![Vec::new(); model.elements.len()];
     for (id, _) in model.each_element() {
-        let needs = model
-            .visits_to(id)
-            .flat_map(|visit| visit.requests().flatten())
-            .chain(repair_needs(model, id));
-        for claim in needs.flat_map(|need| &need.options) {
-            ties[id as usize].push(claim.resource);
-            ties[claim.resource as usize].push(id);
+        for resource in model.resources_of(id) {
+            ties[id as usize].push(resource);
+            ties[resource as usize].push(id);
         }
     }
     for first in 0..ties.len() {
@@ -62,16 +58,6 @@ pub fn find_contests(model: &mut Model) {
     find_stable(model);
 }
 
-/// What each of an element's failures needs for its repair.
-fn repairs(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
-    let staffing = model.element(id).kind.staffing();
-    staffing.into_iter().flat_map(|staffing| &staffing.breakdowns).map(|mode| &mode.needs[..])
-}
-
-pub fn repair_needs(model: &Model, id: ElementId) -> impl Iterator<Item = &Need> {
-    repairs(model, id).flatten()
-}
-
 /// All that an element could ask for at once. A start that needs nothing is heard too.
 fn requests_of(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
     let is_station = model.element(id).kind.station().is_some();
@@ -79,7 +65,7 @@ fn requests_of(model: &Model, id: ElementId) -> impl Iterator<Item = &[Need]> {
         let with_setup = visit.setup.as_ref().map(|_| &visit.needs_with_setup[..]);
         [&visit.needs[..]].into_iter().chain(with_setup)
     });
-    starts.chain(repairs(model, id).filter(|needs| !needs.is_empty()))
+    starts.chain(model.repairs(id).filter(|needs| !needs.is_empty()))
 }
 
 /// An element's part in [`Contest::is_simple`].
@@ -102,7 +88,7 @@ fn indispensable(model: &Model, members: &[ElementId]) -> Option<ElementId> {
     // Working these out can fail, and can change which lane leads a batch, so it must not be put off.
     let chooses_for_server = |&id: &ElementId| {
         let order = model.element(id).kind.station().map(|station| &station.order);
-        matches!(order, Some(Order::By { at_each_choice: true, .. }))
+        order.and_then(Order::rank_at_each_choice).is_some()
             || model.visits_to(id).any(|visit| visit.setup.is_some())
     };
     if members.iter().any(chooses_for_server) {
@@ -132,10 +118,7 @@ fn find_stable(model: &mut Model) {
         let has_stable_offers = model.elements[id].feeders.iter().all(feeds_only_it);
         if let Kind::Station(station) = &mut model.elements[id].kind {
             station.has_stable_choice = has_stable_setups
-                && match &station.order {
-                    Order::By { rank, at_each_choice: true, .. } => rank.is_fixed_while_waiting(),
-                    _ => true,
-                };
+                && station.order.rank_at_each_choice().is_none_or(Expr::is_fixed_while_waiting);
             station.has_stable_requests = station.has_stable_choice && has_stable_offers;
         }
     }

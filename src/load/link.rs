@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::contests::{find_contests, repair_needs};
+use super::contests::find_contests;
 use crate::expr::Variable;
 use crate::model::{
     Arrivals, Element, ElementId, Kind, Model, Order, Routing, Visit, VisitId, resources_in,
@@ -52,7 +52,7 @@ pub fn link(model: &mut Model, readers: StateReaders) {
         .contests
         .iter()
         .flat_map(|contest| &contest.resources)
-        .any(|&id| repair_needs(model, id).next().is_some());
+        .any(|&id| model.repairs(id).any(|needs| !needs.is_empty()));
     model.may_deadlock = holds
         || gathers
         || fails_for_crew

@@ -203,9 +203,9 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
 /// Fills in the `final` measures. One that rests on a missing figure is missing too.
 pub fn work_out_finals(model: &Model, drawn: &[f64], figures: &mut [f64]) {
     // The measures' figures come last.
-    let of_measures = model.figures.iter().rev();
-    let count = of_measures.take_while(|row| matches!(row.subject, Subject::Measure(_))).count();
-    for (index, figure) in model.figures.iter().enumerate().skip(model.figures.len() - count) {
+    let first =
+        model.figures.partition_point(|figure| !matches!(figure.subject, Subject::Measure(_)));
+    for (index, figure) in model.figures.iter().enumerate().skip(first) {
         let (Subject::Measure(measure), Metric::Value) = (figure.subject, figure.metric) else {
             continue;
         };

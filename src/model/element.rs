@@ -65,7 +65,7 @@ pub struct Station {
 impl Station {
     /// Whichever server chooses, the same entity or batch in its queue is next.
     pub fn has_one_head(&self) -> bool {
-        self.lanes.len() == 1 && !matches!(self.order, Order::By { at_each_choice: true, .. })
+        self.lanes.len() == 1 && self.order.rank_at_each_choice().is_none()
     }
 
     /// Nobody in its queue can start before, or together with, one who is ahead.
@@ -79,6 +79,17 @@ pub enum Order {
     Fifo,
     Lifo,
     By { rank: Expr, at_each_choice: bool, reads_step_time: bool },
+}
+
+impl Order {
+    /// The rank, if it is worked out each time a server chooses rather than once on joining.
+    #[inline(always)]
+    pub fn rank_at_each_choice(&self) -> Option<&Expr> {
+        match self {
+            Self::By { rank, at_each_choice: true, .. } => Some(rank),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -182,10 +182,14 @@ impl Model {
 
     /// The resources that an element needs for its work, its set-ups or its repairs.
     pub fn resources_of(&self, id: ElementId) -> BTreeSet<ElementId> {
-        let modes =
-            self.element(id).kind.staffing().into_iter().flat_map(|staffing| &staffing.breakdowns);
         let of_visits = self.visits_to(id).flat_map(|visit| visit.requests().flatten());
-        resources_in(of_visits.chain(modes.flat_map(|mode| &mode.needs)))
+        resources_in(of_visits.chain(self.repairs(id).flatten()))
+    }
+
+    /// What each of an element's failures needs for its repair.
+    pub fn repairs(&self, id: ElementId) -> impl Iterator<Item = &[Need]> {
+        let staffing = self.element(id).kind.staffing();
+        staffing.into_iter().flat_map(|staffing| &staffing.breakdowns).map(|mode| &mode.needs[..])
     }
 
     /// Where on its route an entity stands after being carried from `step` to `element` as parts or in a load.

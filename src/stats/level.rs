@@ -55,11 +55,7 @@ impl Level {
 
     /// The integral of the value up to `now`.
     pub fn area(&self, now: f64) -> f64 {
-        if self.max.max(self.count()) == 0 {
-            0.0
-        } else {
-            (self.value() * now - self.moment).max(0.0)
-        }
+        if self.max() == 0.0 { 0.0 } else { (self.value() * now - self.moment).max(0.0) }
     }
 
     pub fn max(&self) -> f64 {
