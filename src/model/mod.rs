@@ -208,6 +208,20 @@ impl Model {
             .take_while(move |flow| flow.from == id)
     }
 
+    /// For each element, whether it passes the test or flows lead from it to one that does.
+    pub fn leading_to(&self, test: impl Fn(ElementId) -> bool) -> Vec<bool> {
+        let mut senders = vec![Vec::new(); self.elements.len()];
+        self.flows.iter().for_each(|flow| senders[flow.to as usize].push(flow.from));
+        let mut pending: Vec<_> =
+            self.each_element().map(|(id, _)| id).filter(|&id| test(id)).collect();
+        let mut leads = vec![false; senders.len()];
+        while let Some(id) = pending.pop() {
+            leads[id as usize] = true;
+            pending.append(&mut senders[id as usize]);
+        }
+        leads
+    }
+
     /// Whether another seed could give another run.
     pub fn is_random(&self) -> bool {
         let mut is_fixed = vec![false; self.streams.len()];

@@ -29,7 +29,7 @@ pub fn choose(model: &Model, method: Method, scenarios: f64) -> f64 {
 }
 
 fn time_to_empty(model: &Model, method: Method) -> Option<f64> {
-    let likely_end = Estimate::of(model).last_arrival(model);
+    let likely_end = Estimate::of(model).last_arrival();
     let (mut polls, mut reached) = (0, 0.0);
     let mut watch = |now| {
         (polls, reached) = (polls + 1, now);

@@ -1,5 +1,7 @@
 //! The time that calendars and rosters leave for work.
 
+use std::ops::Range;
+
 use super::lanes::is_close;
 use crate::grid::Grid;
 use crate::model::{Cursor, ElementId, Model, Need, Staffing, Timetable, UNLIMITED};
@@ -30,6 +32,16 @@ fn mean(model: &Model, timetable: &Timetable) -> f64 {
 
 pub fn open_share(model: &Model, calendar: &Option<Timetable>) -> f64 {
     calendar.as_ref().map_or(1.0, |calendar| mean(model, calendar))
+}
+
+pub fn open_share_in(calendar: &Option<Timetable>, Range { start, end }: Range<f64>) -> f64 {
+    let Some(calendar) = calendar else { return 1.0 };
+    let open_until = |time: f64| {
+        let whole = calendar.period().map_or(0.0, |period| time - time % period);
+        let rest = time - whole;
+        whole * calendar.mean() + if rest > 0.0 { rest * mean_until(rest, [calendar]) } else { 0.0 }
+    };
+    (open_until(end) - open_until(start)) / (end - start)
 }
 
 /// The least open of the resources without which no visit to a station can be served.

@@ -4,6 +4,7 @@ mod failures;
 mod hours;
 mod lanes;
 mod load;
+mod loops;
 mod losses;
 mod means;
 mod network;
@@ -13,7 +14,10 @@ mod supply;
 mod work;
 
 pub use load::{Doubt, Load};
+pub use loops::closed_loops;
 pub use means::{Mean, Means};
+
+use std::ops::Range;
 
 use crate::model::{ElementId, Model, Source};
 use lanes::{Lanes, is_close};
@@ -21,37 +25,93 @@ use network::Network;
 
 /// Each source without a rate of its own takes a solution of its own.
 const MOST_SELF_PACED: usize = 16;
+/// So does each set of sources that act at the same time.
+const MOST_PHASES: usize = 16;
 
 pub struct Estimate {
     /// In the order of the elements.
     pub loads: Vec<Load>,
-    /// Each source's likely entities in each unit of time.
-    pub arrivals: Vec<f64>,
+    /// About when each source begins and ends.
+    spans: Vec<Range<f64>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Horizon {
+    Run,
+    LongRun,
+}
+
+/// With no `until`, the time in which entities arrive, unless that is simply one source's own or
+/// the model sets the pace.
+fn measured_time(model: &Model, spans: &[Range<f64>], self_paced: usize) -> Option<Range<f64>> {
+    let of_arrivals = || {
+        let first = spans.iter().map(|span| span.start).fold(f64::INFINITY, f64::min);
+        let last = spans.iter().map(|span| span.end).fold(0.0, f64::max);
+        (spans.len() > self_paced.max(1)).then_some(first.max(model.run.warmup)..last)
+    };
+    let measured = model.run.until.map(|until| model.run.warmup..until).or_else(of_arrivals);
+    measured.filter(|measured| !measured.is_empty() && measured.end.is_finite())
+}
+
+/// Sources that never act at the same time do not add to one another's peaks.
+fn part_peaks(network: &Network, arrivals: &[Lanes], spans: &[Range<f64>], loads: &mut [Load]) {
+    let acts = |span: &Range<f64>, time: f64| span.start == time || span.contains(&time);
+    let mut starts: Vec<_> = spans.iter().map(|span| span.start).collect();
+    starts.sort_by(f64::total_cmp);
+    starts.dedup();
+    let overlap = |&last: &f64| spans.iter().all(|span| acts(span, last));
+    if starts.len() > MOST_PHASES || starts.last().is_none_or(overlap) {
+        return;
+    }
+    loads.iter_mut().for_each(|load| load.peak = 0.0);
+    for start in starts {
+        let acting = |(&rate, span)| if acts(span, start) { rate } else { Lanes::ZERO };
+        let acting: Vec<_> = arrivals.iter().zip(spans).map(acting).collect();
+        let then = work::loads(network, &network.rates(&acting).0);
+        loads.iter_mut().zip(then).for_each(|(load, then)| load.peak = load.peak.max(then.peak));
+    }
 }
 
 impl Estimate {
-    /// With every source at work.
+    /// Over the measured part of the run, in which each source counts for the time that it acts.
     pub fn of(model: &Model) -> Self {
-        Self::counting(model, |_| true)
+        Self::over(model, Horizon::Run)
     }
 
-    /// With only the sources that never stop.
+    /// In the long run, with only the sources that never stop.
     pub fn lasting(model: &Model) -> Self {
-        Self::counting(model, Source::is_endless)
+        Self::over(model, Horizon::LongRun)
     }
 
-    fn counting(model: &Model, counts: fn(&Source) -> bool) -> Self {
+    /// Whether the run's loads are those of the long run.
+    pub fn is_lasting(model: &Model) -> bool {
+        let measured = model.run.warmup..model.run.until.unwrap_or(f64::INFINITY);
+        model.sources().all(|(_, source)| supply::is_steady(source, &measured))
+    }
+
+    fn over(model: &Model, horizon: Horizon) -> Self {
         let mut network = Network::of(model);
-        let own_rate = |(_, source)| {
-            if counts(source) { supply::rate(source, &network.means) } else { Some(Lanes::ZERO) }
+        let circulates = |id| network.loops.iter().any(|closed| closed.source == id);
+        let own_rate = |(id, source): (_, &Source)| match horizon {
+            Horizon::LongRun if !source.is_endless() => Some(Lanes::ZERO),
+            _ => supply::rate(source, &network.means).filter(|_| !circulates(id)),
         };
-        let own: Vec<_> = model.sources().map(own_rate).collect();
+        let mut own: Vec<_> = model.sources().map(own_rate).collect();
         let self_paced = own.iter().filter(|rate| rate.is_none()).count();
         let rate = |(source, own): (usize, &Option<Lanes>)| match own {
             None if self_paced <= MOST_SELF_PACED => pace::of(&network, source as ElementId),
             _ => own.unwrap_or(Lanes::UNKNOWN),
         };
-        let arrivals: Vec<_> = own.iter().enumerate().map(rate).collect();
+        let mut arrivals: Vec<_> = own.iter().enumerate().map(rate).collect();
+        let span =
+            |((_, source), rate): (_, &Lanes)| supply::span(source, rate.likely(), &network.means);
+        let spans: Vec<_> = model.sources().zip(&arrivals).map(span).collect();
+        let measured = measured_time(model, &spans, self_paced).filter(|_| horizon == Horizon::Run);
+        for (id, source) in model.sources().filter(|&(id, _)| !circulates(id)) {
+            let (Some(measured), rate) = (&measured, &mut arrivals[id as usize]) else { break };
+            *rate = supply::rate_in(measured, source, *rate, &network.means);
+            own[id as usize] = (!supply::is_on_demand(source)).then_some(*rate);
+        }
         for (node, doubt) in network.nodes.iter().zip(&mut network.doubts) {
             let element = model.visit(node.visit).element;
             if let Some(source) = model.element(element).kind.source()
@@ -73,10 +133,13 @@ impl Estimate {
             network.spread_doubts();
         }
         let mut loads = work::loads(&network, &rates);
-        if self_paced == own.len() {
+        if measured.is_some() {
+            part_peaks(&network, &arrivals, &spans, &mut loads);
+        }
+        if own.iter().all(Option::is_none) {
             pace::cap(model, &mut loads);
         }
-        Self { loads, arrivals: arrivals.iter().map(Lanes::likely).collect() }
+        Self { loads, spans }
     }
 
     /// The highest likely load, and any that tie with it.
@@ -111,10 +174,8 @@ impl Estimate {
     }
 
     /// About when the last entity arrives, if that can be told.
-    pub fn last_arrival(&self, model: &Model) -> Option<f64> {
-        let means = Means::new(model);
-        let ends = model.sources().zip(&self.arrivals);
-        let ends = ends.map(|((_, source), &rate)| supply::end(source, rate, &means));
-        ends.reduce(f64::max).filter(|end| end.is_finite())
+    pub fn last_arrival(&self) -> Option<f64> {
+        let last = self.spans.iter().map(|span| span.end).reduce(f64::max);
+        last.filter(|&last| last > 0.0 && last.is_finite())
     }
 }

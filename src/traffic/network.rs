@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::lanes::Lanes;
 use super::load::Doubt;
+use super::loops::{Loop, closed_loops};
 use super::losses::{SCRAPS, SHEDS, kept_from_scrap, sheds};
 use super::means::Means;
 use super::solve::{Equations, Link};
@@ -18,6 +19,8 @@ const DEEPEST: u32 = 6;
 const MOST_NESTED_LINKS: usize = 500_000;
 /// Assemblies of assemblies.
 const MOST_ROUNDS: usize = 30;
+/// The likely rates in a closed loop are those of entities that leave after so many laps.
+const LAPS: f64 = 1e10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Node {
@@ -44,6 +47,7 @@ pub struct Network<'m> {
     pub doubts: Vec<Option<Doubt>>,
     /// For each element, whether some who come there may go unserved.
     pub sheds: Vec<bool>,
+    pub loops: Vec<Loop>,
     /// Each source's first nodes, with their shares of its arrivals.
     entries: Vec<(ElementId, u32, Lanes)>,
     places: HashMap<Node, u32>,
@@ -65,6 +69,7 @@ impl<'m> Network<'m> {
             nodes: Vec::new(),
             doubts: Vec::new(),
             sheds: sheds(model),
+            loops: closed_loops(model),
             entries: Vec::new(),
             places: HashMap::new(),
             links: Vec::new(),
@@ -256,6 +261,9 @@ impl<'m> Network<'m> {
                 share = kept_from_scrap(model, &self.means, visit, node.entity_type);
                 reason = SCRAPS;
             }
+        }
+        if self.loops.iter().any(|closed| closed.head == id) {
+            share = share * Lanes::between(1.0, 1.0 - 1.0 / LAPS, 1.0);
         }
         self.follow(from, &visit.to, leaver, share, reason);
         for routing in visit.overflow.iter().chain(&visit.renege_to) {

@@ -155,6 +155,53 @@ fn a_schedule_has_a_mean_and_a_peak() {
 }
 
 #[test]
+fn a_source_counts_for_its_share_of_the_run() {
+    // The run has 2880 minutes, and 720 entities would keep `a` busy for a quarter of them.
+    let station = "station.a = { time = 1, to = 'exit' }";
+    for (keys, load) in [
+        ("every = 1, stop = 720", 0.25),
+        ("every = 1, start = 2160", 0.25),
+        ("every = 0.1, limit = 720", 0.25),
+        ("every = 0, limit = 720", 0.25),
+        ("every = 1, start = 5000", 0.0),
+        ("times = [0], batch = 720", 0.25),
+        ("times = [1, 2, 3000], batch = 360", 0.25),
+        ("times = [1, 2, 3, 4], start = 2, stop = 3, batch = 360", 0.25),
+        ("schedule = { block = 60, counts = [700, 20] }", 0.25),
+        ("schedule = { block = 1440, counts = [700, 20, 9000], repeat = true }", 0.25),
+        ("schedule = { block = 720, rates = [0.5, 0], per = 1, repeat = true }, stop = 2160", 0.25),
+        ("every = 1, stop = 1080, calendar = 'day'", 0.25),
+    ] {
+        let calendar = if keys.contains("day") { "calendar.day.open = '00:00-12:00'" } else { "" };
+        loads(&format!("source.in = {{ {keys}, to = 'a' }}\n{station}\n{calendar}"))
+            .exactly("a", load);
+    }
+    let fed = |keys: &str, rest: &str| {
+        loads(&format!("source.in = {{ {keys}, to = 'a' }}\n{station}\n{rest}"))
+    };
+    fed("saturated = true, limit = 720", "").exactly("a", 0.25);
+    fed("every = 1, limit = 1800", "run.warmup = 1440").exactly("a", 0.25);
+    fed("every = 1, stop = { kind = 'exp', mean = 720 }", "").between("a", 0.0, f64::INFINITY);
+    // One source takes over from the other, so their peaks do not add.
+    fed("every = 2, stop = 1440", "source.late = { every = 4, start = 1440, to = 'a' }")
+        .exactly("a", 0.375)
+        .assert("a", "peak_load", 0.5);
+    fed("every = 2", "source.backlog = { schedule = { block = 144, counts = [288] }, to = 'a' }")
+        .exactly("a", 0.6)
+        .assert("a", "peak_load", 2.5);
+}
+
+#[test]
+fn a_closed_loop_has_loads() {
+    loads(
+        "source.in = { population = 9, to = 'a' }
+         station = { a = { time = 1, to = 'b' }, b = { time = 4, to = 'a' } }",
+    )
+    .assert("a", "load", 0.25)
+    .assert("b", "load", 1.0);
+}
+
+#[test]
 fn a_choice_by_state_leaves_bounds_until_its_ways_meet_again() {
     let loads = loads("delay.a = { time = 1, to = { shortest = ['x', 'y'] } }
         station = { x = { time = 1.2, to = 'z' }, y = { time = 1.2, to = 'z' }, z = { time = 0.7, to = 'exit' } }");

@@ -81,5 +81,5 @@ fn listed_times_do_not_count_from_the_start() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "source.in = { times = [10, 30], start = 5, to = 'exit' }").unwrap();
     let model = ModelFile::read(file.path()).unwrap().load(&Changes::default()).unwrap();
-    assert_eq!(Estimate::of(&model).last_arrival(&model), Some(30.0));
+    assert_eq!(Estimate::of(&model).last_arrival(), Some(30.0));
 }

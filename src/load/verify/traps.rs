@@ -110,15 +110,7 @@ impl Verifier<'_, '_> {
 
     /// The elements in use, sources aside, from which no flow leads to one that passes the test.
     fn unable_to_reach(&self, test: impl Fn(ElementId) -> bool) -> Vec<ElementId> {
-        let mut senders = vec![Vec::new(); self.model.elements.len()];
-        self.model.flows.iter().for_each(|flow| senders[flow.to as usize].push(flow.from));
-        let mut pending: Vec<_> =
-            self.model.each_element().map(|(id, _)| id).filter(|&id| test(id)).collect();
-        let mut is_able = vec![false; senders.len()];
-        while let Some(id) = pending.pop() {
-            is_able[id as usize] = true;
-            pending.append(&mut senders[id as usize]);
-        }
+        let is_able = self.model.leading_to(test);
         let in_use = self
             .model
             .each_element()

@@ -116,13 +116,16 @@ impl<'m> Check<'m> {
     }
 
     fn has_peaks(&self) -> bool {
-        self.model.sources().any(|(_, source)| source.arrivals.schedule().is_some())
+        let has_schedule = self.model.schedules().next().is_some();
+        has_schedule
+            || !Estimate::is_lasting(self.model)
+                && self.estimate.loads.iter().any(|load| load.peak > load.likely * (1.0 + 1e-9))
     }
 
     /// What the user must know, though the model is valid.
     pub fn cautions(&self) -> Vec<String> {
-        let some_end = self.model.sources().any(|(_, source)| !source.is_endless());
-        let lasting = some_end.then(|| Estimate::lasting(self.model));
+        let lasting = (!Estimate::is_lasting(self.model)).then(|| Estimate::lasting(self.model));
+        let has_peaks = self.has_peaks();
         let overloads = lasting.as_ref().unwrap_or(&self.estimate).overloads(self.model);
         let mut cautions = crate::study::oversights::of(self.model);
         cautions.extend(overloads.iter().map(|load| facts::no_steady_state(self.model, load)));
@@ -137,10 +140,10 @@ impl<'m> Check<'m> {
             } else if is_over {
                 let verb = if load.is_full() { "is" } else { "may be" };
                 cautions.push(format!("{subject} {verb} offered {share} of what it can do"));
-            } else if self.has_peaks() && load.peak > 1.0 + 1e-9 {
+            } else if has_peaks && load.peak > 1.0 + 1e-9 {
                 let peak = percent(load.peak);
                 cautions.push(format!(
-                    "{subject} is offered {peak} in the busiest block, though {share} on average, \
+                    "{subject} is offered {peak} at the busiest time, though {share} on average, \
                      so a queue builds up then"
                 ));
             } else if load.is_full() && self.model.element(load.element).feeders.is_empty() {
