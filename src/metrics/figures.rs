@@ -23,6 +23,7 @@ impl Account {
             Arrived | Entered => number(self.entered),
             Completed => number(self.completed),
             Lost | Reneged => number(self.lost),
+            Balked => number(self.emerged),
             Scrapped => number(self.scrapped),
             Consumed => number(self.consumed),
             Inside => self.inside.value(),

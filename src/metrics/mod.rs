@@ -28,6 +28,8 @@ struct Account {
     lost: u64,
     scrapped: u64,
     consumed: u64,
+    /// At a source, the arrivals that found no room.
+    emerged: u64,
     total_wait: f64,
 }
 
@@ -114,9 +116,11 @@ impl Accounts {
                 lost,
                 scrapped,
                 consumed,
+                emerged,
                 total_wait,
             } = account;
-            (*entered, *completed, *lost, *scrapped, *consumed, *total_wait) = (0, 0, 0, 0, 0, 0.0);
+            (*entered, *completed, *lost, *scrapped, *consumed, *emerged) = (0, 0, 0, 0, 0, 0);
+            *total_wait = 0.0;
             (*inside, *queue) = (level(*inside), level(*queue));
             tally.clear();
         };
@@ -245,9 +249,10 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                     account.tally.add(now - entity.arrived);
                 },
             ),
-            Event::Emerged { entity, .. } => {
-                accounts.update(entity, *by_type, |account| account.inside.add(now, 1))
-            }
+            Event::Emerged { entity, .. } => accounts.update(entity, *by_type, |account| {
+                account.emerged += 1;
+                account.inside.add(now, 1)
+            }),
             Event::Queued { entity, change, .. } => accounts.update(
                 entity,
                 *by_type,

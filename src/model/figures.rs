@@ -101,7 +101,13 @@ impl Model {
             Kind::Resource(_) => return None,
         };
         let has_patience = self.visits_to(id).any(|visit| visit.patience.is_some());
-        Some((sheet, sheet.metrics().only_if(has_patience, &[Metric::Reneged])))
+        // Without an overflow, those who balk are the source's `lost`.
+        let overflows = |to| self.visits_to(to).any(|visit| visit.overflow.is_some());
+        let diverts = self.element(id).kind.source().is_some_and(|source| {
+            !source.waits_when_full && self.flows_from(id).any(|flow| overflows(flow.to))
+        });
+        let metrics = sheet.metrics().only_if(has_patience, &[Metric::Reneged]);
+        Some((sheet, metrics.only_if(diverts, &[Metric::Balked])))
     }
 
     fn sheets_of_units(&self, id: ElementId) -> Vec<Filled> {

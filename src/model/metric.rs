@@ -24,7 +24,8 @@ macro_rules! metrics {
 
 metrics! {
     Arrived = "arrived", Entered = "entered", Completed = "completed", Lost = "lost",
-    Scrapped = "scrapped", Consumed = "consumed", Reneged = "reneged", Inside = "inside",
+    Scrapped = "scrapped", Consumed = "consumed", Reneged = "reneged", Balked = "balked",
+    Inside = "inside",
     Throughput = "throughput",
     TimeMean = "time_mean", TimeP50 = "time_p50", TimeP95 = "time_p95", TimeMax = "time_max",
     TotalWaitMean = "total_wait_mean", WipMean = "wip_mean", WipMax = "wip_max",
@@ -52,8 +53,8 @@ impl Metric {
     pub fn pooling(self) -> Pooling {
         use Metric::*;
         match self {
-            Arrived | Entered | Completed | Lost | Scrapped | Consumed | Reneged | Breakdowns
-            | Overtime | Count => Pooling::Sum,
+            Arrived | Entered | Completed | Lost | Scrapped | Consumed | Reneged | Balked
+            | Breakdowns | Overtime | Count => Pooling::Sum,
             TimeMax | WipMax | WaitMax | QueueMax | InsideMax => Pooling::Max,
             Inside | EndTime => Pooling::Last,
             _ => Pooling::Mean,
@@ -121,7 +122,7 @@ impl Sheet {
                 Arrived Completed Lost Scrapped Consumed Inside Throughput
                 TimeMean TimeP50 TimeP95 TimeMax TotalWaitMean WipMean WipMax EndTime
             ],
-            Self::Source => set![Arrived Lost],
+            Self::Source => set![Arrived Lost Balked],
             Self::Sink => set![Completed Throughput TimeMean TimeP95],
             Self::Station => set![
                 Entered Completed Reneged WaitMean WaitP95 WaitMax Waited

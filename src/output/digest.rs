@@ -16,6 +16,8 @@ pub struct Headline {
     pub label: String,
     pub reading: Reading,
     pub unit: String,
+    /// `ELEMENT.METRIC` of the figure that it comes from.
+    pub path: String,
 }
 
 /// A station, task or resource.
@@ -29,10 +31,24 @@ pub struct Workplace<'a> {
 }
 
 impl Workplace<'_> {
+    /// Its shares of the time that it was staffed, on which its utilization is based too.
+    pub fn staffed_shares(&self) -> Option<[f64; 7]> {
+        let [busy, setup, down, blocked, waiting, idle, closed] = self.shares?;
+        let up = busy + setup + blocked + waiting + idle;
+        // Repairs go on while it is closed, so only some of the down time is staffed.
+        let staffed = match self.utilization {
+            Some(utilization) if busy > 0.0 && closed > 0.0 => busy / utilization.mean,
+            _ => up + down * up / (up + closed).max(f64::MIN_POSITIVE),
+        };
+        let down = if closed > 0.0 { (staffed - up).clamp(0.0, down) } else { down };
+        let shares = [busy, setup, down, blocked, waiting, idle, 0.0];
+        (up + down > 0.0).then(|| shares.map(|share| share / (up + down)))
+    }
+
     /// The share of its open time in which it could not have done more: working, setting up or down.
     pub fn strain(&self) -> Option<f64> {
-        let [busy, setup, down, .., closed] = self.shares?;
-        Some(((busy + setup + down) / (1.0 - closed)).max(0.0))
+        let [busy, setup, down, ..] = self.staffed_shares()?;
+        Some(busy + setup + down)
     }
 
     fn is_strained(&self) -> bool {
@@ -107,41 +123,112 @@ impl<'a> Digest<'a> {
         format!("per {}", self.study.plan.time_unit.as_deref().unwrap_or("unit of time"))
     }
 
-    /// The name and the main metric of each of the model's measures.
-    pub fn measures(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let figures = self.study.plan.layout(self.scenario).names();
-        let measures = figures.filter(|&[_, entity_type, metric]| {
+    /// The elements, or measures, that report a metric.
+    fn reporting(&self, wanted: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let names = self.study.plan.layout(self.scenario).names();
+        let found = names.filter(move |&[name, entity_type, metric]| {
+            metric == wanted && entity_type == "all" && name != "system"
+        });
+        found.map(|[name, ..]| name)
+    }
+
+    pub fn headline(
+        &self,
+        label: &str,
+        element: &str,
+        metric: &str,
+        unit: &str,
+    ) -> Option<Headline> {
+        Some(Headline {
+            label: label.to_owned(),
+            reading: self.reading(element, metric)?,
+            unit: unit.to_owned(),
+            path: format!("{element}.{metric}"),
+        })
+    }
+
+    /// Of the whole, of each sink if there are several, and of each closed loop.
+    pub fn throughputs(&self) -> Vec<Headline> {
+        let (facts, unit) = (&self.study.plan.scenarios[self.scenario].facts, self.rate_unit());
+        let sinks: Vec<_> = self.reporting("throughput").collect();
+        let whole = self.headline("throughput", "system", "throughput", &unit);
+        let of_sink =
+            |sink| self.headline(&format!("throughput to {sink}"), sink, "throughput", &unit);
+        let of_loop = |head: &String| {
+            let laps = self.headline(&format!("throughput at {head}"), head, "completed", &unit)?;
+            Some(Headline { reading: laps.reading.times(1.0 / self.measured_time()), ..laps })
+        };
+        (whole.filter(|_| !self.is_closed()).into_iter())
+            .chain(sinks.iter().copied().filter(|_| sinks.len() > 1).filter_map(of_sink))
+            .chain(facts.loops.iter().filter_map(of_loop))
+            .collect()
+    }
+
+    /// Entities go round for ever, and none can leave.
+    fn is_closed(&self) -> bool {
+        !self.study.plan.scenarios[self.scenario].facts.loops.is_empty()
+            && self.reporting("throughput").next().is_none()
+    }
+
+    /// From the end of the warm-up to the end of the run.
+    pub fn measured_time(&self) -> f64 {
+        let warmup = self.study.plan.scenarios[self.scenario].facts.warmup;
+        self.mean("system", "end_time").unwrap_or(0.0) - warmup
+    }
+
+    /// Those who reneged at each station or balked at each source, wherever they went next.
+    pub fn giving_up(&self) -> Vec<Headline> {
+        let reneged =
+            self.reporting("reneged").map(|name| ("reneged at", name, "reneged", "entered"));
+        let balked = self.reporting("arrived").map(|name| {
+            let is_diverted = self.figures.contains_key(&(name, "balked"));
+            ("balked from", name, if is_diverted { "balked" } else { "lost" }, "arrived")
+        });
+        let headline = |(lead, name, metric, of_all)| {
+            let share = self.mean(name, metric)? / self.mean(name, of_all)?;
+            let unit = format!("({})", percent(share));
+            self.headline(
+                &format!("{lead} {name}"),
+                name,
+                metric,
+                if share > 0.0 { &unit } else { "" },
+            )
+        };
+        reneged.chain(balked).filter_map(headline).collect()
+    }
+
+    pub fn measures(&self) -> Vec<Headline> {
+        let names = self.study.plan.layout(self.scenario).names();
+        let measures = names.filter(|&[_, entity_type, metric]| {
             entity_type == "all" && (metric == "mean" || metric == "value")
         });
-        measures.map(|[name, _, metric]| (name, metric))
+        measures.filter_map(|[name, _, metric]| self.headline(name, name, metric, "")).collect()
     }
 
     /// The system's figures, then the model's own measures.
     pub fn headlines(&self) -> Vec<Headline> {
-        let (time, rate) = (self.time_unit(), self.rate_unit());
+        let time = self.time_unit();
         let is_any = |metric| self.mean("system", metric).is_some_and(|mean| mean > 0.0);
         let runs_until_empty = self.study.plan.scenarios[self.scenario].facts.until.is_none();
         let system = [
-            ("throughput", "throughput", &*rate, true),
             ("time in system", "time_mean", time, true),
             ("95 % leave within", "time_p95", time, true),
             ("total wait", "total_wait_mean", time, !self.workplaces.is_empty()),
             ("work in progress", "wip_mean", "", true),
-            ("completed", "completed", "", true),
+            ("completed", "completed", "", !self.is_closed()),
             ("lost", "lost", "", is_any("lost")),
             ("scrapped", "scrapped", "", is_any("scrapped")),
             ("end time", "end_time", time, runs_until_empty),
         ];
-        let system = system
+        let system = (system.into_iter().filter(|row| row.3))
+            .filter_map(|(label, metric, unit, _)| self.headline(label, "system", metric, unit));
+        let giving_up = self.giving_up().into_iter().filter(|headline| headline.reading.mean > 0.0);
+        self.throughputs()
             .into_iter()
-            .filter(|row| row.3)
-            .map(|(label, metric, unit, _)| (label, "system", metric, unit));
-        let measures = self.measures().map(|(name, metric)| (name, name, metric, ""));
-        let headline = |(label, element, metric, unit): (&str, &str, &str, &str)| {
-            let reading = self.reading(element, metric)?;
-            Some(Headline { label: label.to_owned(), reading, unit: unit.to_owned() })
-        };
-        system.chain(measures).filter_map(headline).collect()
+            .chain(system)
+            .chain(giving_up)
+            .chain(self.measures())
+            .collect()
     }
 
     fn longest_queue(&self) -> Option<&Workplace<'a>> {

@@ -1,18 +1,16 @@
 //! One screen about a run, or a row for each scenario of a sweep.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::cell::Cell;
-use super::digest::Digest;
+use super::digest::{Digest, Headline};
 use super::reading::Reading;
 use super::statistics::{Study, setting_cell};
 use super::table::{Format, Table};
 use crate::text::{percent, printable};
 
-const MOST_HEADLINES: usize = 10;
 const MOST_WORKPLACES: usize = 6;
-/// Of the model's own measures, in a sweep's table.
-const MOST_MEASURES: usize = 2;
 
 pub fn write(study: Study, out: &mut dyn Write) -> io::Result<()> {
     let digest = Digest::of(study, study.first_finished());
@@ -34,9 +32,8 @@ pub fn write(study: Study, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
-    let headlines = digest.headlines();
     let mut table = Table::new(["figure", "mean", "unit"]);
-    for headline in headlines.iter().take(MOST_HEADLINES) {
+    for headline in digest.headlines() {
         let unit =
             Some(&*headline.unit).filter(|unit| !unit.is_empty()).map_or(Cell::Empty, Cell::from);
         table.push([headline.label.as_str().into(), Reading::cell(Some(headline.reading)), unit]);
@@ -50,7 +47,7 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
     }
     let mut table = Table::new(["element", "utilization", "", "blocked", "down", "queue", "wait"]);
     for place in ranked.iter().take(MOST_WORKPLACES) {
-        let [_, _, down, blocked, ..] = place.shares.unwrap_or_default();
+        let [_, _, down, blocked, ..] = place.staffed_shares().unwrap_or_default();
         let share = |share: f64| if share > 0.0 { Cell::Text(percent(share)) } else { Cell::Empty };
         let utilization = place.utilization.map(|utilization| utilization.mean);
         let bar = |share: f64| {
@@ -80,42 +77,53 @@ pub struct Response {
     pub label: String,
     pub path: String,
     pub unit: String,
+    /// One for each scenario.
+    pub readings: Vec<Option<Reading>>,
 }
 
-/// Those of the system that tell the scenarios apart, the model's first measures, and the compared one.
+/// The throughputs, the figures of the system that tell the scenarios apart, those who gave up,
+/// the model's measures, and the compared one.
 pub fn responses(study: Study) -> Vec<Response> {
-    let is_any = |path: &str| {
-        let is_positive =
-            |scenario| study.reading(scenario, path).is_some_and(|reading| reading.mean > 0.0);
-        (0..study.results.len()).any(is_positive)
-    };
-    let digest = Digest::of(study, study.first_finished());
-    let (time, rate) = (digest.time_unit(), format!("entities {}", digest.rate_unit()));
     let until_empty = study.plan.scenarios[0].facts.until.is_none();
-    let system = [
-        ("throughput", "throughput", &*rate, !until_empty),
-        ("end time", "end_time", time, until_empty),
-        ("time in system", "time_mean", time, true),
-        ("work in progress", "wip_mean", "entities", true),
-        ("lost", "lost", "entities", is_any("system.lost")),
-    ];
-    let response = |label: &str, path, unit: &str| Response {
-        label: label.to_owned(),
-        path,
-        unit: unit.to_owned(),
-    };
-    let system = system
-        .into_iter()
-        .filter(|row| row.3)
-        .map(|(label, metric, unit, _)| response(label, format!("system.{metric}"), unit));
-    let measures = digest
-        .measures()
-        .take(MOST_MEASURES)
-        .map(|(name, metric)| response(name, format!("{name}.{metric}"), ""));
-    let mut responses: Vec<_> = system.chain(measures).collect();
-    let compared =
-        study.plan.compared().filter(|&path| responses.iter().all(|known| known.path != path));
-    responses.extend(compared.map(|path| response(path, path.to_owned(), "")));
+    let (mut responses, mut rare) = (Vec::<Response>::new(), HashSet::new());
+    for scenario in 0..study.results.len() {
+        let digest = Digest::of(study, scenario);
+        let (time, rate) = (digest.time_unit(), format!("entities {}", digest.rate_unit()));
+        let system = |label, metric, unit| digest.headline(label, "system", metric, unit);
+        let with_unit = |unit: &str, headline| Headline { unit: unit.to_owned(), ..headline };
+        let output = match until_empty {
+            true => system("end time", "end_time", time).into_iter().collect(),
+            false => digest.throughputs().into_iter().map(|it| with_unit(&rate, it)).collect(),
+        };
+        let stay = [
+            system("time in system", "time_mean", time),
+            system("work in progress", "wip_mean", "entities"),
+        ];
+        let losses = system("lost", "lost", "").into_iter().chain(digest.giving_up());
+        let losses: Vec<_> = losses.map(|loss| with_unit("entities", loss)).collect();
+        rare.extend(losses.iter().map(|loss| loss.path.clone()));
+        let compared = study.plan.compared().and_then(|path| {
+            let (label, reading) = (path.to_owned(), study.reading(scenario, path)?);
+            Some(Headline { path: label.clone(), label, reading, unit: String::new() })
+        });
+        let all = [output, stay.into_iter().flatten().collect(), losses, digest.measures()];
+        let mut next = 0;
+        for Headline { label, reading, unit, path } in all.into_iter().flatten().chain(compared) {
+            let known = responses.iter().position(|known| known.path == path);
+            let place = known.unwrap_or_else(|| {
+                let readings = vec![None; study.results.len()];
+                responses.insert(next, Response { label, path, unit, readings });
+                next
+            });
+            responses[place].readings[scenario].get_or_insert(reading);
+            next = next.max(place + 1);
+        }
+    }
+    responses.retain(|response| {
+        !rare.contains(&response.path)
+            || study.plan.compared() == Some(&response.path)
+            || response.readings.iter().flatten().any(|reading| reading.mean > 0.0)
+    });
     responses
 }
 
@@ -145,9 +153,7 @@ pub fn scenarios(study: Study) -> Table {
             true => scenario.values.iter().map(|value| setting_cell(value)).collect(),
             false => vec![scenario.name.as_str().into()],
         };
-        row.extend(
-            responses.iter().map(|response| Reading::cell(study.reading(index, &response.path))),
-        );
+        row.extend(responses.iter().map(|response| Reading::cell(response.readings[index])));
         let bottleneck = Digest::of(study, index).brief_verdict();
         row.push(bottleneck.map_or(Cell::Empty, Cell::Text));
         table.push(row);

@@ -13,7 +13,6 @@ use crate::output::statistics::Study;
 use crate::output::table::Table;
 use crate::text::{percent, rounded};
 
-const MOST_TILES: usize = 20;
 const MOST_BARS: usize = 32;
 const MOST_CHARTS: usize = 6;
 /// A longer series is averaged down to about this many points.
@@ -26,11 +25,11 @@ const HISTOGRAM_SHARE: f64 = 0.995;
 pub fn page(study: Study) -> Page {
     let digest = Digest::of(study, 0);
     let warmup = study.plan.scenarios[0].facts.warmup;
-    let elapsed = digest.mean("system", "end_time").unwrap_or(0.0) - warmup;
+    let elapsed = digest.measured_time();
     let body = html! {
         section {
             div.tiles {
-                @for headline in headlines(&digest).iter().take(MOST_TILES) {
+                @for headline in headlines(&digest) {
                     (tile(&headline.label, headline.reading, &headline.unit))
                 }
             }

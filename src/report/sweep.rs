@@ -32,7 +32,7 @@ pub fn page(study: Study) -> Page {
         axes.iter().filter(|curves| curves.length() >= richest.min(4)).take(MOST_AXES).collect();
     let (verdict, differences) = differences(study, &responses);
     let body = html! {
-        @for curves in &axes { (curves.section(study, &responses, &digest)) }
+        @for curves in &axes { (curves.section(&responses, &digest)) }
         @if axes.is_empty() { (side_by_side(study, &responses, &digest)) }
         (differences)
         (section("Figures", "", table(&summary::scenarios(study))))
@@ -79,12 +79,11 @@ impl<'a> Curves<'a> {
         self.lines.iter().map(|line| line.1.len()).max().unwrap_or(0)
     }
 
-    fn section(&self, study: Study, responses: &[Response], digest: &Digest) -> Markup {
+    fn section(&self, responses: &[Response], digest: &Digest) -> Markup {
         let chart = |response: &Response| {
             let series = spread_out(&self.lines, MOST_SERIES).map(|(name, points)| {
-                let points = spread_out(points, MOST_POINTS).filter_map(|&(x, scenario)| {
-                    Some((x, study.reading(scenario, &response.path)?))
-                });
+                let points = spread_out(points, MOST_POINTS)
+                    .filter_map(|&(x, scenario)| Some((x, response.readings[scenario]?)));
                 Series { name: name.clone(), mark: Mark::Curve, points: points.collect() }
             });
             Chart {
@@ -123,9 +122,7 @@ fn side_by_side(study: Study, responses: &[Response], digest: &Digest) -> Markup
     let readings = |response: &Response| -> Vec<_> {
         let scenarios = study.plan.scenarios.iter().enumerate().take(MOST_ROWS);
         scenarios
-            .filter_map(|(index, scenario)| {
-                Some((&*scenario.name, study.reading(index, &response.path)?, ""))
-            })
+            .filter_map(|(index, scenario)| Some((&*scenario.name, response.readings[index]?, "")))
             .collect()
     };
     let content = html! {

@@ -9,7 +9,7 @@ use super::signs::queues;
 use crate::expr::{Expr, Variable};
 use crate::model::{Arrivals, Kind, Model, Schedule, Timetable};
 use crate::text::percent;
-use crate::traffic::{Estimate, Load};
+use crate::traffic::{Estimate, Load, closed_loops};
 
 /// Of the queues that grow, only so many are named.
 pub(super) const MOST_NAMED: usize = 5;
@@ -34,6 +34,9 @@ pub struct Facts {
     /// The elements that can look busy long before they hold anything up: stations that serve
     /// batches, and resources that are held.
     pub seem_busy: Vec<String>,
+    /// The element at which each closed loop's laps are counted.
+    #[serde(default)]
+    pub loops: Vec<String>,
     pub(super) queues: Vec<Queue>,
     /// The elements that are offered more than they can do for good, each with its caution.
     pub(super) overloads: Vec<(String, String)>,
@@ -85,6 +88,7 @@ impl Facts {
         let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
         let held = model.held_resources();
         let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
+        let heads: BTreeSet<_> = closed_loops(model).iter().map(|closed| closed.head).collect();
         let cycles =
             model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));
         Self {
@@ -102,6 +106,7 @@ impl Facts {
                 || cycles >= 4.0 && (cycles / 2.0 - (cycles / 2.0).round()).abs() < 1e-6,
             is_random: model.is_random(),
             seem_busy: seem_busy.into_iter().map(name).collect(),
+            loops: heads.into_iter().map(name).collect(),
             queues: queues(model).map(queue).collect(),
             overloads: overloads
                 .take(MOST_NAMED)

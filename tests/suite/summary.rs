@@ -77,3 +77,77 @@ fn a_sweep_has_a_row_for_each_scenario() {
     assert_eq!(lines[2], "a.time throughput time in system work in progress bottleneck");
     assert_eq!(lines[3..5], ["2 0.1 10 1 b (80 %)", "9 0.1 17 1.7 a (90 %)"]);
 }
+
+#[track_caller]
+fn assert_shows(model: &str, expected: &[&str]) {
+    let lines = squeezed(run_text(model, "--summary").output());
+    for line in expected {
+        assert!(lines.iter().any(|ours| ours.starts_with(line)), "no `{line}` in {lines:#?}");
+    }
+}
+
+#[test]
+fn every_sink_and_every_measure_is_listed() {
+    let measures: String = (1..=9).map(|n| format!("measure.m{n}.final = '{n}'\n")).collect();
+    let model = format!(
+        "run.until = 100.5
+        source.in = {{ every = 1, to = 'a' }}
+        station.a = {{ time = 0.5, to.in_turn = ['exit', 'scrap'] }}
+        sink.scrap = {{}}\n{measures}"
+    );
+    // 50 go each way in 100.5.
+    let (good, scrap) = ("throughput to exit 0.4975", "throughput to scrap 0.4975");
+    assert_shows(&model, &["throughput 0.995", good, scrap, "m1 1", "m9 9"]);
+    let sweep = flowsim_reading("sweep - --summary --vary a.time=0.1,0.2", &model);
+    assert!(sweep.output().contains("throughput to scrap") && sweep.stdout.contains("m9"));
+}
+
+#[test]
+fn a_closed_loop_has_a_throughput() {
+    // Three entities take 10 for a lap, once they have spread out.
+    for supply in ["population = 3", "times = [0], batch = 3"] {
+        let model = format!(
+            "run = {{ until = 120, warmup = 20 }}
+            source.in = {{ {supply}, to = 'start' }}
+            delay = {{ start = {{ time = 1, to = 'use' }}, use = {{ time = 8, to = 'mend' }} }}
+            station.mend = {{ time = 2, to = 'use' }}"
+        );
+        assert_shows(&model, &["throughput at use 0.3 "]);
+        assert!(run_text(&model, "--summary --batches 2").output().contains("use  0.3 "));
+        let sweep = flowsim_reading("sweep - --summary --vary use.time=8,1", &model);
+        assert!(squeezed(sweep.output()).iter().any(|line| line.starts_with("1 0.5 ")));
+    }
+}
+
+#[test]
+fn the_shares_in_a_row_are_all_of_the_time_on_shift() {
+    // Each shift of 7 hours has 4 of work and 3 of repair, and the last repair runs on after it.
+    let model = "time_unit = 'h'
+        run.until = '10d'
+        calendar.day.open = '08:00-15:00'
+        source.in = { saturated = true, to = 'm' }
+        [station.m]
+        calendar = 'day'
+        time = 0.5
+        breakdown = { uptime = 2, repair = 2 }
+        to = 'exit'";
+    assert_shows(model, &["m 57.1 % ██████░░░░ 42.9 %"]);
+}
+
+#[test]
+fn those_who_give_up_are_shown_wherever_they_go() {
+    // The desk takes every fourth arrival, and the three between give up.
+    let model = |keys: &str| {
+        format!(
+            "run = {{ until = 440.6, warmup = 40.6 }}
+            source.in = {{ every = 1, to = 'desk' }}
+            station.desk = {{ time = 4, to = 'exit', {keys} }}"
+        )
+    };
+    for keys in ["patience = 0.5", "patience = 0.5, renege_to = 'exit'"] {
+        assert_shows(&model(keys), &["reneged at desk 300 (75 %)"]);
+    }
+    for keys in ["queue = 0", "queue = 0, overflow = 'exit'"] {
+        assert_shows(&model(keys), &["balked from in 300 (75 %)"]);
+    }
+}
