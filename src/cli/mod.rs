@@ -18,6 +18,7 @@ mod publish;
 mod record;
 mod run;
 mod sample;
+mod sbatch;
 mod schema;
 mod signals;
 mod slurm;
@@ -109,6 +110,7 @@ fn choose_instructions() -> Result<()> {
 }
 
 /// An `io::Error` here is a failed write: whatever reads input turns its own into a message.
+/// A closed pipe gets this far only if nothing else was left to write.
 fn report(error: &anyhow::Error) -> ExitCode {
     let write_error = error.downcast_ref::<io::Error>();
     if write_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
