@@ -3,6 +3,8 @@
 //! A model's constants are fractions with a common denominator. A result within a few units in
 //! the last place of a multiple of that step is replaced by it, so rounding never accumulates.
 
+use std::collections::BTreeMap;
+
 const TOLERANCE: f64 = 4.0 * f64::EPSILON;
 const LARGEST_DENOMINATOR: u64 = 1_000_000;
 const FINEST_SCALE: u64 = 1_000_000_000;
@@ -47,14 +49,16 @@ impl Grid {
 
     /// The grid that holds as many of the constants as it can, the simplest first.
     pub fn of(constants: impl IntoIterator<Item = f64>) -> Self {
-        let fractions = constants.into_iter().filter(|x| x.fract() != 0.0).filter_map(fraction);
-        let denominators: std::collections::BTreeSet<u64> =
-            fractions.map(|(_, q)| q as u64).collect();
-        let scale = denominators.into_iter().fold(1, |scale, denominator| {
+        let scale = by_denominator(constants).into_keys().fold(1, |scale, denominator| {
             let common = scale / gcd(scale, denominator) * denominator;
             if common <= FINEST_SCALE { common } else { scale }
         });
         if scale == 1 { Self::WHOLE } else { Self { scale: (scale as f64).to_bits() } }
+    }
+
+    /// Some of the constants, which have the same bearing on a grid as all of them.
+    pub fn deciding(constants: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        by_denominator(constants).into_values().collect()
     }
 
     #[inline(always)]
@@ -100,6 +104,14 @@ impl Grid {
         let nearest = (steps + SHIFTER) - SHIFTER;
         if (steps - nearest).abs() < magnitude * scale * TOLERANCE { nearest / scale } else { x }
     }
+}
+
+/// One of the constants for each denominator among them.
+fn by_denominator(constants: impl IntoIterator<Item = f64>) -> BTreeMap<u64, f64> {
+    let mut found = BTreeMap::new();
+    let fractions = constants.into_iter().filter(|x| x.fract() != 0.0);
+    found.extend(fractions.filter_map(|x| Some((fraction(x)?.1 as u64, x))));
+    found
 }
 
 /// Removes the rounding from a computed constant: 4.1 · 60 becomes 246.

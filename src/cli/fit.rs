@@ -63,23 +63,24 @@ impl Args {
         let report = self.report.as_ref().map(|path| outputs.open(path)).transpose()?;
         let fits = self.fit(&data);
         report.map(|out| self.write_report(&groups, &data, &fits, out)).transpose()?;
-        let format = Some(self.format.get()).filter(|_| !outputs.stdout_is_taken());
-        let (is_table, mut out) = (format == Some(Format::Table), Output::stdout());
-        if let Some(format) = format.filter(|_| !is_table) {
-            ranking(groups.iter().zip(&fits)).write(format, &mut out)?;
+        let (is_table, mut out) = (self.format.get() == Format::Table, outputs.stdout());
+        if let Some(out) = out.as_mut().filter(|_| !is_table) {
+            ranking(groups.iter().zip(&fits)).write(self.format.get(), out)?;
+            out.flush()?;
         }
         for (index, ((group, data), fit)) in groups.iter().zip(&data).zip(&fits).enumerate() {
-            if is_table {
+            if let Some(out) = out.as_mut().filter(|_| is_table) {
                 write!(out, "{}", if index > 0 { "\n" } else { "" })?;
-                describe(group, data, fit, &mut out)?;
-            }
-            out.flush()?;
-            if self.plot && !is_table {
-                plot(group, fit, &mut io::stderr())?;
+                describe(group, data, fit, out)?;
+                out.flush()?;
+            } else if self.plot {
+                let mut aside = Output::stderr();
+                plot(group, fit, &mut aside)?;
+                aside.finish()?;
             }
             group.remarks(&data.notes, &fit.cautions)?;
         }
-        Ok(out.finish()?)
+        Ok(())
     }
 
     fn write_report(

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::flags::{ResultFlags, parse_confidence};
 use super::publish::Publisher;
@@ -42,6 +42,13 @@ impl Args {
             self.confidence.is_none() || protocol.precision.is_none(),
             "a study that was run to a `--precision` keeps its own `--confidence`"
         );
+        if let (None, Some([one, other])) = (self.confidence, &parts.differ_in_confidence) {
+            bail!(
+                "`{}` and `{}` differ in the level of the intervals; choose it with `--confidence`",
+                one.display(),
+                other.display()
+            );
+        }
         protocol.confidence = self.confidence.unwrap_or(protocol.confidence);
         if let Some(path) = self.compare {
             for layout in &plan.layouts {

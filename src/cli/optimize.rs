@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -13,10 +14,10 @@ use crate::output::search;
 use crate::output::table::Format;
 use crate::report;
 use crate::study::design::{Axis, Design};
-use crate::study::folder::Folder;
+use crate::study::folder::{Folder, holds_format_1};
 use crate::study::journal::Journal;
 use crate::study::origin::Origin;
-use crate::study::plan::{Plan, Protocol};
+use crate::study::plan::{Plan, Protocol, hash_of_file};
 use crate::study::precision::{FEWEST, Target};
 use crate::study::replication::Method;
 use crate::study::search::{
@@ -101,15 +102,18 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.model.model)?;
-        let (design, goal, plan) = self.plan(&file)?;
+        let (design, goal, mut plan) = self.plan(&file)?;
+        let unread = design.unread_files(&file);
+        let is_redone = self.add_files(&mut plan, &unread)?;
         remark_notes(file.notes())?;
 
-        let prepare = |out| Folder::prepare(out, &plan, 1, self.force);
+        let prepare = |out| Folder::prepare(out, &plan, 1, self.force || is_redone);
         let mut folder = self.out.as_deref().map(prepare).transpose()?;
         let journal =
             folder.as_mut().map(|folder| folder.open_part(&plan, Shard::WHOLE)).transpose()?;
         let journal_path = journal.as_ref().map(|journal| &journal.path);
-        let mut outputs = Outputs::protecting(file.inputs().iter().chain(journal_path));
+        let mut outputs =
+            Outputs::protecting(file.inputs().iter().chain(unread.values()).chain(journal_path));
         let mut files = self.open_files(&mut outputs)?;
 
         let space = Space { file: &file, design: &design, goal: &goal };
@@ -129,6 +133,10 @@ impl Args {
         }
         Output::finish_all(files.into_iter().map(|(out, _)| out))?;
         folder.map(|folder| folder.finish(|path| outputs.has_opened(path))).transpose()?;
+        if let Some(mut out) = outputs.stdout() {
+            search::write(&plan, &space, &findings, self.format.get(), &mut out)?;
+            out.finish()?;
+        }
         if !self.machine.quiet {
             remark("note", &findings.work_done())?;
         }
@@ -193,6 +201,23 @@ impl Args {
         Ok((design, goal, plan))
     }
 
+    /// Makes the files that only some candidates read a part of the search's identity. Says whether
+    /// the folder holds this search from a release that left them out, so that its runs may be stale.
+    fn add_files(&self, plan: &mut Plan, files: &BTreeMap<String, PathBuf>) -> Result<bool> {
+        if files.is_empty() {
+            return Ok(false);
+        }
+        let stale = self.out.as_ref().filter(|out| holds_format_1(out, plan));
+        if let Some(out) = stale.map(|out| out.display()) {
+            let note =
+                format!("the search in `{out}` has no record of its data, so it is run again");
+            remark("note", &note)?;
+        }
+        let hashes = files.iter().map(|(name, path)| (name, hash_of_file(path)));
+        plan.protocol.search.get_or_insert_default()["files"] = hashes.collect();
+        Ok(stale.is_some())
+    }
+
     fn open_files(&self, outputs: &mut Outputs) -> Result<Vec<(Output, Content)>> {
         let in_folder = self.out.iter().flat_map(|out| {
             [
@@ -201,13 +226,12 @@ impl Args {
                 (out.join("report.html"), Content::Report),
             ]
         });
-        let named = self.report.iter().map(|path| (path.clone(), Content::Report));
         let mut files = Vec::new();
-        for (path, content) in in_folder.chain(named) {
-            files.push((outputs.open(&path)?, content));
+        for (path, content) in in_folder {
+            files.push((outputs.open_alone(&path)?, content));
         }
-        if !outputs.stdout_is_taken() {
-            files.push((Output::stdout(), Content::Findings(self.format.get())));
+        if let Some(path) = &self.report {
+            files.push((outputs.open(path)?, Content::Report));
         }
         Ok(files)
     }

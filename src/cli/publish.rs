@@ -60,7 +60,9 @@ impl<'a> Publisher<'a> {
     /// The file that a flag names, and the one called `name` in the study folder.
     pub fn open(&mut self, named: Option<&PathBuf>, name: Option<&str>) -> Result<Vec<Output>> {
         let in_folder = self.flags.out.as_ref().zip(name).map(|(folder, name)| folder.join(name));
-        named.into_iter().chain(&in_folder).map(|path| self.outputs.open(path)).collect()
+        let named = named.map(|path| self.outputs.open(path)).transpose()?;
+        let in_folder = in_folder.map(|path| self.outputs.open_alone(&path)).transpose()?;
+        Ok(named.into_iter().chain(in_folder).collect())
     }
 
     /// `written` are further outputs that are complete. A sweep keeps the scenarios that did not fail.
@@ -79,8 +81,7 @@ impl<'a> Publisher<'a> {
         if let Some(folder) = self.folder {
             folder.finish(|path| self.outputs.has_opened(path))?;
         }
-        if !self.outputs.stdout_is_taken() {
-            let mut out = Output::stdout();
+        if let Some(mut out) = self.outputs.stdout() {
             let ResultFlags { format, full, summary, .. } = self.flags;
             let is_watched = format.get() == Format::Table && !format.is_chosen();
             match *summary || is_watched && !full {

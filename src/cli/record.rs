@@ -76,18 +76,17 @@ impl<'a> Recorder<'a> {
             entity_columns.push(if is_taken { format!("set.{name}") } else { name.clone() });
         }
 
-        let mut open_with_header = |path, columns: Vec<String>| -> Result<_> {
-            Ok(publisher
-                .open(path, None)?
-                .pop()
-                .map(|out| Rows::new(out, columns)?.finish())
-                .transpose()?)
-        };
-        let trace = open_with_header(flags.trace.as_ref(), columns(plan, &trace::TRACE_COLUMNS))?;
-        let entities = open_with_header(flags.entities.as_ref(), entity_columns)?;
+        let trace = publisher.open(flags.trace.as_ref(), None)?.pop();
+        let entities = publisher.open(flags.entities.as_ref(), None)?.pop();
         let levels = publisher.open(flags.levels.as_ref(), None)?.pop();
         let logs =
             publisher.open(flags.log.as_ref(), plan.is_single_run().then_some("progress.log"))?;
+        // Only now, since what is sent to a stream cannot be taken back if another output is refused.
+        let with_header = |out: Option<Output>, columns: Vec<String>| {
+            out.map(|out| Rows::new(out, columns)?.finish()).transpose()
+        };
+        let trace = with_header(trace, columns(plan, &trace::TRACE_COLUMNS))?;
+        let entities = with_header(entities, entity_columns)?;
         Ok(Self {
             publisher,
             progress,

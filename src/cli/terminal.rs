@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::output::file::Output;
 use crate::output::table::Format;
 
 /// On standard error; JSON and the study folder have them all.
@@ -29,11 +30,9 @@ impl FormatFlag {
 
 /// A remark for the user on standard error, such as `caution: …`.
 pub fn remark(label: &str, message: &str) -> io::Result<()> {
-    match writeln!(io::stderr(), "{label}: {}", crate::text::printable(message)) {
-        // With nobody reading standard error, the results are still wanted.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
+    let mut out = Output::stderr();
+    writeln!(out, "{label}: {}", crate::text::printable(message))?;
+    out.finish()
 }
 
 pub fn abridged(remarks: &[String]) -> Vec<String> {

@@ -1,5 +1,8 @@
 //! A file's columns as a model's numbers, in its unit and on its clock.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use super::compiler::Compiler;
 use super::field::Field;
 use super::files::{blame, text_or_number};
@@ -47,15 +50,37 @@ impl<'a> Compiler<'a> {
             );
             return field.list(&example)?.iter().map(|item| read(self, item)).collect();
         }
-        let table = self.files.rows(field, &grammar::COLUMN)?;
+        Ok(self.file_column(field, content, bounds)?.iter().copied().map(T::from).collect())
+    }
+
+    /// The column that a table such as `{ file = "data.csv", column = "n" }` names.
+    pub fn file_column(
+        &mut self,
+        field: &Field<'a>,
+        content: Content,
+        bounds: Bounds,
+    ) -> Checked<Arc<[f64]>> {
         if content == Content::Amounts {
             self.refuse(field, "unit", "on numbers that are not times", "remove it");
         }
-        Ok(self
-            .column(field, named_column(&table, field, "column")?, content, bounds)?
-            .into_iter()
-            .map(T::from)
-            .collect())
+        self.files
+            .memo
+            .recall(field, self.clock(), || Ok(self.read_column(field, content, bounds)?.into()))
+    }
+
+    pub fn read_column(
+        &self,
+        field: &Field,
+        content: Content,
+        bounds: Bounds,
+    ) -> Checked<Vec<f64>> {
+        let table = self.files.rows(field, &grammar::COLUMN)?;
+        self.column(field, named_column(&table, field, "column")?, content, bounds)
+    }
+
+    /// All of the model that [`Self::column`] goes by.
+    pub fn clock(&self) -> impl Debug + use<> {
+        (self.time_unit, self.start, self.cycle)
     }
 
     /// `owner` is the table that names the file.

@@ -1,5 +1,7 @@
 //! Distribution tables, and the streams that they draw from.
 
+use std::sync::Arc;
+
 use super::Checked;
 use super::columns::Content;
 use super::compiler::Compiler;
@@ -78,8 +80,8 @@ impl<'a> Compiler<'a> {
                 .transpose()
         };
         let mut arguments = Arguments {
-            values: list("values")?.unwrap_or_default().into(),
-            weights: list("weights")?.map(Into::into),
+            values: list("values")?.unwrap_or_default(),
+            weights: list("weights")?,
             negative: table.get("negative").map_or(Ok(false), |field| field.flag())?,
             ..Arguments::default()
         };
@@ -121,9 +123,13 @@ impl<'a> Compiler<'a> {
         Ok(Expr::Draw(self.draw(distribution, key)))
     }
 
-    fn constants_in(&mut self, field: &Field<'a>) -> Checked<Vec<f64>> {
+    fn constants_in(&mut self, field: &Field<'a>) -> Checked<Arc<[f64]>> {
         let content = if field.key == "values" { Content::Lengths } else { Content::Amounts };
+        if field.node.is_table() {
+            return self.file_column(field, content, Bounds::Any);
+        }
         self.numbers(field, content, Bounds::Any, |this, item| this.fixed(item, Bounds::Any))
+            .map(Arc::from)
     }
 
     pub fn draw(&mut self, distribution: Distribution, key: &str) -> u32 {

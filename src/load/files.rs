@@ -1,13 +1,14 @@
 //! The data files that a model names: lists of numbers, job tables and routes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Checked;
 use super::field::Field;
 use super::grammar::Section;
-use super::node::Value;
+use super::memo::Memo;
+use super::node::{Node, Value};
 use super::problem::Problem;
 use crate::data::{Condition, Settings, Spelling, Table};
 
@@ -15,6 +16,7 @@ use crate::data::{Condition, Settings, Spelling, Table};
 pub struct Files {
     folder: PathBuf,
     shelf: Mutex<Shelf>,
+    pub memo: Memo,
 }
 
 #[derive(Default)]
@@ -26,11 +28,21 @@ struct Shelf {
 
 impl Files {
     pub fn beside(model: &Path) -> Self {
-        Self { folder: model.parent().unwrap_or(Path::new("")).to_owned(), shelf: Mutex::default() }
+        Self {
+            folder: model.parent().unwrap_or(Path::new("")).to_owned(),
+            shelf: Mutex::default(),
+            memo: Memo::default(),
+        }
     }
 
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
         self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        // Joined to `.` at least, so that a file called `-` is not standard input.
+        let is_bare_dash = self.folder.as_os_str().is_empty() && name == "-";
+        if is_bare_dash { Path::new(".") } else { &self.folder }.join(name)
     }
 
     /// The rows that a table such as `{ file = "calls.csv", where = "day=Mon" }` picks out.
@@ -44,13 +56,7 @@ impl Files {
             spelt.push(format!("{}={value}", setting.key));
         }
         let name = field.one_of(&["file"])?;
-        // Joined to `.` at least, so that a file called `-` is not standard input.
-        let folder = if self.folder.as_os_str().is_empty() && name.text()? == "-" {
-            Path::new(".")
-        } else {
-            &self.folder
-        };
-        let key = (folder.join(name.text()?), spelt);
+        let key = (self.path_of(name.text()?), spelt);
         let known = self.shelf().tables.get(&key).cloned();
         let table = known.map_or_else(|| Table::read(&key.0, &settings), Ok).map_err(|error| {
             let problem = blame(&name)(error);
@@ -96,6 +102,27 @@ impl Files {
         for column in self.shelf().tables.values().flat_map(Table::columns) {
             take(column.name());
             (0..column.table().len()).for_each(|row| take(column.cell(row)));
+        }
+    }
+}
+
+/// What parts of a model say about data files.
+#[derive(Default)]
+pub struct Mentions {
+    pub names: BTreeSet<String>,
+    /// Some key says how a file is read, such as which of its sheets.
+    pub has_settings: bool,
+}
+
+impl Mentions {
+    pub fn add(&mut self, node: &Node) {
+        self.names.extend(node.get("file").and_then(Node::text).map(String::from));
+        for entry in node.entries() {
+            self.has_settings |= Settings::KEYS.contains(&entry.key.as_str());
+            self.add(&entry.node);
+        }
+        if let Value::List(items) = &node.value {
+            items.iter().for_each(|item| self.add(item));
         }
     }
 }

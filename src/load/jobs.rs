@@ -1,6 +1,9 @@
 //! Job tables, with an entity in each row, and routes, with a step in each.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 use super::columns::{Content, named_column};
 use super::compiler::Compiler;
@@ -12,6 +15,7 @@ use super::problem::Span;
 use super::value::Bounds;
 use super::{Checked, grammar};
 use crate::data::{Column, Table, TimeKind};
+use crate::grid::Grid;
 use crate::model::JobTable;
 use crate::units::TimeUnit;
 
@@ -25,15 +29,15 @@ pub fn attribute_name(header: &str) -> String {
 }
 
 /// What the columns of a job table are for.
-pub struct Roles<'t> {
+struct Roles<'t> {
     time: Column<'t>,
-    pub types: Option<Column<'t>>,
+    types: Option<Column<'t>>,
     /// With the attribute's name, and whether its cells are durations.
-    pub attributes: Vec<(String, Column<'t>, bool)>,
+    attributes: Vec<(String, Column<'t>, bool)>,
 }
 
 impl<'t> Roles<'t> {
-    pub fn of(table: &'t Table, owner: &Field) -> Checked<Self> {
+    fn of(table: &'t Table, owner: &Field) -> Checked<Self> {
         let find = |key: &str| match owner.has(key) {
             true => named_column(table, owner, key).map(Some),
             false => table.find(key).map_err(blame(owner)),
@@ -54,8 +58,82 @@ impl<'t> Roles<'t> {
     }
 }
 
+/// The names that a job table brings to its model.
+pub struct Outline {
+    pub file: String,
+    /// Each spelling once, in the order of the rows, if there is a column of types.
+    pub types: Option<Vec<String>>,
+    /// Each attribute's name, and its column's header.
+    pub attributes: Vec<(String, String)>,
+}
+
+impl Outline {
+    pub fn of(field: &Field, files: &Files) -> Checked<Arc<Self>> {
+        files.memo.recall(field, (), || {
+            let table = files.rows(field, &grammar::JOBS)?;
+            let Roles { types, attributes, .. } = Roles::of(&table, field)?;
+            let types = types.map(|column| {
+                let (cells, mut seen) =
+                    ((0..table.len()).map(|row| column.cell(row)), HashSet::new());
+                cells
+                    .filter(|cell| !cell.is_empty() && seen.insert(*cell))
+                    .map(String::from)
+                    .collect()
+            });
+            let attributes =
+                attributes.into_iter().map(|(name, column, _)| (name, column.name().to_owned()));
+            Ok(Arc::new(Self {
+                file: table.file().to_owned(),
+                types,
+                attributes: attributes.collect(),
+            }))
+        })
+    }
+}
+
 impl<'a> Compiler<'a> {
-    pub fn job_table(&mut self, field: &Field<'a>) -> Checked<JobTable> {
+    pub fn job_table(&mut self, field: &Field<'a>) -> Checked<Arc<JobTable>> {
+        let Outline { types, attributes, .. } = &*Outline::of(field, self.files)?;
+        let types: Vec<_> =
+            types.iter().flatten().map(|cell| self.names.type_in_file(cell)).collect();
+        let targets: Vec<_> = attributes.iter().map(|(name, _)| self.names.target(name)).collect();
+        self.shared_jobs(field, (types, targets), |this| this.read_jobs(field))
+    }
+
+    /// A source's `times`.
+    pub fn listed_times(&mut self, field: &Field<'a>) -> Checked<Arc<JobTable>> {
+        let in_order = |mut times: Vec<f64>| {
+            times.sort_by(f64::total_cmp);
+            JobTable { times, ..JobTable::default() }
+        };
+        if field.node.is_table() {
+            return self.shared_jobs(field, (), |this| {
+                this.read_column(field, Content::Moments, Bounds::Time).map(in_order)
+            });
+        }
+        let times = self.numbers(field, Content::Moments, Bounds::Time, Self::fixed_moment)?;
+        self.constants.extend(&times);
+        Ok(Arc::new(in_order(times)))
+    }
+
+    /// One table for all the scenarios in which the field, the clock and the `names` are the same.
+    fn shared_jobs(
+        &mut self,
+        field: &Field,
+        names: impl Debug,
+        read: impl FnOnce(&Self) -> Checked<JobTable>,
+    ) -> Checked<Arc<JobTable>> {
+        let (jobs, constants) = self.files.memo.recall(field, (self.clock(), names), || {
+            let jobs = read(self)?;
+            let values = jobs.columns.iter().flat_map(|column| &column.1).chain(&jobs.times);
+            let constants = Grid::deciding(values.copied().filter(|value| !value.is_nan()));
+            Ok((Arc::new(jobs), constants))
+        })?;
+        self.constants.extend(constants);
+        Ok(jobs)
+    }
+
+    fn read_jobs(&self, field: &Field) -> Checked<JobTable> {
         let table = self.files.rows(field, &grammar::JOBS)?;
         let roles = Roles::of(&table, field)?;
         let times = self.column(field, roles.time, Content::Moments, Bounds::Time)?;
@@ -82,10 +160,8 @@ impl<'a> Compiler<'a> {
                     .map(|value| value.unwrap_or(f64::NAN))
                     .collect(),
             };
-            self.constants.extend(values.iter().filter(|value| !value.is_nan()));
             jobs.columns.push((self.names.target(&name), in_order(values)));
         }
-        self.constants.extend(&jobs.times);
         Ok(jobs)
     }
 }
@@ -97,7 +173,9 @@ pub fn write_out_routes(root: &mut Cow<Node>, files: &Files) -> Checked<()> {
         Some((table.key, table.get("route").filter(|route| route.has("file"))?))
     });
     let routes = from_files
-        .map(|(name, route)| Ok((name.to_owned(), steps(name, &route, files)?)))
+        .map(|(name, route)| {
+            Ok((name.to_owned(), files.memo.recall(&route, name, || steps(name, &route, files))?))
+        })
         .collect::<Checked<Vec<_>>>()?;
     for (name, steps) in routes {
         if let Some(route) =

@@ -15,6 +15,7 @@ pub mod grammar;
 mod jobs;
 mod link;
 mod measure;
+mod memo;
 mod names;
 mod needs;
 mod node;
@@ -34,6 +35,7 @@ pub use overrides::{Override, split_outside_quotes};
 pub use problem::Mistakes;
 pub use schema::schema;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -43,7 +45,7 @@ use anyhow::{Result, anyhow, ensure};
 use crate::expr::Expr;
 use crate::model::Model;
 use compiler::{Compiled, Compiler};
-use files::Files;
+use files::{Files, Mentions};
 use node::Node;
 use problem::{Problem, Text};
 
@@ -125,6 +127,36 @@ impl ModelFile {
     /// The files that must not be written over.
     pub fn inputs(&self) -> Vec<PathBuf> {
         [self.path.clone()].into_iter().chain(self.files.paths()).collect()
+    }
+
+    /// The data files that could be read with any of the `varied` settings, but have not been, or
+    /// not in every way. Each is under its name as written.
+    pub fn unread_files(
+        &self,
+        shared: &Changes,
+        varied: impl Iterator<Item = Override>,
+    ) -> BTreeMap<String, PathBuf> {
+        let mut mentions = Mentions::default();
+        let varied = varied.filter_map(|setting| setting.to_node(1).ok());
+        varied.for_each(|node| mentions.add(&node));
+        let is_read_otherwise = mentions.has_settings;
+        // Settings may need the varied ones to make sense, so they are not applied.
+        let settings = shared.overrides.iter().filter_map(|setting| setting.to_node(1).ok());
+        settings.for_each(|node| mentions.add(&node));
+        for section in self.root.entries() {
+            match section.key.as_str() {
+                "scenario" => shared
+                    .scenario
+                    .iter()
+                    .filter_map(|name| section.node.get(name))
+                    .for_each(|node| mentions.add(node)),
+                _ => mentions.add(&section.node),
+            }
+        }
+        let read = self.files.paths();
+        let paths =
+            mentions.names.into_iter().map(|name| (name.clone(), self.files.path_of(&name)));
+        paths.filter(|(_, path)| is_read_otherwise || !read.contains(path)).collect()
     }
 
     /// What the user should be told of how the model's data files were read.

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use super::Checked;
 use super::field::Field;
 use super::files::Files;
-use super::grammar::{ELEMENT_KINDS, JOBS};
-use super::jobs::Roles;
+use super::grammar::ELEMENT_KINDS;
+use super::jobs::Outline;
 use super::node::Node;
 use super::problem::Problem;
 use crate::model::{Attribute, ElementId, Target};
@@ -210,21 +210,17 @@ impl<'a> Names<'a> {
 
     /// A job table's types, and its attributes under both their plain names and their headers.
     fn gather_columns(&mut self, source: &Field, field: &Field, files: &Files) -> Checked<()> {
-        let table = files.rows(field, &JOBS)?;
-        let roles = Roles::of(&table, field)?;
-        let cells =
-            roles.types.iter().flat_map(|column| (0..table.len()).map(|row| column.cell(row)));
-        for cell in cells.chain((roles.types.is_none() && !source.has("type")).then_some(UNTYPED)) {
-            if !cell.is_empty() && self.type_in_file(cell).is_none() {
+        let Outline { file, types, attributes } = &*Outline::of(field, files)?;
+        let cells = types.iter().flatten().map(String::as_str);
+        for cell in cells.chain((types.is_none() && !source.has("type")).then_some(UNTYPED)) {
+            if self.type_in_file(cell).is_none() {
                 self.symbols.add(cell);
             }
         }
-        for (name, column, _) in
-            roles.attributes.into_iter().filter(|(name, ..)| name != "priority")
-        {
-            let (file, header) = (table.file(), column.name());
+        for (name, header) in attributes.iter().filter(|(name, _)| name != "priority") {
+            let header = header.as_str();
             let name = match self.meanings.get(name.as_str()) {
-                None | Some(Meaning::Attribute(_)) => name,
+                None | Some(Meaning::Attribute(_)) => name.clone(),
                 Some(_) => format!("column_{name}"),
             };
             if name.starts_with("column_") && !header.starts_with("column_") {

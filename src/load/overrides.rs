@@ -35,7 +35,7 @@ impl Override {
     }
 
     /// As nested tables. A value that is not TOML is text, so that a shell needs no inner quotes.
-    fn to_node(&self, text: u32) -> Checked<Node> {
+    pub(super) fn to_node(&self, text: u32) -> Checked<Node> {
         let whole = Span { text, ..Span::default() };
         let span = whole.part(self.name.len() + 1..self.name.len() + 1 + self.value.len());
         let bare = Node { value: Value::Text(self.value.clone()), span };

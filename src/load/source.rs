@@ -1,5 +1,7 @@
 //! Sources and their arrivals.
 
+use std::sync::Arc;
+
 use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
@@ -8,9 +10,7 @@ use super::names::UNTYPED;
 use super::value::{Bounds, Scope};
 use super::{Checked, calendar};
 use crate::expr::Expr;
-use crate::model::{
-    Arrivals, Choice, JobTable, Schedule, Selector, Source, Spread, TypeId, UNLIMITED,
-};
+use crate::model::{Arrivals, Choice, Schedule, Selector, Source, Spread, TypeId, UNLIMITED};
 use crate::random::Distribution;
 
 impl<'a> Compiler<'a> {
@@ -20,7 +20,7 @@ impl<'a> Compiler<'a> {
             ARRIVAL_KEYS.into_iter().filter(|&key| key != "saturated" || !switched_off).collect();
         let arrivals = table.one_of(&keys).and_then(|field| self.arrivals(&field));
         self.routing_is_sound &= arrivals.is_ok() || !table.has("table");
-        let arrivals = self.note(arrivals).unwrap_or(Arrivals::Listed(JobTable::default()));
+        let arrivals = self.note(arrivals).unwrap_or(Arrivals::Listed(Arc::default()));
         let is_driven_by_model = matches!(arrivals, Arrivals::Saturated | Arrivals::Population(_));
         if is_driven_by_model {
             self.refuse(table, "batch", "on a saturated source or a population", "remove it");
@@ -63,13 +63,7 @@ impl<'a> Compiler<'a> {
                 Scope::Replication,
                 Bounds::Whole(1, UNLIMITED),
             )?),
-            _ => {
-                let mut times =
-                    self.numbers(field, Content::Moments, Bounds::Time, Self::fixed_moment)?;
-                times.sort_by(f64::total_cmp);
-                self.constants.extend(&times);
-                Arrivals::Listed(JobTable { times, ..JobTable::default() })
-            }
+            _ => Arrivals::Listed(self.listed_times(field)?),
         })
     }
 

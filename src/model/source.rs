@@ -1,5 +1,7 @@
 //! How entities arrive.
 
+use std::sync::Arc;
+
 use super::{Choice, Timetable, TypeId};
 use crate::expr::Expr;
 
@@ -19,7 +21,7 @@ pub struct Source {
 #[repr(u8)]
 pub enum Arrivals {
     Every(Expr),
-    Listed(JobTable),
+    Listed(Arc<JobTable>),
     Counts(Schedule, Spread),
     /// The amounts are rates for each `per`.
     Rates {

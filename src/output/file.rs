@@ -3,24 +3,27 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 use tempfile::TempPath;
 
+use super::place::{self, Identity};
+
+const STDOUT: &str = "standard output";
 const DRAFT_PREFIX: &str = ".flowsim-";
 const DRAFT_SUFFIX: &str = ".partial";
 
 /// Every draft that was begun, for [`discard_drafts`].
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Removes unfinished files before the process exits. No more begin while the guard lives.
 pub fn discard_drafts() -> impl Sized {
-    let drafts = drafts();
+    let drafts = lock(&DRAFTS);
     for draft in drafts.iter() {
         // A finished draft is gone already.
         let _ = fs::remove_file(draft);
@@ -35,7 +38,10 @@ fn remove_abandoned_drafts(folder: &Path) {
             .file_name()
             .to_str()
             .is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX));
-        if is_draft && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+        if is_draft
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
             // One that cannot be removed does no harm.
             let _ = fs::remove_file(entry.path());
         }
@@ -43,66 +49,109 @@ fn remove_abandoned_drafts(folder: &Path) {
 }
 
 /// Opens a command's outputs, none of which may be an input or another output.
-#[derive(Default)]
 pub struct Outputs {
-    inputs: Vec<PathBuf>,
-    opened: Vec<PathBuf>,
+    inputs: Vec<Identity>,
+    /// Standard output, and standard error.
+    standard: [Identity; 2],
+    opened: Vec<Identity>,
+    /// Those of them, and of standard output, whose readers have not gone.
+    wanted: Arc<Mutex<Vec<Identity>>>,
+    replaced: Vec<PathBuf>,
+    stdout_is_taken: bool,
 }
 
 impl Outputs {
+    /// `-` is standard input.
     pub fn protecting<P: AsRef<Path>>(inputs: impl IntoIterator<Item = P>) -> Self {
-        let inputs = inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
-        Self { inputs, opened: Vec::new() }
+        let identify = |path: P| {
+            let path = Some(path.as_ref()).filter(|&path| path != "-");
+            let path = path.unwrap_or(Path::new("/dev/stdin"));
+            path.is_file().then(|| Identity::of(path))
+        };
+        let standard = [
+            Identity::of_stream(io::stdout(), "stdout"),
+            Identity::of_stream(io::stderr(), "stderr"),
+        ];
+        Self {
+            inputs: inputs.into_iter().filter_map(identify).collect(),
+            wanted: Arc::new(Mutex::new(vec![standard[0].clone()])),
+            standard,
+            opened: Vec::new(),
+            replaced: Vec::new(),
+            stdout_is_taken: false,
+        }
     }
 
-    /// `-` is standard output.
+    /// `-` is standard output. Only a file that the shell has not opened for this command is replaced.
     pub fn open(&mut self, path: &Path) -> Result<Output> {
         let name = path.display();
         let refused = |error: io::Error| anyhow!("cannot write `{name}`: {error}");
-        let is_stdout = path == Path::new("-");
-        let existing = fs::metadata(path).ok().filter(|_| !is_stdout);
+        let is_dash = path == "-";
+        let existing = fs::metadata(path).ok().filter(|_| !is_dash);
         let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
         ensure!(
             !names_folder && !existing.as_ref().is_some_and(fs::Metadata::is_dir),
             "`{name}` is a folder; name a file in it"
         );
-        if existing.is_some_and(|existing| !existing.is_file()) {
-            // A pipe or a device cannot be replaced, only written to.
-            return Ok(Output::new(
-                path,
-                Sink::Stream(Box::new(File::create(path).map_err(refused)?)),
-            ));
-        }
-        let target = if is_stdout { path.to_owned() } else { resolve(path).map_err(refused)? };
-        ensure!(!self.inputs.contains(&target), "`{name}` is an input; write to another file");
+        let identity = if is_dash { self.standard[0].clone() } else { Identity::of(path) };
+        ensure!(!self.inputs.contains(&identity), "`{name}` is an input; write to another file");
+        let may_be_shared = if is_dash {
+            !self.stdout_is_taken && place::is_device(Path::new("/dev/stdout"))
+        } else {
+            place::is_device(path)
+        };
         ensure!(
-            !self.opened.contains(&target),
+            may_be_shared || !self.opened.contains(&identity),
             "two outputs go to `{name}`; give each its own file"
         );
-        self.opened.push(target.clone());
-        if is_stdout {
-            Ok(Output::stdout())
-        } else {
-            Ok(Output::new(path, draft(target).map_err(refused)?))
+        self.opened.push(identity.clone());
+        lock(&self.wanted).push(identity.clone());
+        self.stdout_is_taken |= is_dash;
+        if is_dash {
+            return Ok(self.stream(Path::new(STDOUT), identity, io::stdout()));
         }
+
+        let place = place::resolve(path).map_err(refused)?;
+        if place::is_descriptor(&place) || existing.is_some_and(|existing| !existing.is_file()) {
+            Ok(self.stream(path, identity, place::open_stream(&place).map_err(refused)?))
+        } else if identity == self.standard[0] {
+            Ok(self.stream(path, identity, io::stdout()))
+        } else if identity == self.standard[1] {
+            Ok(self.stream(path, identity, io::stderr()))
+        } else {
+            self.replaced.push(place.clone());
+            Ok(Output::new(path, draft(place).map_err(refused)?))
+        }
+    }
+
+    /// A file of a study's folder, which must hold nothing else.
+    pub fn open_alone(&mut self, path: &Path) -> Result<Output> {
+        ensure!(
+            !path.is_file() || !self.standard.contains(&Identity::of(path)),
+            "`--out` writes `{}` itself; redirect to another file",
+            path.display()
+        );
+        self.open(path)
+    }
+
+    fn stream(&self, name: &Path, identity: Identity, out: impl Write + Send + 'static) -> Output {
+        let wanted = Arc::clone(&self.wanted);
+        Output::stream(name, out, move || {
+            let mut wanted = lock(&wanted);
+            wanted.retain(|other| *other != identity);
+            !wanted.is_empty()
+        })
     }
 
     pub fn has_opened(&self, path: &Path) -> bool {
-        resolve(path).is_ok_and(|path| self.opened.contains(&path))
+        place::resolve(path).is_ok_and(|path| self.replaced.contains(&path))
     }
 
-    pub fn stdout_is_taken(&self) -> bool {
-        self.opened.iter().any(|path| path == Path::new("-"))
+    /// Where results are printed, unless a flag has taken it. It comes last, and a closed pipe must
+    /// not hide the cautions and the exit code that follow.
+    pub fn stdout(&self) -> Option<Output> {
+        (!self.stdout_is_taken).then(|| Output::stream(Path::new(STDOUT), io::stdout(), || true))
     }
-}
-
-/// The real place of a file that need not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|error| {
-        let path = std::path::absolute(path)?;
-        let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;
-        Ok(fs::canonicalize(folder)?.join(name))
-    })
 }
 
 fn draft(target: PathBuf) -> io::Result<Sink> {
@@ -111,15 +160,21 @@ fn draft(target: PathBuf) -> io::Result<Sink> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     remove_abandoned_drafts(target.parent().unwrap_or(&target));
-    let mut drafts = drafts();
-    let (file, draft) = tempfile::Builder::new()
-        .prefix(DRAFT_PREFIX)
-        .suffix(DRAFT_SUFFIX)
-        .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
-        .into_parts();
+    let mut drafts = lock(&DRAFTS);
+    let (file, draft) = loop {
+        let (file, draft) = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .suffix(DRAFT_SUFFIX)
+            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
+            .into_parts();
+        // A file system without locks loses only the tidying of abandoned drafts.
+        let _ = file.lock();
+        // Until it was locked, another command could take it for abandoned.
+        if draft.try_exists()? {
+            break (file, draft);
+        }
+    };
     drafts.push(draft.to_path_buf());
-    // A file system without locks loses only the tidying of abandoned drafts.
-    let _ = file.try_lock();
     if let Some(permissions) = permissions {
         file.set_permissions(permissions)?;
     }
@@ -127,8 +182,16 @@ fn draft(target: PathBuf) -> io::Result<Sink> {
 }
 
 enum Sink {
-    Stream(Box<dyn Write + Send>),
-    Draft { file: File, draft: TempPath, target: PathBuf },
+    /// `goes_on` is asked when the reader has gone, and says whether the command has more to do.
+    Stream {
+        out: Box<dyn Write + Send>,
+        goes_on: Box<dyn Fn() -> bool + Send>,
+    },
+    Draft {
+        file: File,
+        draft: TempPath,
+        target: PathBuf,
+    },
 }
 
 /// A sink whose errors say what was being written.
@@ -139,9 +202,15 @@ fn failed(name: &Path, error: io::Error) -> io::Error {
 }
 
 impl Named {
-    fn with<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    fn with<T>(&mut self, action: impl Fn(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         match &mut self.1 {
-            Sink::Stream(stream) => action(stream),
+            Sink::Stream { out, goes_on } => match action(out) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe && goes_on() => {
+                    *out = Box::new(io::sink());
+                    action(out)
+                }
+                written => written,
+            },
             Sink::Draft { file, .. } => action(file),
         }
         .map_err(|error| failed(&self.0, error))
@@ -166,12 +235,22 @@ impl Output {
         Self(BufWriter::with_capacity(1 << 16, Named(name.to_owned(), sink)))
     }
 
-    pub fn stdout() -> Self {
-        Self::new(Path::new("standard output"), Sink::Stream(Box::new(io::stdout())))
+    fn stream(
+        name: &Path,
+        out: impl Write + Send + 'static,
+        goes_on: impl Fn() -> bool + Send + 'static,
+    ) -> Self {
+        Self::new(name, Sink::Stream { out: Box::new(out), goes_on: Box::new(goes_on) })
     }
 
+    /// For a command with no other output, which a closed pipe therefore ends.
+    pub fn stdout() -> Self {
+        Self::stream(Path::new(STDOUT), io::stdout(), || false)
+    }
+
+    /// With nobody reading it, the results are still wanted.
     pub fn stderr() -> Self {
-        Self::new(Path::new("standard error"), Sink::Stream(Box::new(io::stderr())))
+        Self::stream(Path::new("standard error"), io::stderr(), || true)
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -188,7 +267,7 @@ impl Output {
                 written.push((name, draft, target));
             }
         }
-        let _uninterrupted = drafts();
+        let _uninterrupted = lock(&DRAFTS);
         written.into_iter().try_for_each(|(name, draft, target)| {
             draft.persist(target).map_err(|error| failed(&name, error.error))
         })

@@ -6,6 +6,7 @@ pub mod digest;
 pub mod file;
 mod line;
 pub mod log;
+mod place;
 pub mod plot;
 pub mod reading;
 pub mod rows;

@@ -1,5 +1,8 @@
 //! The scenarios of a study: named ones, rows of settings and a grid, all crossed.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 
 use crate::data::Table;
@@ -252,6 +255,20 @@ impl Design {
                 overrides: self.overrides.iter().chain(given).cloned().collect(),
             },
         }
+    }
+
+    /// The data that some point of the grid could read, beyond what has been read already.
+    pub fn unread_files(&self, file: &ModelFile) -> BTreeMap<String, PathBuf> {
+        let varied = self.axes.iter().flat_map(|axis| {
+            // One number stands for all of a long range, since none of them names a file.
+            let is_telling =
+                |&(index, value): &(usize, &String)| index == 0 || number_and_unit(value).is_none();
+            let values = axis.values.iter().enumerate().filter(is_telling);
+            values.map(|(_, value)| Override::new("--vary", &axis.name, value))
+        });
+        let shared =
+            Changes { scenario: self.scenarios[0].clone(), overrides: self.overrides.clone() };
+        file.unread_files(&shared, varied)
     }
 
     pub fn load(&self, file: &ModelFile, variant: &Variant) -> Result<Model> {

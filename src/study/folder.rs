@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::journal::Journal;
 use super::plan::Plan;
 use super::shard::Shard;
+use super::turn::Turn;
 
 const RESULT_FILES: [&str; 6] =
     ["stats.csv", "replications.csv", "series.csv", "report.html", "run.json", "progress.log"];
@@ -81,14 +82,15 @@ impl Folder {
         );
         fs::create_dir_all(path)
             .map_err(|error| anyhow!("cannot make the folder `{name}`: {error}"))?;
-        let (identity, mut has_our_journal) = (plan.identity(), false);
+        let turn = Turn::wait_for(path);
+        let (identity, mut has_our_journal, mut others) = (plan.identity(), false, Vec::new());
         for journal in journals_in(path)? {
             match Journal::open(&journal).and_then(|mut journal| journal.read_label()) {
                 Ok(None) => {}
                 Ok(Some(label)) if label.study == identity && label.shard.count == shards => {
                     has_our_journal = true
                 }
-                _ if force => set_aside(&journal)?,
+                _ if force => others.push(journal),
                 Ok(Some(label)) if label.study == identity => bail!(
                     "`{name}` holds this study in {} parts, not {shards}; {ADVICE}",
                     label.shard.count
@@ -99,8 +101,13 @@ impl Folder {
                 Err(error) => return Err(error),
             }
         }
+        // None is set aside if any is in use.
+        others.iter().try_for_each(|journal| lock(journal).map(drop))?;
+        others.iter().try_for_each(|journal| set_aside(journal))?;
+        drop(turn);
         // A folder that only received a merge has results but no journal.
-        let results_are_ours = study_of_results(path).map(|study| study == identity);
+        let results_are_ours = description_in(path)
+            .and_then(|description| Some(description["study"].as_str()? == identity));
         let is_ours = has_our_journal || results_are_ours == Some(true);
         if let Some(file) =
             RESULT_FILES.iter().find(|file| !is_ours && !force && path.join(file).exists())
@@ -115,15 +122,19 @@ impl Folder {
     pub fn open_part(&mut self, plan: &Plan, shard: Shard) -> Result<Journal> {
         let name = self.path.display();
         let path = self.path.join(format!("part-{}-of-{}.{EXTENSION}", shard.number, shard.count));
+        // Until its label is whole, another study would take the journal for nobody's.
+        let _turn = Turn::wait_for(&self.path);
         let mut journal = lock(&path)?;
         let label = journal.read_label()?;
         ensure!(
             label.as_ref().is_none_or(|label| label.study == plan.identity()),
             "`{name}` holds a different study; choose another folder"
         );
-        if let Some((label, stored)) = label.zip(journal.read_plan()?) {
+        if let Some(label) = label
+            && let Some(line) = journal.read_plan_line(&label)?
+        {
             ensure!(
-                stored.layouts == plan.layouts,
+                journal.parse_plan(&label, &line)?.layouts == plan.layouts,
                 "`{name}` was begun by flowsim {}, which reported other figures; \
                  finish it with that version, or read it with `flowsim merge`",
                 label.version
@@ -166,6 +177,7 @@ impl Folder {
     }
 
     fn undo(&mut self) -> Result<()> {
+        let _turn = Turn::wait_for(&self.path);
         self.opened.drain(..).try_for_each(|opened| fs::remove_file(opened.journal))?;
         // Other shards of the new study may be at work.
         if journals_in(&self.path)?.is_empty() {
@@ -192,9 +204,19 @@ fn set_aside(journal: &Path) -> Result<()> {
         .with_context(|| format!("cannot replace `{}`", journal.display()))
 }
 
-/// The identity of the study that wrote a folder's results.
-fn study_of_results(folder: &Path) -> Option<String> {
-    let description: serde_json::Value =
-        serde_json::from_slice(&fs::read(folder.join("run.json")).ok()?).ok()?;
-    description["study"].as_str().map(String::from)
+/// What the study that wrote a folder's results said of itself.
+pub(super) fn description_in(folder: &Path) -> Option<serde_json::Value> {
+    serde_json::from_slice(&fs::read(folder.join("run.json")).ok()?).ok()
+}
+
+/// Whether a folder holds this study, in journals of format 1 and no others.
+pub fn holds_format_1(folder: &Path, plan: &Plan) -> bool {
+    let is_so = |path: &PathBuf| {
+        let label = Journal::open(path).and_then(|mut journal| journal.read_label());
+        label
+            .ok()
+            .flatten()
+            .is_some_and(|label| label.format == 1 && label.study == plan.identity())
+    };
+    journals_in(folder).is_ok_and(|journals| !journals.is_empty() && journals.iter().all(is_so))
 }

@@ -1,24 +1,34 @@
 //! The file in which a study, or a shard of one, keeps its replications as they finish.
 //!
-//! Format 1 is two lines of JSON, a [`Label`] and the [`Plan`], and then a frame for each
+//! It is two lines of JSON, a [`Label`] and the [`Plan`], and then a frame for each
 //! replication: the length of its body and the body's CRC-32, then the body. A body is the scenario,
 //! the replication's index, and four lengths followed by that many floats (figures, signs, series,
 //! times); a first length of 2³² − 1 marks a failure, whose message follows. Numbers are little-endian.
 //! Frames are only appended, and one that was cut short by a crash is dropped and run again.
+//!
+//! | format | what it adds |
+//! |---|---|
+//! | 1 | |
+//! | 2 | The label has the CRC-32 of the plan's line, without its line end |
+//!
+//! Every format stays readable, and a journal that is added to keeps the format that it began in.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::collect::{Outcome, Replica};
 use super::plan::Plan;
 use super::replication::Record;
 use super::shard::Shard;
+use super::unsealed;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FAILED: u32 = u32::MAX;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +38,8 @@ pub struct Label {
     /// The plan's identity.
     pub study: String,
     pub shard: Shard,
+    /// From format 2.
+    pub plan_checksum: Option<u32>,
 }
 
 pub struct Journal {
@@ -54,61 +66,71 @@ impl Journal {
         Ok(Self::new(path, File::open(path).map_err(|error| unreadable(path, error))?))
     }
 
-    /// `None` if the line was never finished.
-    fn read_line<T: serde::de::DeserializeOwned>(&mut self) -> Result<Option<T>> {
+    /// Without its line end. `None` if it was never finished.
+    fn read_line(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         self.end +=
             self.file.read_until(b'\n', &mut line).map_err(|error| unreadable(&self.path, error))?
                 as u64;
-        let parsed = line.ends_with(b"\n").then(|| serde_json::from_slice(&line)).transpose();
-        parsed.map_err(|error| {
-            anyhow!(
-                "`{}` is damaged or is not flowsim's ({error}); remove it, and run its part again",
-                self.path.display()
-            )
-        })
+        Ok(line.pop_if(|last| *last == b'\n').map(|_| line))
+    }
+
+    pub fn damaged(&self, sign: impl Display) -> anyhow::Error {
+        anyhow!(
+            "`{}` is damaged or was edited ({sign}); put back a copy, or remove it and run its part again",
+            self.path.display()
+        )
     }
 
     pub fn read_label(&mut self) -> Result<Option<Label>> {
-        let Some(label) = self.read_line::<serde_json::Value>()? else { return Ok(None) };
-        let path = self.path.display();
+        let Some(line) = self.read_line()? else { return Ok(None) };
+        let label: Value = serde_json::from_slice(&line).map_err(|error| self.damaged(error))?;
         ensure!(
             label["format"].as_u64().is_none_or(|format| format <= FORMAT.into()),
-            "`{path}` was written by a later flowsim ({}); upgrade to read it",
+            "`{}` was written by a later flowsim ({}); upgrade to read it",
+            self.path.display(),
             label["version"]
         );
-        serde_json::from_value(label)
-            .map(Some)
-            .map_err(|error| anyhow!("`{path}` is damaged or is not flowsim's ({error})"))
+        let label: Label = serde_json::from_value(label).map_err(|error| self.damaged(error))?;
+        ensure!(
+            label.format > 0 && (label.format == 1) == label.plan_checksum.is_none(),
+            self.damaged("its label is not of its format")
+        );
+        Ok(Some(label))
     }
 
     /// Comes after the label.
-    pub fn read_plan(&mut self) -> Result<Option<Plan>> {
-        self.read_line()
+    pub fn read_plan_line(&mut self, label: &Label) -> Result<Option<Vec<u8>>> {
+        let Some(line) = self.read_line()? else { return Ok(None) };
+        ensure!(
+            label.plan_checksum.is_none_or(|checksum| checksum == crc32fast::hash(&line)),
+            self.damaged("its plan does not match its checksum")
+        );
+        Ok(Some(line))
     }
 
-    /// Moves on past the plan, which comes after the label.
-    pub fn skip_plan(&mut self) -> Result<()> {
-        self.end +=
-            self.file.skip_until(b'\n').map_err(|error| unreadable(&self.path, error))? as u64;
-        Ok(())
+    pub fn parse_plan(&self, label: &Label, line: &[u8]) -> Result<Plan> {
+        let plan: Plan = serde_json::from_slice(line).map_err(|error| self.damaged(error))?;
+        ensure!(plan.identity() == label.study, self.damaged("its plan does not match its label"));
+        ensure!(
+            label.format > 1 || unsealed::is_consistent(&plan),
+            self.damaged("its plan contradicts itself")
+        );
+        Ok(plan)
     }
 
     /// Empties the journal, and begins it for a plan.
     pub fn begin(&mut self, plan: &Plan, shard: Shard) -> io::Result<()> {
+        let line = serde_json::to_string(plan)?;
         let label = Label {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             study: plan.identity(),
             shard,
+            plan_checksum: Some(crc32fast::hash(line.as_bytes())),
         };
         (self.end, self.is_writing) = (0, false);
-        writeln!(
-            self.unwritten,
-            "{}\n{}",
-            serde_json::to_string(&label)?,
-            serde_json::to_string(plan)?
-        )?;
+        writeln!(self.unwritten, "{}\n{line}", serde_json::to_string(&label)?)?;
         self.flush()
     }
 
@@ -117,13 +139,9 @@ impl Journal {
         while !self.is_writing
             && let Some(body) = self.read_frame().map_err(|error| unreadable(&self.path, error))?
         {
-            let (replica, outcome) =
-                decode(&body).filter(|(replica, _)| *replica <= wanted).ok_or_else(|| {
-                    anyhow!(
-                        "`{}` is damaged; remove it, and run its part again",
-                        self.path.display()
-                    )
-                })?;
+            let (replica, outcome) = decode(&body)
+                .filter(|(replica, _)| *replica <= wanted)
+                .ok_or_else(|| self.damaged("its replications are not those of its plan"))?;
             if replica == wanted {
                 return Ok(Some(outcome));
             }

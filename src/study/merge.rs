@@ -11,27 +11,46 @@ use super::journal::{Journal, Label};
 use super::plan::Plan;
 use super::results::Results;
 use super::shard::{MOST_SHARDS, Shard};
+use super::unsealed;
 use crate::text;
 
 /// Every part of one study, in order.
 pub struct Parts {
     pub journals: Vec<Journal>,
+    /// Two files that give the study's confidence differently, if any do.
+    pub differ_in_confidence: Option<[PathBuf; 2]>,
+}
+
+/// The part that the others must agree with.
+struct First {
+    path: PathBuf,
+    label: Label,
+    line: Vec<u8>,
+    plan: Plan,
 }
 
 impl Parts {
     pub fn gather(folders: &[PathBuf]) -> Result<(Plan, Self)> {
         let mut parts: BTreeMap<u32, Journal> = BTreeMap::new();
-        let mut first: Option<(Label, Plan, PathBuf)> = None;
+        let (mut first, mut other_confidence) = (None::<First>, None);
         for path in journals_in_all(folders)? {
             let mut journal = Journal::open(&path)?;
             let unbegun = || anyhow!("`{}` was never begun; run its part again", path.display());
             let label = journal.read_label()?.ok_or_else(unbegun)?;
+            let line = journal.read_plan_line(&label)?.ok_or_else(unbegun)?;
             let number = label.shard.number;
-            if let Some((first_label, _, first_path)) = &first {
-                check_same_study((&label, &path), (first_label, first_path))?;
-                journal.skip_plan()?;
+            if let Some(first) = &first {
+                check_same_study((&label, &path), (&first.label, &first.path))?;
+                if line != first.line {
+                    let plan = journal.parse_plan(&label, &line)?;
+                    first.check_same_plan(&plan, &label, &path)?;
+                    if plan.protocol.confidence != first.plan.protocol.confidence {
+                        other_confidence = Some(path.clone());
+                    }
+                }
             } else {
-                first = Some((label, journal.read_plan()?.ok_or_else(unbegun)?, path.clone()));
+                let plan = journal.parse_plan(&label, &line)?;
+                first = Some(First { path: path.clone(), label, line, plan });
             }
             if let Some(other) = parts.insert(number, journal) {
                 bail!(
@@ -41,7 +60,14 @@ impl Parts {
                 );
             }
         }
-        let (label, plan, _) = first.context("name at least one folder")?;
+        let First { path, label, plan, .. } = first.context("name at least one folder")?;
+        for folder in folders.iter().filter(|_| label.format == 1 && plan.protocol.search.is_none())
+        {
+            let described = unsealed::check_against_results(&plan, &path, folder)?;
+            if described.is_some_and(|confidence| confidence != plan.protocol.confidence) {
+                other_confidence = Some(folder.join("run.json"));
+            }
+        }
         let count = label.shard.count;
         let missing: Vec<_> = (1..=count.min(MOST_SHARDS))
             .filter(|number| !parts.contains_key(number))
@@ -52,7 +78,8 @@ impl Parts {
             "parts are missing: {}; run them with `--shard`, and name their folders too",
             text::list(missing, "and")
         );
-        Ok((plan, Self { journals: parts.into_values().collect() }))
+        let differ_in_confidence = other_confidence.map(|other| [path, other]);
+        Ok((plan, Self { journals: parts.into_values().collect(), differ_in_confidence }))
     }
 
     pub fn count(&self) -> u32 {
@@ -73,9 +100,29 @@ impl Parts {
                     journal.path.display()
                 );
             };
+            let width = plan.layout(replica.scenario as usize).figures.len();
+            ensure!(
+                outcome.as_ref().map_or(true, |record| record.figures.len().is_multiple_of(width)),
+                journal.damaged("its figures are not those that its plan names")
+            );
             collector.take(outcome, listener)?;
         }
         Ok(collector.results)
+    }
+}
+
+impl First {
+    fn check_same_plan(&self, plan: &Plan, label: &Label, path: &Path) -> Result<()> {
+        let is_unsealed = label.format == 1 && self.label.format == 1;
+        ensure!(
+            plan.layouts == self.plan.layouts
+                && (!is_unsealed || unsealed::agree(plan, &self.plan)),
+            "`{}` and `{}` have different plans, so one was edited or is from another flowsim; \
+             remove that one, and run its part again",
+            self.path.display(),
+            path.display()
+        );
+        Ok(())
     }
 }
 

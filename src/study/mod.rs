@@ -26,6 +26,8 @@ mod collect;
 mod execute;
 mod ordered;
 mod signs;
+mod turn;
+mod unsealed;
 
 pub use collect::{Listener, Replica};
 pub use execute::Runner;

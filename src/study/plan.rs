@@ -1,5 +1,9 @@
 //! What a study is: its scenarios, and how each is run. A plan can be stored, and read without the model.
 
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -15,7 +19,8 @@ use super::replication::Method;
 use super::series;
 use super::sketch::Sketch;
 use crate::load::{Changes, ModelFile};
-use crate::model::Model;
+use crate::model::{Arrivals, Model};
+use crate::random::Law;
 
 /// The figure that precision and comparisons go by, unless another is named.
 pub const MAIN_FIGURE: &str = "system.time_mean";
@@ -76,7 +81,8 @@ pub struct Models<'a> {
 }
 
 impl Models<'_> {
-    const MOST_KEPT_FIGURES: usize = 200_000;
+    /// For the models after the first, by [`size_of_model`].
+    const MOST_KEPT_BYTES: usize = 32 << 20;
 
     pub fn get(&self, scenario: usize) -> Arc<Model> {
         let compile = || {
@@ -90,6 +96,25 @@ impl Models<'_> {
     }
 }
 
+/// Roughly, in bytes, less the lists that it shares with an earlier model. `lists` has their addresses.
+fn size_of_model(model: &Model, lists: &mut HashSet<usize>) -> usize {
+    let mut once =
+        |list: &[f64]| if lists.insert(list.as_ptr().addr()) { size_of_val(list) } else { 0 };
+    let mut size = 160 * (model.figures.len() + 50) + 2 * size_of_val(&model.visits[..]);
+    for (_, source) in model.sources() {
+        size += match &source.arrivals {
+            Arrivals::Listed(jobs) => once(&jobs.times) * (2 + jobs.columns.len()),
+            other => other.schedule().map_or(0, |schedule| size_of_val(&schedule.amounts[..])),
+        };
+    }
+    for law in model.draws.iter().map(|draw| &draw.distribution.law) {
+        let has_own_weights = matches!(law, Law::Discrete { .. });
+        size += once(law.listed_values());
+        size += if has_own_weights { size_of_val(law.listed_values()) } else { 0 };
+    }
+    size
+}
+
 impl Plan {
     /// Checks every scenario. `first` is the first one's model, if that is compiled already.
     pub fn new<'a>(
@@ -99,7 +124,8 @@ impl Plan {
         mut first: Option<Model>,
     ) -> Result<(Self, Models<'a>)> {
         let mut models = Models { file, changes: Vec::new(), kept: Vec::new() };
-        let (mut scenarios, mut layouts, mut figures) = (Vec::new(), Vec::<Layout>::new(), 0);
+        let (mut scenarios, mut layouts, mut bytes) = (Vec::new(), Vec::<Layout>::new(), 0);
+        let mut kept_lists = HashSet::new();
         for variant in design.variants() {
             let model = first.take().map_or_else(|| design.load(file, &variant), Ok)?;
             protocol.check(&model).map_err(|error| design.blame(error, &variant))?;
@@ -124,8 +150,9 @@ impl Plan {
                 facts: Facts::of(&model),
             });
             models.changes.push(changes);
-            figures += model.figures.len() + 50;
-            if models.kept.is_empty() || figures < Models::MOST_KEPT_FIGURES {
+            let size = size_of_model(&model, &mut kept_lists);
+            bytes += if models.kept.is_empty() { 0 } else { size };
+            if bytes < Models::MOST_KEPT_BYTES {
                 models.kept.push(Arc::new(model));
             }
         }
@@ -213,11 +240,27 @@ impl Protocol {
     }
 }
 
-fn hash(give_pieces: impl FnOnce(&mut dyn FnMut(&str))) -> String {
+pub(super) fn hash(give_pieces: impl FnOnce(&mut dyn FnMut(&str))) -> String {
     let (mut hasher, mut separator) = (Sha256::new(), "");
     give_pieces(&mut |piece| {
         hasher.update(std::mem::replace(&mut separator, "\0"));
         hasher.update(piece);
     });
+    hexadecimal(hasher)
+}
+
+/// `None` if it cannot be read, or is a pipe, which can be read only once.
+pub fn hash_of_file(path: &Path) -> Option<String> {
+    let mut file = BufReader::new(path.is_file().then(|| File::open(path).ok())??);
+    let mut hasher = Sha256::new();
+    while let piece @ [_, ..] = file.fill_buf().ok()? {
+        hasher.update(piece);
+        let length = piece.len();
+        file.consume(length);
+    }
+    Some(hexadecimal(hasher))
+}
+
+fn hexadecimal(hasher: Sha256) -> String {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
