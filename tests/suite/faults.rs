@@ -6,107 +6,18 @@ use std::io::Read;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
+use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
+use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
 
-use crate::support::{Finished, command, confined, finish};
-
-const MODEL: &str = "
-    run.until = 100
-    source.s = { every = { kind = 'exp', mean = 1 }, to = 'a' }
-    station.a = { time = { kind = 'exp', mean = 0.5 }, to = 'exit' }";
+use crate::desk::{Desk, MODEL};
+use crate::support::{confined, finish};
 
 const FILES: &str = "--trace trace.csv --entities entities.csv --log log.txt --levels levels.csv";
 const ENDLESS: &str = "--until 1e10";
 const STUDY: &str = "run model.toml -q -n 300 --until 3000 --jobs 1 --out study";
 
-/// A folder that holds `model.toml`, in which commands run.
-struct Desk(TempDir);
-
-/// A process that ends with the test, even if that fails.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-impl Running {
-    fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
-    fn end_by(mut self, signal: &str) -> Option<i32> {
-        self.signal(signal);
-        self.0.wait().unwrap().code()
-    }
-}
-
 impl Desk {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("model.toml"), MODEL).unwrap();
-        Self(folder)
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn finish(&self, mut command: Command) -> Finished {
-        finish(command.current_dir(self.path()), b"")
-    }
-
-    fn run(&self, arguments: &str) -> Finished {
-        self.finish(command(arguments))
-    }
-
-    /// Writes past `blocks` of 512 bytes fail, as on a full disk.
-    fn run_on_full_disk(&self, blocks: u32, arguments: &str) -> Finished {
-        self.finish(confined(&format!("trap '' XFSZ; ulimit -f {blocks}"), arguments))
-    }
-
-    /// Starts a command, and returns once it has added 100 kB to the folder.
-    fn start_writing(&self, arguments: &str, folder: &str) -> Running {
-        self.start(command(arguments), folder)
-    }
-
-    fn start(&self, mut command: Command, folder: &str) -> Running {
-        let size = || -> u64 {
-            let entries = fs::read_dir(self.path().join(folder)).into_iter().flatten().flatten();
-            entries.flat_map(|entry| entry.metadata()).map(|file| file.len()).sum()
-        };
-        let goal = size() + 100_000;
-        command.current_dir(self.path()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut running = Running(command.spawn().unwrap());
-        while size() < goal {
-            assert_eq!(running.0.try_wait().unwrap(), None, "it ended too soon");
-            sleep(Duration::from_millis(1));
-        }
-        running
-    }
-
-    fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let entries = fs::read_dir(self.path().join(folder)).unwrap().map(Result::unwrap);
-        let read = |entry: fs::DirEntry| {
-            Some((entry.file_name().into_string().unwrap(), fs::read(entry.path()).ok()?))
-        };
-        entries.filter_map(read).collect()
-    }
-
-    /// The files that a user would take for results.
-    fn results(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let mut files = self.files(folder);
-        files.retain(|name, _| !name.starts_with('.') && !name.contains("part-"));
-        files
-    }
-
     fn with_earlier_results() -> (Self, BTreeMap<String, Vec<u8>>) {
         let desk = Self::new();
         desk.run(&format!("run model.toml {FILES}")).output();
@@ -251,10 +162,10 @@ fn an_output_that_is_the_model_is_refused_under_any_name() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_run_in_silence_and_leaves_no_file() {
+fn a_closed_pipe_ends_the_run_in_silence_if_nothing_else_is_wanted() {
     let desk = Desk::new();
     for flag in ["--trace", "--entities", "--log"] {
-        let arguments = format!("run model.toml -q {ENDLESS} {flag} - --levels levels.csv");
+        let arguments = format!("run model.toml -q {ENDLESS} {flag} -");
         let mut run = confined("ulimit -t 60", &arguments);
         run.current_dir(desk.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = run.spawn().unwrap();
@@ -266,18 +177,35 @@ fn a_closed_pipe_ends_the_run_in_silence_and_leaves_no_file() {
 }
 
 #[test]
-fn ctrl_c_in_mid_write_exits_with_130_and_leaves_nothing_new() {
+fn a_signal_in_mid_write_is_died_of_and_leaves_nothing_new() {
     let (desk, earlier) = Desk::with_earlier_results();
-    let running = desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".");
-    assert_eq!(running.end_by("INT"), Some(130));
-    assert!(desk.files(".") == earlier);
+    for (name, signal) in [("INT", SIGINT), ("TERM", SIGTERM), ("HUP", SIGHUP)] {
+        let running = desk.start_writing(&format!("run model.toml {ENDLESS} {FILES}"), ".");
+        assert_eq!(running.end_by(name), Some(signal));
+        assert!(desk.files(".") == earlier);
+    }
 }
 
 #[test]
-fn a_study_under_nohup_outlives_its_terminal() {
+fn ctrl_c_stops_a_loop_of_runs() {
     let desk = Desk::new();
-    let mut running = desk.start(confined("trap '' HUP", STUDY), "study");
+    let mut shell = desk.script(&format!(
+        "for until in 1e10 1; do flowsim run model.toml --until $until {FILES}; done"
+    ));
+    shell.process_group(0);
+    let mut running = desk.start(shell, ".");
+    // A terminal sends it to the whole group.
+    desk.shell(&format!("kill -s INT -- -{}", running.0.id())).output();
+    assert!(!running.0.wait().unwrap().success());
+    assert_eq!(desk.files(".").len(), 1);
+}
+
+#[test]
+fn a_study_goes_on_through_signals_that_it_was_told_to_ignore() {
+    let desk = Desk::new();
+    let mut running = desk.start(confined("trap '' HUP INT", STUDY), "study");
     running.signal("HUP");
+    running.signal("INT");
     assert!(running.0.wait().unwrap().success());
 }
 
@@ -293,8 +221,8 @@ fn kill_9_in_mid_write_leaves_earlier_files_and_the_next_run_tidies_up() {
 #[test]
 fn a_study_goes_on_after_ctrl_c_kill_9_and_a_torn_record() {
     let desk = Desk::new();
-    assert_eq!(desk.start_writing(STUDY, "study").end_by("INT"), Some(130));
-    assert_eq!(desk.start_writing(STUDY, "study").end_by("KILL"), None);
+    assert_eq!(desk.start_writing(STUDY, "study").end_by("INT"), Some(SIGINT));
+    assert_eq!(desk.start_writing(STUDY, "study").end_by("KILL"), Some(SIGKILL));
     assert!(desk.results("study").is_empty());
     let (name, journal) =
         desk.files("study").into_iter().find(|(name, _)| name.contains("part-")).unwrap();
@@ -313,4 +241,17 @@ fn a_second_command_on_a_study_folder_in_use_is_refused() {
     first.signal("CONT");
     assert!(first.0.wait().unwrap().success());
     desk.assert_study_ends_as_if_undisturbed();
+}
+
+#[test]
+fn shards_that_start_together_all_replace_the_earlier_study() {
+    let desk = Desk::new();
+    // With the same count, the new journals take the names of the old.
+    for (seed, count) in (1..=30).zip([16, 16, 12].into_iter().cycle()) {
+        let study = format!("run model.toml -q -n 16 --until 5 --seed {seed}");
+        let shard = format!("flowsim {study} --shard {{}}/{count} --out study --force");
+        desk.shell(&format!("seq {count} | xargs -P {count} -I {{}} {shard}")).output();
+        assert_eq!(desk.files("study").len(), count);
+        assert_eq!(desk.run("merge study").output(), desk.run(&study).output());
+    }
 }

@@ -6,11 +6,15 @@ mod arrivals;
 mod by_hand;
 mod check;
 mod data;
+#[cfg(unix)]
+mod desk;
 mod distributions;
 #[cfg(unix)]
 mod faults;
 mod fit;
 mod generated;
+#[cfg(unix)]
+mod journals;
 #[cfg(target_os = "linux")]
 mod limits;
 mod load_bounds;
@@ -21,6 +25,12 @@ mod names;
 mod published;
 mod report;
 mod sample;
+#[cfg(target_os = "linux")]
+mod shared_data;
+#[cfg(unix)]
+mod slurm;
+#[cfg(target_os = "linux")]
+mod streams;
 mod studies;
 mod stumbles;
 mod summary;
