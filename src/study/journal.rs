@@ -45,6 +45,8 @@ pub struct Label {
 pub struct Journal {
     pub path: PathBuf,
     file: BufReader<File>,
+    /// That of its label, once it is read or written.
+    format: u32,
     /// Where the last whole frame ends.
     end: u64,
     is_writing: bool,
@@ -56,6 +58,7 @@ impl Journal {
         Self {
             path: path.to_owned(),
             file: BufReader::new(file),
+            format: FORMAT,
             end: 0,
             is_writing: false,
             unwritten: Vec::new(),
@@ -96,6 +99,7 @@ impl Journal {
             label.format > 0 && (label.format == 1) == label.plan_checksum.is_none(),
             self.damaged("its label is not of its format")
         );
+        self.format = label.format;
         Ok(Some(label))
     }
 
@@ -113,7 +117,7 @@ impl Journal {
         let plan: Plan = serde_json::from_slice(line).map_err(|error| self.damaged(error))?;
         ensure!(plan.identity() == label.study, self.damaged("its plan does not match its label"));
         ensure!(
-            label.format > 1 || unsealed::is_consistent(&plan),
+            self.format > 1 || unsealed::is_consistent(&plan),
             self.damaged("its plan contradicts itself")
         );
         Ok(plan)
@@ -129,7 +133,7 @@ impl Journal {
             shard,
             plan_checksum: Some(crc32fast::hash(line.as_bytes())),
         };
-        (self.end, self.is_writing) = (0, false);
+        (self.format, self.end, self.is_writing) = (FORMAT, 0, false);
         writeln!(self.unwritten, "{}\n{line}", serde_json::to_string(&label)?)?;
         self.flush()
     }
