@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::terminal::FormatFlag;
 use crate::grid::tidy;
 use crate::load::Override;
+use crate::output::table::Format;
 use crate::study::precision::Target;
 use crate::study::replication::MAX_ENTITIES;
 use crate::study::shard::{MOST_SHARDS, Shard};
@@ -147,6 +148,14 @@ pub struct ResultFlags {
     /// Replace a different study in the --out folder
     #[arg(long, requires = "out")]
     pub force: bool,
+}
+
+impl ResultFlags {
+    /// Standard output gets the summary, not every figure.
+    pub fn is_brief(&self) -> bool {
+        let is_watched = self.format.get() == Format::Table && !self.format.is_chosen();
+        self.summary || is_watched && !self.full
+    }
 }
 
 /// What is written while the model runs.

@@ -82,14 +82,12 @@ impl<'a> Publisher<'a> {
             folder.finish(|path| self.outputs.has_opened(path))?;
         }
         if let Some(mut out) = self.outputs.stdout() {
-            let ResultFlags { format, full, summary, .. } = self.flags;
-            let is_watched = format.get() == Format::Table && !format.is_chosen();
-            match *summary || is_watched && !full {
+            match self.flags.is_brief() {
                 true if self.plan.protocol.compare.is_some() => {
                     study.write(Format::Table, &mut out)?
                 }
                 true => summary::write(study, &mut out)?,
-                false => study.write(format.get(), &mut out)?,
+                false => study.write(self.flags.format.get(), &mut out)?,
             }
             out.finish()?;
         }

@@ -32,7 +32,11 @@ pub fn conduct(
     flags: &StudyFlags,
 ) -> Result<()> {
     let (mut plan, models) = planning::plan(file, design, compare, flags)?;
-    if flags.results.report.is_some() || flags.results.out.is_some() {
+    let has_report = flags.results.report.is_some() || flags.results.out.is_some();
+    if has_report || flags.results.is_brief() {
+        plan.describe_plants(&models);
+    }
+    if has_report {
         let Protocol { first_replication, method, .. } = plan.protocol;
         plan.origin = Origin::new(super::origin::command_of(&plan), file.text());
         plan.sketch = (!plan.is_sweep)

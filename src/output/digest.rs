@@ -1,10 +1,12 @@
-//! What a person asks first of a scenario's results: how did it do, and where is the bottleneck?
+//! What a person asks first of a scenario's results: how did it do?
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::reading::Reading;
 use super::statistics::Study;
 use crate::stats::Moments;
+use crate::study::facts::Facts;
 use crate::text::counted;
 use crate::text::{percent, rounded};
 
@@ -51,16 +53,6 @@ impl Workplace<'_> {
         Some(busy + setup + down)
     }
 
-    fn is_strained(&self) -> bool {
-        self.strain().is_some_and(|strain| strain >= 0.75)
-    }
-
-    /// As [`strain`](Self::strain), with the time that it waits for resources too.
-    fn strain_with_waiting(&self) -> Option<f64> {
-        let [.., waiting, _, closed] = self.shares?;
-        Some(self.strain()? + waiting / (1.0 - closed))
-    }
-
     pub fn queue_mean(&self) -> f64 {
         self.queue.map_or(0.0, |queue| queue.mean)
     }
@@ -72,7 +64,7 @@ pub struct Digest<'a> {
     /// For all types together, by element and metric.
     figures: HashMap<(&'a str, &'a str), Moments>,
     /// In the model's order.
-    workplaces: Vec<Workplace<'a>>,
+    pub workplaces: Vec<Workplace<'a>>,
 }
 
 impl<'a> Digest<'a> {
@@ -90,7 +82,11 @@ impl<'a> Digest<'a> {
         digest
     }
 
-    fn workplace(&self, name: &'a str) -> Workplace<'a> {
+    pub fn facts(&self) -> &'a Facts {
+        &self.study.plan.scenarios[self.scenario].facts
+    }
+
+    pub fn workplace<'n>(&self, name: &'n str) -> Workplace<'n> {
         let shares = STATES.map(|state| self.mean(name, &format!("share_{state}")));
         Workplace {
             name,
@@ -124,7 +120,7 @@ impl<'a> Digest<'a> {
     }
 
     /// The elements, or measures, that report a metric.
-    fn reporting(&self, wanted: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn reporting(&self, wanted: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
         let names = self.study.plan.layout(self.scenario).names();
         let found = names.filter(move |&[name, entity_type, metric]| {
             metric == wanted && entity_type == "all" && name != "system"
@@ -149,7 +145,7 @@ impl<'a> Digest<'a> {
 
     /// Of the whole, of each sink if there are several, and of each closed loop.
     pub fn throughputs(&self) -> Vec<Headline> {
-        let (facts, unit) = (&self.study.plan.scenarios[self.scenario].facts, self.rate_unit());
+        let (facts, unit) = (self.facts(), self.rate_unit());
         let sinks: Vec<_> = self.reporting("throughput").collect();
         let whole = self.headline("throughput", "system", "throughput", &unit);
         let of_sink =
@@ -166,13 +162,12 @@ impl<'a> Digest<'a> {
 
     /// Entities go round for ever, and none can leave.
     fn is_closed(&self) -> bool {
-        !self.study.plan.scenarios[self.scenario].facts.loops.is_empty()
-            && self.reporting("throughput").next().is_none()
+        !self.facts().loops.is_empty() && self.reporting("throughput").next().is_none()
     }
 
     /// From the end of the warm-up to the end of the run.
     pub fn measured_time(&self) -> f64 {
-        let warmup = self.study.plan.scenarios[self.scenario].facts.warmup;
+        let warmup = self.facts().warmup;
         self.mean("system", "end_time").unwrap_or(0.0) - warmup
     }
 
@@ -209,7 +204,7 @@ impl<'a> Digest<'a> {
     pub fn headlines(&self) -> Vec<Headline> {
         let time = self.time_unit();
         let is_any = |metric| self.mean("system", metric).is_some_and(|mean| mean > 0.0);
-        let runs_until_empty = self.study.plan.scenarios[self.scenario].facts.until.is_none();
+        let runs_until_empty = self.facts().until.is_none();
         let system = [
             ("time in system", "time_mean", time, true),
             ("95 % leave within", "time_p95", time, true),
@@ -231,112 +226,25 @@ impl<'a> Digest<'a> {
             .collect()
     }
 
-    fn longest_queue(&self) -> Option<&Workplace<'a>> {
+    pub fn longest_queue(&self) -> Option<&Workplace<'a>> {
         let queues = self.workplaces.iter().rev().filter(|place| place.queue_mean() > 0.0);
         queues.max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
     }
 
-    /// A station that hardly ever idles though nothing is strained, as when its operators keep shorter hours.
-    fn held_up(&self) -> Option<&Workplace<'a>> {
-        let is_held_up =
-            |place: &&Workplace| place.strain_with_waiting().is_some_and(|share| share >= 0.85);
-        let places = self.workplaces.iter().filter(is_held_up);
-        places
-            .max_by(|a, b| a.queue_mean().total_cmp(&b.queue_mean()))
-            .filter(|_| !self.workplaces.iter().any(Workplace::is_strained))
-    }
-
-    /// The most strained first. What only [seems busy](crate::study::facts::Facts::seem_busy) comes
-    /// after the others, unless its queue is about the longest, or it is a resource that alone is used up.
-    pub fn ranked(&self) -> Vec<&Workplace<'a>> {
-        let facts = &self.study.plan.scenarios[self.scenario].facts;
-        let seem_busy: HashSet<&str> = facts.seem_busy.iter().map(String::as_str).collect();
-        let longest = self.longest_queue().map_or(0.0, Workplace::queue_mean);
-        let held_up = self.held_up().map(|place| place.name);
-        let is_used_up = |place: &Workplace| {
-            place.strain().is_some_and(|strain| strain >= 0.9)
-                && self.mean(place.name, "entered").is_none()
-                && self.workplaces.iter().filter(|other| other.is_strained()).nth(1).is_none()
-        };
+    /// The bottleneck, and then the most strained.
+    pub fn ranked(&self, bottleneck: Option<&str>) -> Vec<&Workplace<'a>> {
         let key = |place: &Workplace| {
-            let has_slack = seem_busy.contains(place.name)
-                && place.queue_mean() <= 0.9 * longest
-                && !is_used_up(place);
             let strain = place.strain().map_or(-1, |strain| (strain * 1e6).round() as i64);
-            std::cmp::Reverse((
-                held_up == Some(place.name),
-                !has_slack && strain >= 0,
-                strain,
-                place.queue_mean().to_bits(),
-            ))
+            Reverse((bottleneck == Some(place.name), strain, place.queue_mean().to_bits()))
         };
         let mut ranked: Vec<_> = self.workplaces.iter().collect();
         ranked.sort_by_cached_key(|place| key(place));
         ranked
     }
 
-    pub fn bottleneck(&self) -> Option<&Workplace<'a>> {
-        self.ranked()
-            .into_iter()
-            .next()
-            .filter(|place| place.strain().is_some_and(|strain| strain > 0.0))
-    }
-
-    /// A station that is much blocked though nothing with servers is strained, with the share of its time.
-    fn blocked(&self) -> Option<(&'a str, f64)> {
-        self.bottleneck()?.strain().filter(|&strain| strain < 0.5)?;
-        let shares =
-            self.workplaces.iter().filter_map(|place| Some((place.name, place.shares?[3])));
-        shares.filter(|&(_, blocked)| blocked >= 0.25).max_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
-    /// The bottleneck in a few words.
-    pub fn brief_verdict(&self) -> Option<String> {
-        let place = self.bottleneck()?;
-        Some(match self.blocked() {
-            Some((name, share)) => format!("after {name} (blocked {})", percent(share)),
-            None => format!("{} ({})", place.name, percent(place.strain()?)),
-        })
-    }
-
-    /// Names the bottleneck, and the longest queue if that is elsewhere.
-    pub fn verdict(&self) -> Option<String> {
-        let place = self.bottleneck()?;
-        let [_, setup, down, _, waiting, _, closed] = place.shares?;
-        let doing = match (setup > 0.0, down > 0.0) {
-            (false, false) => "busy",
-            (true, false) => "busy or setting up",
-            (false, true) => "busy or down",
-            (true, true) => "busy, setting up or down",
-        };
-        let (name, strain) = (place.name, place.strain()?);
-        let share = format!(
-            "{doing} {} of {} time",
-            percent(strain),
-            if closed > 0.0 { "its open" } else { "the" }
-        );
-        let verdict = match strain {
-            _ if self.held_up().is_some() => format!(
-                "The bottleneck is `{name}`, {share} and waiting for a resource for another {}.",
-                percent(waiting / (1.0 - closed))
-            ),
-            _ if let Some((name, share)) = self.blocked() => format!(
-                "The bottleneck comes after `{name}`, which is blocked {} of the time; `flowsim check` gives the loads of conveyors too.",
-                percent(share)
-            ),
-            ..0.5 => format!("Nothing is near its limit: the busiest is `{name}`, {share}."),
-            _ => format!("The bottleneck is `{name}`, {share}."),
-        };
-        let other =
-            self.longest_queue().filter(|longest| 0.9 * longest.queue_mean() > place.queue_mean());
-        Some(other.map_or(verdict.clone(), |other| {
-            format!("{verdict} The longest queue is at `{}`.", other.name)
-        }))
-    }
-
     /// "10 replications of 480 min, after a warm-up of 30 min; seed 1"
     pub fn setting(&self) -> String {
-        let (plan, facts) = (self.study.plan, &self.study.plan.scenarios[self.scenario].facts);
+        let (plan, facts) = (self.study.plan, self.facts());
         let counts = self
             .study
             .results

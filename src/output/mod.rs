@@ -1,5 +1,6 @@
 //! Results as text, and the files that they go to.
 
+pub mod bottleneck;
 pub mod cell;
 pub mod check;
 pub mod digest;

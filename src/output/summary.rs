@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+use super::bottleneck::Verdict;
 use super::cell::Cell;
-use super::digest::{Digest, Headline};
+use super::digest::{Digest, Headline, Workplace};
 use super::reading::Reading;
 use super::statistics::{Study, setting_cell};
 use super::table::{Format, Table};
@@ -41,7 +42,13 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
     table.write(Format::Table, out)?;
     writeln!(out)?;
 
-    let ranked = digest.ranked();
+    let verdict = Verdict::of(digest);
+    write_workplaces(&digest.ranked(verdict.as_ref().map(|verdict| verdict.name)), out)?;
+    let mut sentences = verdict.iter().flat_map(Verdict::sentences);
+    sentences.try_for_each(|sentence| writeln!(out, "{}", printable(&sentence)))
+}
+
+fn write_workplaces(ranked: &[&Workplace], out: &mut dyn Write) -> io::Result<()> {
     if ranked.is_empty() {
         return Ok(());
     }
@@ -68,8 +75,7 @@ fn write_run(digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
     if ranked.len() > MOST_WORKPLACES {
         writeln!(out, "and {} more", ranked.len() - MOST_WORKPLACES)?;
     }
-    writeln!(out)?;
-    digest.verdict().iter().try_for_each(|verdict| writeln!(out, "{}", printable(verdict)))
+    writeln!(out)
 }
 
 /// A figure by which the scenarios of a sweep are shown.
@@ -154,7 +160,7 @@ pub fn scenarios(study: Study) -> Table {
             false => vec![scenario.name.as_str().into()],
         };
         row.extend(responses.iter().map(|response| Reading::cell(response.readings[index])));
-        let bottleneck = Digest::of(study, index).brief_verdict();
+        let bottleneck = Verdict::of(&Digest::of(study, index)).map(|verdict| verdict.brief());
         row.push(bottleneck.map_or(Cell::Empty, Cell::Text));
         table.push(row);
     }

@@ -37,8 +37,8 @@ pub struct Diagram<'a> {
 }
 
 impl<'a> Diagram<'a> {
-    pub fn new(sketch: &'a Sketch, digest: &'a Digest<'a>, elapsed: f64) -> Self {
-        let bottleneck = digest.bottleneck().map(|place| place.name);
+    pub fn new(sketch: &'a Sketch, digest: &'a Digest<'a>, bottleneck: Option<&'a str>) -> Self {
+        let elapsed = digest.measured_time();
         let linked: BTreeSet<_> =
             sketch.links.iter().flat_map(|link| [link.from, link.to]).collect();
         let mut resources: Vec<_> =

@@ -24,8 +24,8 @@ struct Replay<'a> {
     spells: BTreeMap<(ElementId, u32), Vec<&'a Spell>>,
 }
 
-pub fn section_of(sketch: &Sketch, digest: &Digest, elapsed: f64) -> Markup {
-    let (stretch, diagram) = (&sketch.stretch, Diagram::new(sketch, digest, elapsed));
+pub fn section_of(sketch: &Sketch, digest: &Digest, bottleneck: Option<&str>) -> Markup {
+    let (stretch, diagram) = (&sketch.stretch, Diagram::new(sketch, digest, bottleneck));
     let mut spells = BTreeMap::<_, Vec<_>>::new();
     for spell in stretch.spells.iter().filter(|spell| diagram.places.contains(&spell.element)) {
         spells.entry((spell.element, spell.unit)).or_default().push(spell);

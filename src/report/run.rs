@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series};
 use super::page::{Page, prose, section, table, tile, with_unit};
 use super::{replay, rows, scale};
+use crate::output::bottleneck::Verdict;
 use crate::output::cell::Cell;
-use crate::output::digest::{Digest, Headline};
+use crate::output::digest::{Digest, Headline, Workplace};
 use crate::output::plot::round_step;
 use crate::output::reading::Reading;
 use crate::output::statistics::Study;
@@ -26,6 +27,9 @@ pub fn page(study: Study) -> Page {
     let digest = Digest::of(study, 0);
     let warmup = study.plan.scenarios[0].facts.warmup;
     let elapsed = digest.measured_time();
+    let verdict = Verdict::of(&digest);
+    let bottleneck = verdict.as_ref().map(|verdict| verdict.name);
+    let ranked = digest.ranked(bottleneck);
     let body = html! {
         section {
             div.tiles {
@@ -35,13 +39,17 @@ pub fn page(study: Study) -> Page {
             }
             @if let Some(note) = digest.on_intervals() { p.note { (prose(&note)) } }
         }
-        @if let Some(sketch) = &study.plan.sketch { (replay::section_of(sketch, &digest, elapsed)) }
-        (time_shares(&digest))
+        @if let Some(sketch) = &study.plan.sketch { (replay::section_of(sketch, &digest, bottleneck)) }
+        (time_shares(&ranked))
         (over_time(&digest, warmup + elapsed))
         (times_in_system(&digest))
-        (figures(&digest))
+        (figures(&digest, &ranked))
     };
-    Page { verdict: digest.verdict(), body, ..Page::of_study(study, &digest) }
+    Page {
+        verdict: verdict.map(|verdict| verdict.sentences().join(" ")),
+        body,
+        ..Page::of_study(study, &digest)
+    }
 }
 
 /// With the throughput in a unit that makes it a handy number.
@@ -54,8 +62,8 @@ fn headlines(digest: &Digest) -> Vec<Headline> {
     headlines
 }
 
-fn time_shares(digest: &Digest) -> Markup {
-    let mut places = digest.ranked();
+fn time_shares(ranked: &[&Workplace]) -> Markup {
+    let mut places = ranked.to_vec();
     places.retain(|place| place.shares.is_some());
     let note = match places.len() {
         0 => return html! {},
@@ -247,10 +255,10 @@ fn times_in_system(digest: &Digest) -> Markup {
     section(TITLE, &note, html! { div.charts { (chart.render()) div { (table(&summary)) } } })
 }
 
-fn figures(digest: &Digest) -> Markup {
+fn figures(digest: &Digest, ranked: &[&Workplace]) -> Markup {
     let wait = with_unit("mean wait", digest.time_unit());
     let mut places = Table::new(["element", "utilization (%)", "mean queue", &wait, "entered"]);
-    for place in digest.ranked() {
+    for place in ranked {
         let utilization = place.utilization.map(|utilization| utilization.times(100.0));
         let readings =
             [utilization, place.queue, place.wait, digest.reading(place.name, "entered")];

@@ -9,6 +9,7 @@ use super::signs::queues;
 use crate::expr::{Expr, Variable};
 use crate::model::{Arrivals, Kind, Model, Schedule, Timetable};
 use crate::text::percent;
+use crate::traffic::plant::Plant;
 use crate::traffic::{Estimate, Load, closed_loops};
 
 /// Of the queues that grow, only so many are named.
@@ -22,7 +23,7 @@ pub struct Facts {
     /// Some source never stops.
     pub(super) is_endless: bool,
     /// Some source brings entities over time, not all at once or on demand.
-    pub(super) is_timed: bool,
+    pub is_timed: bool,
     /// Some schedule has not ended when the run does.
     pub(super) outlasts_run: bool,
     /// Nothing in it changes with the time, or the run spans several of its cycles.
@@ -31,8 +32,12 @@ pub struct Facts {
     pub(super) halves_are_alike: bool,
     /// Another seed could give other figures.
     pub is_random: bool,
-    /// The elements that can look busy long before they hold anything up: stations that serve
-    /// batches, and resources that are held.
+    /// Filled in only where a bottleneck may be shown.
+    #[serde(default)]
+    pub plant: Option<Plant>,
+    /// A study by flowsim 0.1.0 has no plant, but names the stations that serve batches and the
+    /// resources that are held.
+    #[serde(default)]
     pub seem_busy: Vec<String>,
     /// The element at which each closed loop's laps are counted.
     #[serde(default)]
@@ -85,9 +90,6 @@ impl Facts {
             }
         };
         let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
-        let batching = model.each_element().filter(|(_, element)| element.kind.batch().is_some());
-        let held = model.held_resources();
-        let seem_busy: BTreeSet<_> = batching.map(|(id, _)| id).chain(held).collect();
         let heads: BTreeSet<_> = closed_loops(model).iter().map(|closed| closed.head).collect();
         let cycles =
             model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));
@@ -105,7 +107,8 @@ impl Facts {
             halves_are_alike: cycles >= 100.0
                 || cycles >= 4.0 && (cycles / 2.0 - (cycles / 2.0).round()).abs() < 1e-6,
             is_random: model.is_random(),
-            seem_busy: seem_busy.into_iter().map(name).collect(),
+            plant: None,
+            seem_busy: Vec::new(),
             loops: heads.into_iter().map(name).collect(),
             queues: queues(model).map(queue).collect(),
             overloads: overloads

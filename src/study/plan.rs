@@ -21,6 +21,7 @@ use super::sketch::Sketch;
 use crate::load::{Changes, ModelFile};
 use crate::model::{Arrivals, Model};
 use crate::random::Law;
+use crate::traffic::Estimate;
 
 /// The figure that precision and comparisons go by, unless another is named.
 pub const MAIN_FIGURE: &str = "system.time_mean";
@@ -172,6 +173,13 @@ impl Plan {
             sketch: None,
         };
         Ok((plan, models))
+    }
+
+    /// Adds what it takes to work out each scenario's bottleneck from its figures.
+    pub fn describe_plants(&mut self, models: &Models) {
+        for (index, scenario) in self.scenarios.iter_mut().enumerate() {
+            scenario.facts.plant = Some(Estimate::of(&models.get(index)).plant);
+        }
     }
 
     pub fn is_single_run(&self) -> bool {

@@ -73,6 +73,18 @@ pub fn mean_units(model: &Model, Staffing { roster, calendar, .. }: &Staffing) -
         .unwrap_or_else(|| mean(model, roster).min(UNLIMITED.into()) * open_share(model, calendar))
 }
 
+/// The share of the time that an element cannot work for its own or a resource's hours, and how
+/// long a closed spell that is under way has yet to go.
+pub fn closed_spell(model: &Model, id: ElementId) -> [f64; 2] {
+    let spell = |staffing: &Staffing| {
+        let closed = 1.0 - open_share(model, &staffing.calendar);
+        let spells = closings(staffing) / f64::from(staffing.size());
+        if spells > 0.0 { [closed, closed / spells / 2.0] } else { [0.0; 2] }
+    };
+    let staffings = model.element(id).kind.staffing().into_iter().chain(shortest_hours(model, id));
+    staffings.map(spell).max_by(|a, b| a[0].total_cmp(&b[0])).unwrap_or_default()
+}
+
 /// At most this many units go off shift in each unit of time.
 pub fn closings(staffing: &Staffing) -> f64 {
     let drops = |timetable: &Timetable| {

@@ -1,6 +1,7 @@
 //! What the estimate says of one element.
 
 use super::lanes::is_close;
+use super::plant::Service;
 use crate::model::ElementId;
 
 /// Why a load is known only within bounds.
@@ -19,7 +20,7 @@ pub struct Load {
     pub units: f64,
     /// In each unit of time.
     pub visits: f64,
-    /// If nobody is lost, batches are full, there are no set-ups, and undecided ways share evenly.
+    /// If nobody is lost, batches are full, jobs are set up as they come, and undecided ways share evenly.
     pub likely: f64,
     pub least: f64,
     /// Infinite if there is no bound.
@@ -37,6 +38,7 @@ pub struct Load {
     /// It can be blocked or kept waiting, so that it may fall behind below 100 %.
     pub may_stall: bool,
     pub doubts: Vec<Doubt>,
+    pub(super) service: Service,
 }
 
 impl Load {

@@ -11,27 +11,33 @@ use crate::random::{Distribution, Family, Law};
 pub struct Mean {
     pub value: f64,
     pub is_random: bool,
+    pub variance: f64,
 }
 
 impl Mean {
     fn fixed(value: f64) -> Self {
-        Self { value, is_random: false }
+        Self { value, is_random: false, variance: 0.0 }
     }
 
     fn of(distribution: &Distribution) -> Self {
         let is_random = distribution.sd() > 0.0 && !matches!(distribution.law, Law::Sequence(_));
-        Self { value: distribution.mean(), is_random }
+        Self { value: distribution.mean(), is_random, variance: distribution.sd().powi(2) }
     }
 
     fn join(self, other: Self, join: fn(f64, f64) -> f64) -> Self {
-        Self { value: join(self.value, other.value), is_random: self.is_random || other.is_random }
+        let value = join(self.value, other.value);
+        // To first order, which is exact for a sum and for a constant factor.
+        let moved_by_self = join(self.value + self.variance.sqrt(), other.value) - value;
+        let moved_by_other = join(self.value, other.value + other.variance.sqrt()) - value;
+        let variance = moved_by_self.powi(2) + moved_by_other.powi(2);
+        Self { value, is_random: self.is_random || other.is_random, variance }
     }
 }
 
 #[derive(Clone, Copy)]
 enum Setter<'m> {
     Value(&'m Expr),
-    Column(f64),
+    Column(Mean),
     Several,
 }
 
@@ -64,7 +70,9 @@ impl<'m> Means<'m> {
         for (_, source) in model.sources() {
             let Arrivals::Listed(table) = &source.arrivals else { continue };
             for (target, values) in &table.columns {
-                let mean = values.iter().sum::<f64>() / values.len() as f64;
+                let value = values.iter().sum::<f64>() / values.len() as f64;
+                let squares: f64 = values.iter().map(|one| (one - value).powi(2)).sum();
+                let mean = Mean { value, is_random: true, variance: squares / values.len() as f64 };
                 let is_pooled = table.types.is_empty();
                 note(*target, None, if is_pooled { Setter::Column(mean) } else { Setter::Several });
             }
@@ -84,6 +92,29 @@ impl<'m> Means<'m> {
         })
     }
 
+    /// The squared coefficient of variation. That of an exponential stands in for an unknown one.
+    pub(super) fn variability(&self, expr: &Expr, entity_type: TypeId) -> f64 {
+        let known = self.of(expr, entity_type).map(|mean| mean.variance / mean.value.powi(2));
+        known.filter(|variability| variability.is_finite()).unwrap_or(1.0)
+    }
+
+    /// The chance that two entities have the same value, or an even chance if that cannot be told.
+    pub(super) fn chance_of_repeat(&self, expr: &Expr) -> f64 {
+        match expr {
+            Expr::Variable(Variable::Attribute(attribute)) => {
+                match self.setters.get(&(*attribute, None)) {
+                    Some(Setter::Value(value @ Expr::Draw(_))) => self.chance_of_repeat(value),
+                    _ => 0.5,
+                }
+            }
+            Expr::Draw(draw) => match &self.model.draws[*draw as usize].distribution.law {
+                Law::Discrete { weights, .. } => weights.shares().map(|share| share * share).sum(),
+                _ => 0.5,
+            },
+            _ => 0.5,
+        }
+    }
+
     /// `depth` is how many more attributes may be followed to what sets them.
     fn within(&self, expr: &Expr, entity_type: TypeId, depth: u32) -> Option<Mean> {
         let mean = |expr| self.within(expr, entity_type, depth);
@@ -96,7 +127,7 @@ impl<'m> Means<'m> {
                 (Ok(distribution), _) => Some(Mean::of(&distribution)),
                 (_, Family::Exp | Family::Erlang | Family::Lognormal | Family::Poisson) => {
                     let value = mean(&varying.numbers[0])?.value + mean(&varying.shift)?.value;
-                    Some(Mean { value, is_random: true })
+                    Some(Mean { value, is_random: true, variance: value * value })
                 }
                 _ => None,
             },
@@ -104,7 +135,7 @@ impl<'m> Means<'m> {
                 let setter = |of| self.setters.get(&(*attribute, of));
                 match *setter(None).xor(setter(Some(entity_type)))? {
                     Setter::Value(value) => self.within(value, entity_type, depth.checked_sub(1)?),
-                    Setter::Column(value) => Some(Mean { value, is_random: true }),
+                    Setter::Column(mean) => Some(mean),
                     Setter::Several => None,
                 }
             }

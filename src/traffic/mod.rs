@@ -9,6 +9,8 @@ mod losses;
 mod means;
 mod network;
 mod pace;
+pub mod plant;
+mod setups;
 mod solve;
 mod supply;
 mod work;
@@ -22,6 +24,7 @@ use std::ops::Range;
 use crate::model::{ElementId, Model, Source};
 use lanes::{Lanes, is_close};
 use network::Network;
+use plant::Plant;
 
 /// Each source without a rate of its own takes a solution of its own.
 const MOST_SELF_PACED: usize = 16;
@@ -31,6 +34,8 @@ const MOST_PHASES: usize = 16;
 pub struct Estimate {
     /// In the order of the elements.
     pub loads: Vec<Load>,
+    /// Empty in the long run.
+    pub plant: Plant,
     /// About when each source begins and ends.
     spans: Vec<Range<f64>>,
 }
@@ -67,7 +72,7 @@ fn part_peaks(network: &Network, arrivals: &[Lanes], spans: &[Range<f64>], loads
     for start in starts {
         let acting = |(&rate, span)| if acts(span, start) { rate } else { Lanes::ZERO };
         let acting: Vec<_> = arrivals.iter().zip(spans).map(acting).collect();
-        let then = work::loads(network, &network.rates(&acting).0);
+        let then = work::of(network, &network.rates(&acting).0).loads;
         loads.iter_mut().zip(then).for_each(|(load, then)| load.peak = load.peak.max(then.peak));
     }
 }
@@ -132,20 +137,18 @@ impl Estimate {
         if network.doubts.iter().any(Option::is_some) {
             network.spread_doubts();
         }
-        let mut loads = work::loads(&network, &rates);
+        let work = work::of(&network, &rates);
+        let is_self_paced: Vec<_> = own.iter().map(Option::is_none).collect();
+        let plant =
+            (horizon == Horizon::Run).then(|| Plant::of(&network, &rates, &work, &is_self_paced));
+        let mut loads = work.loads;
         if measured.is_some() {
             part_peaks(&network, &arrivals, &spans, &mut loads);
         }
-        if own.iter().all(Option::is_none) {
+        if !is_self_paced.contains(&false) {
             pace::cap(model, &mut loads);
         }
-        Self { loads, spans }
-    }
-
-    /// The highest likely load, and any that tie with it.
-    pub fn bottlenecks(&self) -> Vec<&Load> {
-        let highest = self.loads.iter().map(|load| load.likely).fold(0.0, f64::max);
-        self.loads.iter().filter(|load| highest > 0.0 && is_close(load.likely, highest)).collect()
+        Self { loads, plant: plant.unwrap_or_default(), spans }
     }
 
     /// Those that fall ever further behind, the worst first. One that is downstream of a worse one

@@ -1,12 +1,13 @@
 //! Every state that an entity can be in on its way, and the shares that lead from one to the next.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::lanes::Lanes;
 use super::load::Doubt;
 use super::loops::{Loop, closed_loops};
 use super::losses::{SCRAPS, SHEDS, kept_from_scrap, sheds};
 use super::means::Means;
+use super::plant::{finite, ratio};
 use super::solve::{Equations, Link};
 use crate::model::{
     Arrivals, Batch, Choice, ElementId, Forecast, Kind, Model, Routing, Selector, Shares, Source,
@@ -39,6 +40,14 @@ struct Recipe {
     parts: Vec<(Vec<u32>, u32)>,
 }
 
+/// The likely traffic from one element to another.
+#[derive(Default)]
+pub struct Flow {
+    pub rate: f64,
+    /// How many of these entities an assembly takes for each product.
+    pub for_each_product: Option<f64>,
+}
+
 pub struct Network<'m> {
     pub model: &'m Model,
     pub means: Means<'m>,
@@ -48,6 +57,8 @@ pub struct Network<'m> {
     /// For each element, whether some who come there may go unserved.
     pub sheds: Vec<bool>,
     pub loops: Vec<Loop>,
+    /// Stations, or resources, among which work goes to whichever is free.
+    pub pools: BTreeSet<Vec<ElementId>>,
     /// Each source's first nodes, with their shares of its arrivals.
     entries: Vec<(ElementId, u32, Lanes)>,
     places: HashMap<Node, u32>,
@@ -70,6 +81,10 @@ impl<'m> Network<'m> {
             doubts: Vec::new(),
             sheds: sheds(model),
             loops: closed_loops(model),
+            pools: (model.visits.iter().flat_map(|visit| visit.requests().flatten()))
+                .filter(|need| need.options.len() > 1)
+                .map(|need| need.options.iter().map(|claim| claim.resource).collect())
+                .collect(),
             entries: Vec::new(),
             places: HashMap::new(),
             links: Vec::new(),
@@ -118,6 +133,23 @@ impl<'m> Network<'m> {
                 return (rates, is_final && has_settled && !self.is_partial);
             }
         }
+    }
+
+    /// By the sender and the receiver.
+    pub fn flows(&self, rates: &[Lanes]) -> BTreeMap<(ElementId, ElementId), Flow> {
+        let element = |node: u32| self.model.visit(self.nodes[node as usize].visit).element;
+        let mut flows = BTreeMap::<_, Flow>::new();
+        for link in self.links.iter().filter(|link| !self.nodes[link.to as usize].is_product) {
+            let flow = flows.entry((element(link.from), element(link.to))).or_default();
+            let rate = finite((rates[link.from as usize] * link.share).likely());
+            flow.rate += rate;
+            let parts = self.recipes.get(&element(link.to)).into_iter().flat_map(|it| &it.parts);
+            for (nodes, count) in parts.filter(|part| part.0.contains(&link.to)) {
+                let all: f64 = nodes.iter().map(|&node| rates[node as usize].likely()).sum();
+                *flow.for_each_product.get_or_insert(0.0) += f64::from(*count) * ratio(rate, all);
+            }
+        }
+        flows
     }
 
     /// Hands each doubt on to the nodes downstream that have none of their own.
@@ -284,6 +316,9 @@ impl<'m> Network<'m> {
         const BY_STATE: &str = "routes by the state of the model";
         const BY_RULE: &str = "routes by conditions that only a run can decide";
         let (model, salt) = (self.model, self.links.len());
+        if let Routing::FirstFree(visits) | Routing::Shortest(visits) = routing {
+            self.pools.insert(visits.iter().map(|&visit| model.visit(visit).element).collect());
+        }
         let mut go = |visit: VisitId, share: Lanes, reason| {
             let to = self.place(Node { visit, is_product: false, ..who });
             self.links.push(Link { from, to, share });

@@ -14,7 +14,7 @@ pub fn of(network: &Network, id: ElementId) -> Lanes {
     let model = network.model;
     let mut alone = vec![Lanes::ZERO; model.sources().count()];
     alone[id as usize] = Lanes::ONE;
-    let mut loads = work::loads(network, &network.rates(&alone).0);
+    let mut loads = work::of(network, &network.rates(&alone).0).loads;
     loads.retain(|load| !load.sheds);
     let pace = |loads: &[Load], of: fn(&Load) -> f64| {
         Some(1.0 / loads.iter().map(of).fold(0.0, f64::max)).filter(|pace| pace.is_normal())

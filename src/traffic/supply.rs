@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::hours::{open_share, open_share_in};
 use super::lanes::Lanes;
 use super::means::Means;
+use super::network::Network;
 use crate::expr::Expr;
-use crate::model::{Arrivals, Schedule, Source};
+use crate::model::{Arrivals, ElementId, Schedule, Source};
 
 /// While it acts. `None` if it has no rate of its own: its entities come on demand, or all at once.
 pub fn rate(source: &Source, means: &Means) -> Option<Lanes> {
@@ -138,6 +139,30 @@ pub fn rate_in(measured: &Range<f64>, source: &Source, pace: Lanes, means: &Mean
         _ => Some(peak).filter(|peak| peak.is_finite()).unwrap_or(0.0),
     };
     mean_rate.peaking_at(peak.max(mean_rate.likely()))
+}
+
+/// Of the blocks of a schedule that are busier than its mean: how far they are on the way from that
+/// to its peak, and how long they last. Then the schedule's own length.
+pub fn rush(source: &Source, means: &Means) -> Option<(f64, f64, f64)> {
+    let schedule = source.arrivals.schedule()?;
+    let amounts = || schedule.amounts.iter().map(|amount| means.amount(amount, 0).likely());
+    let mean = amounts().sum::<f64>() / schedule.amounts.len() as f64;
+    let excesses = || amounts().map(|amount| amount - mean).filter(|&excess| excess > 1e-9 * mean);
+    let (blocks, peak) = (excesses().count() as f64, excesses().reduce(f64::max)?);
+    Some((excesses().sum::<f64>() / blocks / peak, blocks * schedule.block, schedule.length()))
+}
+
+/// How many entities a source keeps in the model, if that number is fixed.
+pub fn population(network: &Network, id: ElementId, source: &Source) -> Option<f64> {
+    let means = &network.means;
+    let circulates = network.loops.iter().any(|closed| closed.source == id);
+    match &source.arrivals {
+        Arrivals::Population(size) => Some(means.of(size, 0)?.value),
+        _ if !circulates => None,
+        Arrivals::Listed(table) => Some(table.times.len() as f64 * batch(source, means).likely()),
+        _ => mean(&source.limit, means),
+    }
+    .filter(|&population| population > 0.0 && population.is_finite())
 }
 
 /// Why a source's rate is in doubt, if it is.

@@ -1,12 +1,19 @@
 //! The work that entities bring to stations, conveyors and resources, and the time there is for it.
 
+use std::collections::BTreeMap;
+
 use super::failures::{self, Failures, Usage};
 use super::hours::{closings, mean_units, open_share, shortest_hours};
 use super::lanes::Lanes;
 use super::load::{Doubt, Load};
 use super::losses::{SCRAPS, SHEDS, kept_from_scrap};
-use super::network::Network;
-use crate::model::{Clock, ElementId, Interrupted, Kind, Need, SetupTime, Staffing, TypeId, Visit};
+use super::network::{Network, Node};
+use super::plant::{Service, ratio};
+use super::setups::Setups;
+use crate::model::{Clock, ElementId, Interrupted, Kind, Need, Staffing};
+
+/// It stands in for the load of an element that has no time for its work.
+const HIGHEST_LOAD: f64 = 1e3;
 
 /// What is asked of one element in each unit of time.
 #[derive(Clone, Default)]
@@ -16,21 +23,60 @@ struct Demand {
     jobs: Lanes,
     busy: Lanes,
     setup: Lanes,
+    /// The likely sum of the squares of the jobs' times.
+    squares: f64,
+    /// The part of the likely `busy` for which its units are held.
+    held: f64,
     doubts: Vec<Doubt>,
+}
+
+/// What one element is likely to ask of one resource in each unit of time, other than to hold it.
+#[derive(Default)]
+pub struct Borrowing {
+    pub calls: f64,
+    pub time: f64,
+    pub unit_time: f64,
+    /// The most that one call takes.
+    pub units: f64,
+    /// Not only for repairs.
+    pub is_for_work: bool,
+}
+
+pub struct Work {
+    /// Of each element that has units.
+    pub loads: Vec<Load>,
+    /// By the user and the resource.
+    pub borrowings: BTreeMap<(ElementId, ElementId), Borrowing>,
+}
+
+/// Requests for resources.
+#[derive(Clone, Copy)]
+struct Calls {
+    rate: Lanes,
+    time: Lanes,
+    variability: f64,
+    is_for_work: bool,
 }
 
 struct Ledger<'a> {
     network: &'a Network<'a>,
+    setups: Setups<'a>,
     demands: Vec<Demand>,
+    borrowings: BTreeMap<(ElementId, ElementId), Borrowing>,
 }
 
-/// The load on each element that has units, given the rate at each node.
-pub fn loads(network: &Network, rates: &[Lanes]) -> Vec<Load> {
+/// Given the rate at each node.
+pub fn of(network: &Network, rates: &[Lanes]) -> Work {
     let model = network.model;
-    let mut ledger = Ledger { network, demands: vec![Demand::default(); model.elements.len()] };
+    let mut ledger = Ledger {
+        network,
+        setups: Setups::of(network, rates),
+        demands: vec![Demand::default(); model.elements.len()],
+        borrowings: BTreeMap::new(),
+    };
     for ((node, &rate), &doubt) in network.nodes.iter().zip(rates).zip(&network.doubts) {
         if !node.is_product {
-            ledger.visit(model.visit(node.visit), node.entity_type, rate, doubt);
+            ledger.visit(node, rate, doubt);
         }
     }
     let staffed = || {
@@ -39,7 +85,8 @@ pub fn loads(network: &Network, rates: &[Lanes]) -> Vec<Load> {
     };
     // Repairs are work for their crews, so all of them are booked before any load is read.
     staffed().for_each(|(id, staffing)| ledger.book_repairs(id, staffing));
-    staffed().map(|(id, staffing)| ledger.load(id, staffing)).collect()
+    let loads = staffed().map(|(id, staffing)| ledger.load(id, staffing)).collect();
+    Work { loads, borrowings: ledger.borrowings }
 }
 
 impl<'a> Ledger<'a> {
@@ -52,7 +99,8 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn visit(&mut self, visit: &Visit, entity_type: TypeId, rate: Lanes, upstream: Option<Doubt>) {
+    fn visit(&mut self, node: &Node, rate: Lanes, upstream: Option<Doubt>) {
+        let (visit, entity_type) = (self.network.model.visit(node.visit), node.entity_type);
         let (model, means, id) = (self.network.model, &self.network.means, visit.element);
         let kind = &model.element(id).kind;
         let mut doubts: Vec<_> = upstream.filter(|_| !rate.is_exact()).into_iter().collect();
@@ -73,46 +121,55 @@ impl<'a> Ledger<'a> {
                 let (full, small) = (1.0 / f64::from(batch.max), 1.0 / f64::from(fewest));
                 noting(Lanes::between(full, full, small), "serves batches, which may not be full")
             });
-        let setup = visit.setup.as_ref().map_or(Lanes::ZERO, |setup| {
-            let most = |time| means.amount(time, entity_type).most();
-            let longest = match &setup.time {
-                SetupTime::Any(time) => most(time),
-                SetupTime::Matrix(times) => times.values().map(most).fold(0.0, f64::max),
-            };
-            noting(Lanes::between(0.0, 0.0, longest), "has set-ups, which depend on the sequence")
-        });
+        let changeover = self.setups.changeover(node);
+        let (chance, setup) =
+            changeover.map_or((Lanes::ZERO, Lanes::ZERO), |it| (it.chance, it.time));
+        let setup = noting(setup, "has set-ups, which depend on the sequence");
+        let each_setup = ratio(setup.likely(), chance.likely());
         let demand = &mut self.demands[id as usize];
         demand.visits += rate;
         demand.jobs += jobs;
         demand.busy += jobs * time;
         demand.setup += jobs * setup;
+        let variability =
+            visit.time.as_ref().map_or(0.0, |time| means.variability(time, entity_type));
+        let (work, change) = (time.likely(), setup.likely());
+        let square = work * work * (1.0 + variability) + change * (2.0 * work + each_setup);
+        demand.squares += jobs.likely() * square;
         self.doubt(id, doubts.iter().copied());
 
         let sheds = self.network.sheds[id as usize];
         doubts.extend(sheds.then_some(Doubt { element: id, reason: SHEDS }));
         let served = if sheds { jobs * Lanes::ALL_OR_FEWER } else { jobs };
-        self.claim(id, &visit.needs, served, time, &doubts);
+        let calls = Calls { rate: served, time, variability, is_for_work: true };
+        self.claim(id, &visit.needs, calls, &doubts);
         if let Some(needs) = visit.setup.as_ref().map(|setup| &setup.needs) {
-            self.claim(id, needs, served * Lanes::between(0.0, 0.0, 1.0), setup, &doubts);
+            let time =
+                setup.zip(chance, |time, chance| if chance > 0.0 { time / chance } else { 0.0 });
+            self.claim(id, needs, Calls { rate: served * chance, time, ..calls }, &doubts);
         }
     }
 
-    fn claim(
-        &mut self,
-        user: ElementId,
-        needs: &[Need],
-        rate: Lanes,
-        time: Lanes,
-        doubts: &[Doubt],
-    ) {
+    fn claim(&mut self, user: ElementId, needs: &[Need], calls: Calls, doubts: &[Doubt]) {
+        let Calls { rate, time, variability, is_for_work } = calls;
         for need in needs {
             let shares = Lanes::unknown_shares(need.options.len(), user as usize);
             for (claim, share) in need.options.iter().zip(shares) {
                 let mut busy = rate * share * time * f64::from(claim.units);
-                if need.is_held {
-                    busy += rate * Lanes::UNKNOWN;
-                }
                 let demand = &mut self.demands[claim.resource as usize];
+                if need.is_held {
+                    demand.held += busy.likely();
+                    busy += rate * Lanes::UNKNOWN;
+                } else {
+                    let borrowing = self.borrowings.entry((user, claim.resource)).or_default();
+                    borrowing.calls += (rate * share).likely();
+                    borrowing.time += (rate * share * time).likely();
+                    borrowing.unit_time += busy.likely();
+                    borrowing.units = borrowing.units.max(claim.units.into());
+                    borrowing.is_for_work |= is_for_work;
+                }
+                demand.squares +=
+                    (busy * time).likely() * f64::from(claim.units) * (1.0 + variability);
                 demand.visits += rate * share;
                 demand.jobs += rate * share;
                 demand.busy += busy;
@@ -145,7 +202,10 @@ impl<'a> Ledger<'a> {
                 failures.calls(self.network.model, staffing, crews.any(Staffing::has_shifts));
             let mut doubts = self.demands[id as usize].doubts.clone();
             doubts.extend(reasons.into_iter().map(|reason| Doubt { element: id, reason }));
-            self.claim(id, needs, calls, failures.repair, &doubts);
+            let variability = self.network.means.variability(&failures.mode.repair, 0);
+            let calls =
+                Calls { rate: calls, time: failures.repair, variability, is_for_work: false };
+            self.claim(id, needs, calls, &doubts);
         }
     }
 
@@ -162,6 +222,7 @@ impl<'a> Ledger<'a> {
         let job =
             if staffing.suspends_at_close { 0.0 } else { work.likely() / demand.jobs.likely() };
         let mut overrun = job.max(0.0);
+        let (own_work, mut repair_left) = (work.likely(), Vec::new());
         for Failures { mode, rate, repair, reasons: own } in self.failures(id) {
             let mut down = rate * repair;
             reasons.extend(own);
@@ -174,6 +235,8 @@ impl<'a> Ledger<'a> {
                 Clock::Open | Clock::Calendar => lost += down,
             }
             overrun = overrun.max(repair.likely());
+            let variability = self.network.means.variability(&mode.repair, 0);
+            repair_left.push((down.likely(), repair.likely() * (1.0 + variability) / 2.0));
         }
         // Work or a repair that runs on past the end of a shift takes none of the next.
         let overtime = closings(staffing) * overrun;
@@ -194,7 +257,32 @@ impl<'a> Ledger<'a> {
         self.doubt(id, reasons.into_iter().map(|reason| Doubt { element: id, reason }));
 
         let doubts = std::mem::take(&mut self.demands[id as usize].doubts);
+        let (jobs, down_at_rest) = (demand.jobs.likely(), ratio(lost.likely(), units));
+        let down: f64 = repair_left.iter().map(|mode| mode.0).sum();
+        let service = Service {
+            units: staffing.size().max(1).into(),
+            load: ratio(
+                share.likely().min(HIGHEST_LOAD) * (work.likely() - demand.held),
+                work.likely(),
+            ),
+            job: ratio(work.likely(), jobs),
+            variability: if own_work > 0.0 {
+                ratio(demand.squares * jobs, own_work * own_work).max(1.0) - 1.0
+            } else {
+                1.0
+            },
+            outage: [
+                (ratio(work.likely() - own_work, work.likely()) + down_at_rest).min(1.0),
+                ratio(repair_left.iter().map(|mode| mode.0 * mode.1).sum(), down),
+            ],
+            available: ratio(likely, units) - down_at_rest,
+            down_at_rest,
+            held_by_closures: [0.0, 1.0 - ratio(likely, units)],
+            batch: [1.0; 2],
+            ..Service::default()
+        };
         Load {
+            service,
             element: id,
             units,
             visits: demand.visits.likely(),

@@ -192,6 +192,29 @@ fn a_source_counts_for_its_share_of_the_run() {
 }
 
 #[test]
+fn set_ups_count_as_often_as_the_family_changes() {
+    let station = |types: &str, keys: &str| {
+        loads(&format!(
+            "source.in = {{ every = 10, type = {types}, to = 'a' }}\nstation.a = {{ time = 1, to = 'exit', {keys} }}"
+        ))
+    };
+    let (in_turn, by_chance) =
+        ("{ in_turn = ['x', 'x', 'x', 'y'] }", "{ chance = { x = 0.75, y = 0.25 } }");
+    // Two jobs in four, and 1 − ¾² − ¼² of them.
+    station(in_turn, "setup.time = 8").exactly("a", 0.5);
+    station(by_chance, "setup.time = 8").exactly("a", 0.4);
+    let matrix = "setup.matrix = { start = { x = 9, y = 9 }, x.y = 2, y.x = 6 }";
+    station(in_turn, matrix).exactly("a", 0.3);
+    station(by_chance, matrix).exactly("a", 0.25);
+    station(by_chance, "setup.time = 8, order = 'lifo'")
+        .between("a", 0.1, 0.9)
+        .assert("a", "load", 0.4);
+    station(in_turn, "setup.time = 8, order = 'setup_time'")
+        .between("a", 0.1, 0.9)
+        .assert("a", "load", 0.1);
+}
+
+#[test]
 fn a_closed_loop_has_loads() {
     loads(
         "source.in = { population = 9, to = 'a' }

@@ -3,6 +3,7 @@
 mod support;
 
 mod arrivals;
+mod bottleneck;
 mod by_hand;
 mod check;
 mod data;

@@ -105,7 +105,7 @@ fn the_summary_finds_a_bottleneck_that_is_a_belt_or_a_held_resource() {
         source.s = { every = 2, to = 'pay' }
         station.pay = { time = 1, queue = 5, to = 'tunnel' }
         conveyor.tunnel = { length = 36, speed = 1, spacing = 6, to = 'exit' }";
-    assert!(run_text(belt, "--summary").output().contains("The bottleneck comes after `pay`"));
+    assert!(run_text(belt, "--summary").output().contains("The bottleneck is `tunnel`"));
     let pallet = "run.until = 1000
         resource.pallet = {}
         source.s = { every = 2.5, to = 'a' }

@@ -75,7 +75,7 @@ fn a_chosen_table_has_every_figure() {
 fn a_sweep_has_a_row_for_each_scenario() {
     let lines = squeezed(flowsim_reading("sweep - --summary --vary a.time=2,9", LINE).output());
     assert_eq!(lines[2], "a.time throughput time in system work in progress bottleneck");
-    assert_eq!(lines[3..5], ["2 0.1 10 1 b (80 %)", "9 0.1 17 1.7 a (90 %)"]);
+    assert_eq!(lines[3..5], ["2 0.1 10 1 b (80 %)", "9 0.1 17 1.7 a (90 %) or b"]);
 }
 
 #[track_caller]

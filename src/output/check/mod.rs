@@ -15,6 +15,7 @@ use super::table::{Format, Table, write_json};
 use crate::model::Model;
 use crate::study::facts;
 use crate::text::{self, percent, printable};
+use crate::traffic::plant::Bottleneck;
 use crate::traffic::{Estimate, Load};
 
 const COLUMNS: [&str; 12] = [
@@ -35,6 +36,7 @@ const COLUMNS: [&str; 12] = [
 pub struct Check<'m> {
     model: &'m Model,
     estimate: Estimate,
+    bottleneck: Option<Bottleneck>,
 }
 
 /// How far a load is known.
@@ -76,7 +78,24 @@ fn bounds(load: &Load) -> String {
 
 impl<'m> Check<'m> {
     pub fn of(model: &'m Model) -> Self {
-        Self { model, estimate: Estimate::of(model) }
+        let estimate = Estimate::of(model);
+        Self { model, bottleneck: estimate.plant.bottleneck(), estimate }
+    }
+
+    /// The loads of some of the plant's stages, in the model's order.
+    fn loads_of(&self, stages: impl IntoIterator<Item = usize>) -> Vec<&Load> {
+        let stages: BTreeSet<_> = stages.into_iter().collect();
+        self.estimate
+            .loads
+            .iter()
+            .filter(|load| stages.contains(&(load.element as usize)))
+            .collect()
+    }
+
+    /// What it is likely to pay most to speed up, with any that tie with it.
+    fn bottlenecks(&self) -> Vec<&Load> {
+        let found = self.bottleneck.iter();
+        self.loads_of(found.flat_map(|found| found.equals.iter().copied().chain([found.stage])))
     }
 
     fn name(&self, load: &Load) -> &'m str {
@@ -85,8 +104,7 @@ impl<'m> Check<'m> {
 
     /// The loads, a row an element.
     pub fn loads(&self) -> Table {
-        let bottlenecks: BTreeSet<_> =
-            self.estimate.bottlenecks().iter().map(|load| load.element).collect();
+        let bottlenecks: BTreeSet<_> = self.bottlenecks().iter().map(|load| load.element).collect();
         let mut table = Table::new(COLUMNS);
         for load in &self.estimate.loads {
             let number = |x: f64| Cell::from(x.is_finite().then(|| crate::grid::tidy(x)));
@@ -156,8 +174,8 @@ impl<'m> Check<'m> {
     }
 
     fn verdict(&self) -> String {
-        let bottlenecks = self.estimate.bottlenecks();
-        let Some(first) = bottlenecks.first() else {
+        let bottlenecks = self.bottlenecks();
+        let Some((first, found)) = bottlenecks.first().zip(self.bottleneck.as_ref()) else {
             return match self.estimate.loads.len() {
                 0 => "Nothing in the model has a limited capacity, so there is no bottleneck.",
                 _ => "The bottleneck cannot be told without a run.",
@@ -166,17 +184,32 @@ impl<'m> Check<'m> {
         };
         let names = text::list(bottlenecks.iter().map(|load| self.name(load)), "and");
         let subject = if bottlenecks.len() == 1 { "bottleneck is" } else { "bottlenecks are" };
-        let about = if first.is_exact() { "" } else { "about " };
-        let lead = if first.is_guess {
-            "If the undecided ways are taken equally often, the"
-        } else {
-            "The likely"
+        let is_pooled = self.estimate.plant.stages[found.stage].is_pooled();
+        let is_guess = first.is_guess && !is_pooled;
+        let lead = match is_guess {
+            true => "If the undecided ways are taken equally often, the",
+            false => "The likely",
         };
-        let mut verdict =
-            format!("{lead} {subject} {names}, with a load of {about}{}.", percent(first.likely));
+        let highest = self.estimate.loads.iter().map(|load| load.likely).fold(0.0, f64::max);
+        let about = if first.is_exact() { "" } else { "about " };
+        let load = format!("with a load of {about}{}", percent(first.likely));
+        // The likely load leaves out holding, and shares a pool's work evenly.
+        let detail = if self.model.held_resources().contains(&first.element) {
+            "for the time that its units are held".to_owned()
+        } else if is_pooled {
+            "which shares its work with others".to_owned()
+        } else if highest > first.likely + 0.01 {
+            format!("{load}. That is not the highest, but {}", found.aim.reason())
+        } else {
+            load
+        };
+        let mut verdict = format!("{lead} {subject} {names}, {detail}.");
+        let mark = if is_guess { first.least } else { highest };
         let rivals = self.estimate.loads.iter().filter(|load| {
-            let mark = if first.is_guess { first.least } else { first.likely };
-            load.most > mark * (1.0 + 1e-9) && load.likely < first.likely * (1.0 - 1e-9)
+            let may_be_higher =
+                load.most > mark * (1.0 + 1e-9) && load.likely < first.likely * (1.0 - 1e-9);
+            load.element != first.element && may_be_higher
+                || found.rivals.contains(&(load.element as usize))
         });
         let rivals = text::list(rivals.map(|load| self.name(load)), "or");
         if !rivals.is_empty() {
@@ -268,8 +301,7 @@ impl<'m> Check<'m> {
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut streams = streams::table(self.model);
         streams.columns[0] = "key".to_owned();
-        let bottlenecks: Vec<_> =
-            self.estimate.bottlenecks().iter().map(|load| self.name(load)).collect();
+        let bottlenecks: Vec<_> = self.bottlenecks().iter().map(|load| self.name(load)).collect();
         let document = json!({
             "name": self.model.name,
             "time_unit": self.model.time_unit.map(|unit| unit.name()),

@@ -14,6 +14,7 @@ use flowsim::load::{Changes, ModelFile};
 use flowsim::model::Model;
 use flowsim::output::trace::Trace;
 use flowsim::study::replication::{MAX_ENTITIES, Method, Replicator, record};
+use flowsim::traffic::{Estimate, plant::Plant};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -136,6 +137,7 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
     let built = build(choices, flavour, 1);
     let Some(mut model) = load(&built.text) else { return Ending::Refused };
     let _shown_on_failure = Shown(&built.text);
+    assert_plant_can_be_stored(&model);
     let ours = match run(&model) {
         Ok(ours) if ours.spans.len() >= ENDLESS && model.run.until.is_none() => {
             return Ending::Stalled;
@@ -186,6 +188,14 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
         }
     }
     Ending::Finished
+}
+
+/// JSON has no infinity and no NaN, and `merge` must name the same bottleneck.
+fn assert_plant_can_be_stored(model: &Model) {
+    let plant = Estimate::of(model).plant;
+    let stored: Plant = serde_json::from_value(serde_json::json!(plant)).unwrap();
+    let named = |plant: &Plant| plant.bottleneck().map(|found| found.stage);
+    assert_eq!(named(&stored), named(&plant));
 }
 
 struct Shown<'a>(&'a str);
