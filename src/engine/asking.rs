@@ -1,34 +1,26 @@
 //! The stalled efforts that want resources, in lines of those that want the same.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::effort::EffortId;
+use super::entity::EntityId;
 use super::ranked::ordered;
-use super::unit::Activity;
+use super::unit::{Activity, UnitId};
 use super::{Engine, Observer};
-use crate::model::{ElementId, Model, Need, VisitId, borrowed};
+use crate::model::{ElementId, Need, VisitId, borrowed};
 
 /// What decides an effort's needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Want {
-    Repair { element: ElementId, mode: u32 },
+    Repair {
+        element: ElementId,
+        mode: u32,
+    },
     Setup(VisitId),
     Work(VisitId),
-}
-
-impl Want {
-    #[inline(always)]
-    fn needs(self, model: &Model) -> &[Need] {
-        let needs = match self {
-            Self::Repair { element, mode } => {
-                let staffing = model.element(element).kind.staffing();
-                staffing.map(|staffing| &staffing.breakdowns[mode as usize].needs)
-            }
-            Self::Setup(visit) => model.visit(visit).setup.as_ref().map(|setup| &setup.needs),
-            Self::Work(visit) => Some(&model.visit(visit).needs),
-        };
-        needs.map_or(&[], |needs| borrowed(needs))
-    }
+    /// The work of a batch whose members need different things.
+    Batch(UnitId),
 }
 
 /// The fields are in the order in which they decide who is first.
@@ -44,14 +36,14 @@ pub struct Ask {
 /// Those who want the same. What the first cannot get, the rest cannot.
 struct Line<'m> {
     want: Want,
-    needs: &'m [Need],
+    needs: Cow<'m, [Need]>,
     asks: BTreeSet<Ask>,
 }
 
 /// The first in a line.
-pub struct Head<'m> {
+pub struct Head<'a> {
     pub ask: Ask,
-    pub needs: &'m [Need],
+    pub needs: &'a [Need],
     pub length: u32,
 }
 
@@ -70,10 +62,10 @@ impl<'m> Asking<'m> {
         self.turns = 0;
     }
 
-    fn add(&mut self, want: Want, model: &'m Model, ask: Ask) {
+    fn add(&mut self, want: Want, needs: Cow<'m, [Need]>, ask: Ask) {
         let index = self.find(want).unwrap_or_else(|index| {
             let asks = self.spare.pop().unwrap_or_default();
-            self.lines.insert(index, Line { want, needs: want.needs(model), asks });
+            self.lines.insert(index, Line { want, needs, asks });
             index
         });
         self.lines[index].asks.insert(ask);
@@ -98,11 +90,16 @@ impl<'m> Asking<'m> {
     }
 
     #[inline(always)]
-    pub fn heads(&self) -> impl Iterator<Item = Head<'m>> {
+    pub fn heads(&self) -> impl Iterator<Item = Head<'_>> {
         self.lines.iter().filter_map(|line| {
             let length = line.asks.len() as u32;
-            Some(Head { ask: *line.asks.first()?, needs: line.needs, length })
+            Some(Head { ask: *line.asks.first()?, needs: &line.needs, length })
         })
+    }
+
+    /// The requests of each line, in order.
+    pub fn lines(&self) -> impl Iterator<Item = impl Iterator<Item = Ask>> {
+        self.lines.iter().map(|line| line.asks.iter().copied())
     }
 }
 
@@ -115,13 +112,25 @@ pub struct Asked {
 }
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
-    fn contest_of(&self, effort: EffortId) -> Option<u32> {
+    pub(super) fn contest_of(&self, effort: EffortId) -> Option<u32> {
         self.model.element(self.units[effort.unit()].element).contest
     }
 
     /// What a stalled effort must borrow to go on.
-    pub(super) fn needs_of(&self, effort: EffortId) -> &'m [Need] {
-        self.want_of(effort).needs(self.model)
+    pub(super) fn needs_of(&self, effort: EffortId) -> Cow<'m, [Need]> {
+        let model = self.model;
+        let needs = match self.want_of(effort) {
+            Want::Repair { element, mode } => {
+                let staffing = model.element(element).kind.staffing();
+                staffing.map(|staffing| &staffing.breakdowns[mode as usize].needs)
+            }
+            Want::Setup(visit) => model.visit(visit).setup.as_ref().map(|setup| &setup.needs),
+            Want::Work(visit) => Some(&model.visit(visit).needs),
+            Want::Batch(server) => {
+                return self.borrowed_by(self.units[server].job.entities()).into();
+            }
+        };
+        Cow::Borrowed(needs.map_or(&[], |needs| borrowed(needs)))
     }
 
     #[inline(always)]
@@ -134,7 +143,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             _ if unit.activity == Activity::Setup => {
                 Want::Setup(self.entities[unit.job.entity].visit)
             }
-            _ => Want::Work(self.entities[unit.job.entity].visit),
+            _ => {
+                let visit = |member: EntityId| self.entities[member].visit;
+                let lane = |member| self.model.visit(visit(member)).lane;
+                match unit.job.riders.iter().all(|&rider| lane(rider) == lane(unit.job.entity)) {
+                    true => Want::Work(visit(unit.job.entity)),
+                    false => Want::Batch(effort.unit()),
+                }
+            }
         }
     }
 
@@ -145,13 +161,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             asking.turns += 1;
             let asked = Asked { at: now, want, turn: asking.turns };
             self.effort_mut(effort).asked = Some(asked);
-            let ask = self.ask_of(effort, asked);
-            self.contests[contest].asking.add(want, self.model, ask);
+            let (ask, needs) = (self.ask_of(effort, asked.turn), self.needs_of(effort));
+            self.contests[contest].asking.add(want, needs, ask);
             self.call_contest(contest);
         }
     }
 
-    fn ask_of(&self, id: EffortId, Asked { turn, .. }: Asked) -> Ask {
+    pub(super) fn ask_of(&self, id: EffortId, turn: u64) -> Ask {
         let effort = self.effort(id);
         Ask { priority: ordered(effort.priority), since: effort.since.to_bits(), turn, effort: id }
     }
@@ -163,7 +179,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         else {
             return;
         };
-        let ask = self.ask_of(effort, asked);
+        let ask = self.ask_of(effort, asked.turn);
         self.contests[contest].asking.remove(asked.want, ask);
         self.call_contest(contest);
         if let EffortId::Job(unit) = effort {

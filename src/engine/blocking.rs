@@ -2,7 +2,7 @@
 
 use super::agenda::{Keyed, Offer, Step};
 use super::gate::Move;
-use super::{Engine, Happening, NONE, Observer, Outcome, Role};
+use super::{Engine, Event, Happening, NONE, Observer, Outcome, Role};
 use crate::model::{ElementId, Kind, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
@@ -137,6 +137,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             mover.targets.iter().find_map(|&target| model.visit(target).overflow.as_ref())
         {
             tried.push(mover);
+            self.turn_away(mover);
             // It goes elsewhere instead, so a step of its route is behind it.
             let step = mover.targets.iter().find_map(|&target| model.visit(target).step);
             self.entities[entity].step = step.unwrap_or(self.entities[entity].step);
@@ -152,7 +153,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         if waits {
             self.block(mover);
+        } else if tried.iter().all(|earlier| earlier.targets != mover.targets) {
+            self.turn_away(mover);
         }
         Ok(false)
+    }
+
+    fn turn_away(&mut self, mover: Move) {
+        let (entity, element) =
+            (&self.entities[mover.stamp.entity], self.element_of(mover.targets[0]));
+        self.observer.observe(self.now, Event::TurnedAway { entity, element });
     }
 }

@@ -3,7 +3,7 @@
 use super::agenda::{Alarm, Keyed, Offer, Step};
 use super::effort::EffortId;
 use super::fault::Purpose;
-use super::unit::{Activity, UnitId, User, Wear};
+use super::unit::{UnitId, Wear};
 use super::{Engine, Happening, NONE, Observer, Outcome};
 use crate::grid::rounding_at;
 use crate::model::{Breakdown, Clock, Interrupted};
@@ -136,11 +136,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             (None, mode.priority, since);
         let unit = self.unit(id);
         unit.is_down = true;
-        let (element, is_held) = (unit.element, matches!(unit.user, User::Holder { .. }));
+        let element = unit.element;
         self.note(Happening::Failed, NONE, element, id);
-        if is_held {
-            self.stop_unit(id, false);
-        }
         self.interrupt_unit(id, mode.part)?;
         self.review(id);
         self.resume(EffortId::Repair(id))
@@ -164,12 +161,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let unit = self.unit(id);
         unit.is_down = false;
-        let (element, is_held) = (unit.element, matches!(unit.user, User::Holder { .. }));
+        let element = unit.element;
         self.note(Happening::Repaired, NONE, element, id);
         self.renew(id, mode)?;
-        if is_held {
-            self.run_unit(id, Activity::Work, f64::INFINITY);
-        }
         self.take_down(id)?;
         self.review(id);
         if let Some(&idle) = self.nodes[element].idle.back().filter(|_| !PLAIN) {

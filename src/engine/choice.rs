@@ -1,5 +1,7 @@
 //! A station choosing whom to serve next.
 
+use std::borrow::Cow;
+
 use super::agenda::Step;
 use super::entity::{Entities, EntityId};
 use super::queue::{DISPLACED, Entry};
@@ -86,7 +88,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// Whether a station could make any starts. If so they are on the agenda, in its own order: at
-    /// most one for each lane and saturated source.
+    /// most one for each different request and saturated source.
     #[inline(always)]
     pub(super) fn list_starts(&mut self, id: ElementId) -> Outcome<bool> {
         self.keep_a_unit_idle(id);
@@ -124,7 +126,14 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 .first(lane, &self.entities)
                 .filter(|entry| entry.priority < to_beat)
             {
-                self.agenda.starts.push(Start::from_queue(id, server, entry, &self.entities));
+                let unlike = if station.sorts_by_setup {
+                    self.first_unlike(id, lane, entry, server)
+                } else {
+                    None
+                };
+                for entry in [entry].into_iter().chain(unlike.filter(|it| it.priority < to_beat)) {
+                    self.agenda.starts.push(Start::from_queue(id, server, entry, &self.entities));
+                }
             }
         }
         // One who has come in for the empty server keeps that place.
@@ -155,25 +164,27 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub(super) fn sets_up_first(&mut self, start: Start) -> Outcome<bool> {
+        if self.model.visit(start.visit).setup.is_none() {
+            return Ok(false);
+        }
+        Ok(match (self.change_over(start.entity, start.visit, start.server), start.from) {
+            // One that is not made yet may lack the attributes that give its family.
+            (Err(_), Waiter::Source(_)) => self.units[start.server].family.is_none(),
+            (change, _) => change?.is_some(),
+        })
+    }
+
     /// What must be taken together with the server: any units to hold, and the needs of the first stage.
     #[inline(always)]
-    pub(super) fn needs_to_start(
-        &mut self,
-        entity: EntityId,
-        id: VisitId,
-        server: UnitId,
-        from: Waiter,
-    ) -> Outcome<&'m [Need]> {
-        let visit = self.model.visit(id);
-        let sets_up = visit.setup.is_some()
-            && match (self.change_over(entity, id, server), from) {
-                // One that is not made yet may lack the attributes that give its family.
-                (Err(_), Waiter::Source(_)) => self.units[server].family.is_none(),
-                (change, _) => change?.is_some(),
-            };
-        let needs = if sets_up { &visit.needs_with_setup } else { &visit.needs };
-        let holds_already = matches!(from, Waiter::Queue(entry) if entry.rank == DISPLACED);
-        Ok(if holds_already { borrowed(needs) } else { needs })
+    pub(super) fn needs_to_start(&self, start: Start, sets_up: bool) -> Cow<'m, [Need]> {
+        if let Some(leader) = self.pooling_leader(start) {
+            return self.needs_of_batch(start, leader, sets_up).into();
+        }
+        let needs = self.model.visit(start.visit).needs_to_start(sets_up);
+        let holds_already = matches!(start.from, Waiter::Queue(entry) if entry.rank == DISPLACED);
+        Cow::Borrowed(if holds_already { borrowed(needs) } else { needs })
     }
 
     /// Whether the entity has yet to be made, or the server to be emptied.
@@ -193,6 +204,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         if self.needs_preparing(start) {
             return self.displace(start.server);
         }
-        self.seat(station, self.model.visit(start.visit).lane, entry, needs)
+        let visit = self.model.visit(start.visit);
+        let lane = if entry.rank == DISPLACED { visit.lane_if_displaced } else { visit.lane };
+        self.seat(station, lane, entry, needs)
     }
 }

@@ -5,7 +5,7 @@
 use super::effort::EffortId;
 use super::unit::UnitId;
 use super::{Engine, NONE, Observer};
-use crate::model::{Claim, ElementId, Need, assign};
+use crate::model::{Claim, ElementId, Need, assign, each_shortfall};
 
 /// What a request could take from others.
 #[derive(Clone, Copy)]
@@ -13,6 +13,11 @@ pub struct Reach {
     pub priority: u64,
     /// The server whose job it would put back in the queue, or `NONE`.
     pub displaces: UnitId,
+}
+
+impl Reach {
+    /// It takes from nobody.
+    pub const FREE_UNITS: Self = Self { priority: u64::MAX, displaces: NONE };
 }
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
@@ -60,51 +65,19 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     /// A request that is short of a resource holds back the later ones for it.
-    #[inline(always)]
-    pub(super) fn hold_back(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) {
-        match needs {
-            [only] => self.hold_back_if_short(contest, place, reach, only.options.iter().copied()),
-            _ => self.hold_back_for_each(contest, place, reach, needs),
-        }
-    }
-
     #[inline(never)]
-    fn hold_back_for_each(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) {
-        let required = |resource| {
-            let units = |need: &Need| match need.options[..] {
-                [claim] if claim.resource == resource => claim.units,
-                _ => 0,
-            };
-            needs.iter().map(units).sum::<u32>()
-        };
-        for need in needs {
-            let wanted = need.options.iter().map(|&claim| {
-                let alone = if need.options.len() == 1 { 0 } else { claim.units };
-                Claim { units: required(claim.resource) + alone, ..claim }
-            });
-            self.hold_back_if_short(contest, place, reach, wanted);
-        }
+    pub(super) fn hold_back(&mut self, contest: u32, place: usize, reach: Reach, needs: &[Need]) {
+        let mut held_back = std::mem::take(&mut self.contests[contest].held_back);
+        let is_within_reach =
+            |Claim { resource, units }| self.within_reach(reach, resource, units) >= units;
+        each_shortfall(needs, is_within_reach, |claim| {
+            held_back.extend(self.could_ever_meet(claim).then_some((claim, place)));
+        });
+        self.contests[contest].held_back = held_back;
     }
 
-    /// Any one of the `options` would do.
-    #[inline(always)]
-    fn hold_back_if_short(
-        &mut self,
-        contest: u32,
-        place: usize,
-        reach: Reach,
-        options: impl Iterator<Item = Claim> + Clone,
-    ) {
-        for Claim { resource, units } in options.clone() {
-            if self.within_reach(reach, resource, units) >= units {
-                return;
-            }
-        }
-        for claim in options {
-            if claim.units as usize <= self.nodes[claim.resource].units.len() {
-                self.contests[contest].held_back.push((claim, place));
-            }
-        }
+    pub(super) fn could_ever_meet(&self, claim: Claim) -> bool {
+        claim.units as usize <= self.nodes[claim.resource].units.len()
     }
 
     /// The idle units, and those of a job that the request would put off its server.
@@ -123,7 +96,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// The free units and those that it could pre-empt, of which it counts no more than are `enough`.
     #[inline(always)]
-    fn within_reach(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
+    pub(super) fn within_reach(&self, reach: Reach, resource: ElementId, enough: u32) -> u32 {
         let free = self.free_for(reach, resource);
         if !self.nodes[resource].preempts {
             return free;

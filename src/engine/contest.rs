@@ -1,5 +1,7 @@
 //! Settling who gets the free units of shared resources.
 
+use std::borrow::Cow;
+
 use super::agenda::Step;
 use super::choice::{Start, Waiter};
 use super::claims::Reach;
@@ -58,19 +60,22 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let Request { priority, needs, ref asker, .. } = self.contests[contest].requests[place];
             let (needs, displaces) = match (needs, *asker) {
                 // Only `has_lasting_requests` keeps one listed, and it has an idle server.
-                (Some(needs), _) => (needs, NONE),
+                (Some(needs), _) => (Cow::Borrowed(needs), NONE),
                 (None, Asker::Effort(effort)) => (self.needs_of(effort), NONE),
-                (None, Asker::Start(Start { server, entity, visit, from, .. })) => {
-                    let needs = self.needs_to_start(entity, visit, server, from)?;
-                    self.contests[contest].requests[place].needs = Some(needs);
-                    (needs, if self.units[server].is_idle { NONE } else { server })
+                (None, Asker::Start(start)) => {
+                    let sets_up = self.sets_up_first(start)?;
+                    let needs = self.needs_to_start(start, sets_up);
+                    if let Cow::Borrowed(needs) = needs {
+                        self.contests[contest].requests[place].needs = Some(needs);
+                    }
+                    (needs, if self.units[start.server].is_idle { NONE } else { start.server })
                 }
             };
             let reach = Reach { priority, displaces };
-            if self.can_meet(contest, reach, needs) {
-                return self.grant(contest, place, reach, needs).map(|()| true);
+            if self.can_meet(contest, reach, &needs) {
+                return self.grant(contest, place, reach, &needs).map(|()| true);
             } else if !self.contests[contest].holds_nothing_back {
-                self.hold_back(contest, place, reach, needs);
+                self.hold_back(contest, place, reach, &needs);
             }
         }
         Ok(false)
@@ -79,11 +84,10 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Grants the needs of a visit that has an idle server, if they are free and nobody else asks for any.
     #[inline(never)]
     pub(super) fn grant_unopposed(&mut self, contest: u32, visit: &Visit) -> bool {
-        let takes_from_nobody = Reach { priority: u64::MAX, displaces: NONE };
         let is_granted = self.contests[contest].is_quiet()
             && self.agenda.contests.is_empty()
             && visit.setup.is_none()
-            && self.can_meet(contest, takes_from_nobody, &visit.needs);
+            && self.can_meet(contest, Reach::FREE_UNITS, &visit.needs);
         if is_granted {
             self.report_grants(self.now);
         }
@@ -91,7 +95,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn report_grants(&mut self, asked_at: f64) {
+    pub(super) fn report_grants(&mut self, asked_at: f64) {
         let wait = self.grid.sub(self.now, asked_at);
         for &Claim { resource, .. } in &self.agenda.claims {
             self.observer.observe(self.now, Event::Granted { resource, wait });
@@ -117,7 +121,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         }
         let asked_at = match asker {
             Asker::Effort(effort) => self.effort(effort).asked.map_or(self.now, |asked| asked.at),
-            Asker::Start(start) => self.had_server_since(start),
+            Asker::Start(start) => match self.pooling_leader(start) {
+                Some(leader) if leader.rank != DISPLACED => {
+                    return self.start_batch(contest, start, leader);
+                }
+                _ => self.had_server_since(start),
+            },
         };
         self.report_grants(asked_at);
         match asker {
@@ -132,7 +141,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     /// Waiting for a server is not waiting for a resource.
     #[inline(always)]
-    fn had_server_since(&self, start: Start) -> f64 {
+    pub(super) fn had_server_since(&self, start: Start) -> f64 {
         let Waiter::Queue(entry) = start.from else { return self.now };
         let displaced = (entry.rank == DISPLACED).then(|| self.displaced.get(&start.entity));
         let joined = displaced.flatten().map_or(entry.joined(), |job| job.effort.began);

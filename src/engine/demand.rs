@@ -1,13 +1,12 @@
 //! How much is being asked of stations and resources, and what could be granted, without granting anything.
 
 use super::asking::Head;
+use super::claims::Reach;
 use super::entity::EntityId;
 use super::ranked::ordered;
-use super::{Engine, NONE, Observer};
-use crate::model::{ElementId, Need, Station, VisitId};
-
-/// The resources whose units are spoken for, with how many.
-type Spoken = Vec<(ElementId, u32)>;
+use super::{Engine, NONE, Observer, Role};
+use crate::expr::Gauge;
+use crate::model::{ElementId, Kind, Station, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// For each lane of a station, how many jobs have a server to go to, and a visit with the lane's needs.
@@ -24,7 +23,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         })
     }
 
-    fn rivals(
+    pub(super) fn rivals(
         &self,
         id: ElementId,
     ) -> impl Iterator<Item = (ElementId, &'m Station)> + use<'m, O, PLAIN> {
@@ -38,7 +37,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// The requests that name a resource and are not waiting for a server.
-    pub(super) fn requests_for(&self, resource: ElementId) -> u32 {
+    fn requests_for(&self, resource: ElementId) -> u32 {
         let Some(contest) = self.model.element(resource).contest else { return 0 };
         let jobs =
             self.rivals(resource).flat_map(|(id, station)| self.jobs_with_servers(id, station));
@@ -73,10 +72,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     /// How many jobs a station is about to start, and how many entities those are.
-    pub(super) fn about_to_start(&self, id: ElementId, station: &Station) -> (u32, u32) {
+    fn about_to_start(&self, id: ElementId, station: &Station) -> (u32, u32) {
         let node = &self.nodes[id];
         let jobs = if station.competes {
-            self.forecast_grants(id, &mut Vec::new())
+            self.foresee_grants(id).starts_at(id)
         } else {
             let jobs =
                 (0..station.lanes.len() as u32).map(|lane| node.queue.jobs_in(lane)).sum::<u32>();
@@ -86,74 +85,83 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (jobs, jobs.saturating_mul(most).min(node.queue.waiting + node.queue.displaced))
     }
 
-    /// Shares out the idle units among those who wait, and returns how many jobs `station` would start.
-    pub(super) fn forecast_grants(&self, station: ElementId, spoken: &mut Spoken) -> u32 {
-        let Some(contest) = self.model.element(station).contest else { return 0 };
-        let resuming =
-            self.agenda.resumptions.iter().filter(|&&effort| {
-                self.could_resume(effort) && self.effort(effort).asked.is_none()
-            });
-        for head in self.contests[contest].asking.heads() {
-            self.speak_for(head.length, head.needs, spoken);
+    /// Whether an entity that came now would start without waiting, or join a batch that has a server.
+    #[inline(always)]
+    pub(super) fn can_start_at_once(&self, visit: VisitId, entity: EntityId) -> bool {
+        let id = self.element_of(visit);
+        let node = &self.nodes[id];
+        if node.role != Role::Station {
+            self.has_room(visit, entity, NONE)
+        } else if PLAIN {
+            (node.queue.waiting as usize) < node.idle.len()
+        } else {
+            (node.is_task || !node.idle.is_empty())
+                && self.has_room(visit, entity, NONE)
+                && self.has_server_for(visit, entity)
         }
-        for &effort in resuming {
-            self.speak_for(1, self.needs_of(effort), spoken);
-        }
-        let mut starts = 0;
-        for (id, rival) in self.rivals(station) {
-            for (jobs, visit) in self.jobs_with_servers(id, rival) {
-                let met = self.speak_for(jobs, &self.model.visit(visit).needs, spoken);
-                starts += if id == station { met } else { 0 };
-            }
-        }
-        starts
     }
 
-    /// Sets aside units for as many of `jobs` like requests as they are enough for.
-    fn speak_for(&self, jobs: u32, needs: &[Need], spoken: &mut Spoken) -> u32 {
-        let enough_for = |need: &Need| {
-            need.options
-                .iter()
-                .map(|claim| self.unspoken(claim.resource, spoken) / claim.units)
-                .sum::<u32>()
+    #[inline(never)]
+    fn has_server_for(&self, visit: VisitId, entity: EntityId) -> bool {
+        let id = self.element_of(visit);
+        let (node, Some(station)) = (&self.nodes[id], self.model.element(id).kind.station()) else {
+            return false;
         };
-        let met = needs.iter().map(enough_for).fold(jobs, u32::min);
-        for need in needs.iter().filter(|_| met > 0) {
-            need.options.iter().fold(met, |unmet, claim| {
-                let here = unmet.min(self.unspoken(claim.resource, spoken) / claim.units);
-                spoken.push((claim.resource, here * claim.units));
-                unmet - here
-            });
+        if !station.competes {
+            let servers = node.servers_to_offer().saturating_sub(node.queue.displaced);
+            let most = station.batch.as_ref().map_or(1, |batch| batch.max);
+            return node.queue.waiting < servers.saturating_mul(most);
         }
-        met
-    }
-
-    fn unspoken(&self, resource: ElementId, spoken: &Spoken) -> u32 {
-        let taken: u32 =
-            spoken.iter().filter(|entry| entry.0 == resource).map(|entry| entry.1).sum();
-        (self.nodes[resource].idle.len() as u32).saturating_sub(taken)
-    }
-
-    /// The idle units that nobody is about to take.
-    pub(super) fn spare_units(&self, resource: ElementId) -> u32 {
-        let mut spoken = Spoken::new();
-        self.forecast_grants(resource, &mut spoken);
-        self.unspoken(resource, &spoken)
+        let mut grants = self.foresee_grants(id);
+        self.nth_server(id, grants.starts_at(id)).is_some_and(|server| {
+            let needs =
+                self.model.visit(visit).needs_to_start(self.will_set_up(entity, visit, server));
+            grants.try_to_meet(self, Reach::FREE_UNITS, needs)
+        })
     }
 
     /// A task's counterpart of empty servers: the jobs it is about to start, and one more if a newcomer could too.
-    pub(super) fn task_openings(&self, visit: VisitId) -> u32 {
+    fn task_openings(&self, visit: VisitId) -> u32 {
         let visit = self.model.visit(visit);
-        let Some(contest) = self.model.element(visit.element).contest else { return NONE / 4 };
-        let mut spoken = Spoken::new();
-        let starts = self.forecast_grants(visit.element, &mut spoken);
-        // Units that are being saved up for a larger request are not to be had.
-        let saved = self.contests[contest].held_back.iter().filter(|_| starts == 0);
-        let saved: Vec<_> = saved
-            .filter(|(claim, _)| self.requests_for(claim.resource) > 0)
-            .map(|(claim, _)| (claim.resource, NONE / 1024))
-            .collect();
-        spoken.extend(saved);
-        starts + self.speak_for(1, &visit.needs, &mut spoken)
+        if self.model.element(visit.element).contest.is_none() {
+            return NONE / 4;
+        }
+        let mut grants = self.foresee_grants(visit.element);
+        grants.starts_at(visit.element)
+            + u32::from(grants.try_to_meet(self, Reach::FREE_UNITS, &visit.needs))
+    }
+
+    /// Those whom a free server is about to take count as in service, not as queueing.
+    #[inline(never)]
+    pub(super) fn gauge(&self, gauge: Gauge, id: ElementId) -> u32 {
+        let node = &self.nodes[id];
+        let (waiting, free, busy) = match &self.model.element(id).kind {
+            Kind::Station(station) => {
+                let (jobs, entities) = self.about_to_start(id, station);
+                (
+                    node.queue.waiting + node.queue.displaced - entities,
+                    (node.idle.len() as u32).saturating_sub(jobs),
+                    node.in_use + jobs,
+                )
+            }
+            Kind::Resource(_) => {
+                let (requests, idle) = (self.requests_for(id), node.idle.len() as u32);
+                let about_to_be_taken = self.foresee_grants(id).taken(id).min(idle);
+                let spare = idle - about_to_be_taken;
+                if gauge == Gauge::Inside {
+                    return node.in_use + about_to_be_taken;
+                }
+                (requests.saturating_sub(about_to_be_taken), spare, node.in_use + about_to_be_taken)
+            }
+            Kind::Conveyor(conveyor) => (0, conveyor.places - node.inside, node.inside),
+            Kind::Delay => (0, 0, node.inside),
+            _ => (node.inside, 0, 0),
+        };
+        match gauge {
+            Gauge::Queue => waiting,
+            Gauge::Free => free,
+            Gauge::Busy => busy,
+            Gauge::Inside => node.inside,
+        }
     }
 }

@@ -15,13 +15,28 @@ pub struct Draws<'m> {
     samplers: Table<Sampler>,
     streams: Vec<Stream>,
     largest_block: usize,
+    /// The draws made so far for one batch's time, each with whether the member in hand has used it.
+    shared: Vec<(Shared, bool)>,
+}
+
+#[derive(Clone, Copy)]
+enum Shared {
+    Value {
+        draw: u32,
+        value: f64,
+    },
+    /// Where parameters vary, members share the random numbers that the stream was about to give.
+    Numbers {
+        stream: u32,
+        state: Stream,
+    },
 }
 
 impl<'m> Draws<'m> {
     pub fn new(model: &'m Model) -> Self {
         let largest_block = (MOST_VALUES_AHEAD / model.draws.len().max(1)).clamp(32, 512);
         let samplers = vec![Sampler::default(); model.draws.len()].into();
-        Self { model, samplers, streams: Vec::new(), largest_block }
+        Self { model, samplers, streams: Vec::new(), largest_block, shared: Vec::new() }
     }
 
     pub fn begin(&mut self, replication: u32) {
@@ -50,6 +65,48 @@ impl<'m> Draws<'m> {
 
     pub fn next_from(&mut self, distribution: &Distribution, stream: u32) -> f64 {
         distribution.draw(&mut self.streams[stream as usize])
+    }
+
+    pub fn begin_batch(&mut self) {
+        self.shared.clear();
+    }
+
+    pub fn next_member(&mut self) {
+        self.shared.iter_mut().for_each(|(_, is_used)| *is_used = false);
+    }
+
+    /// What an earlier member of the batch drew, if `read` takes it.
+    fn reuse(&mut self, read: impl Fn(Shared) -> Option<f64>) -> Option<f64> {
+        let mut unused = self.shared.iter_mut().filter(|(_, is_used)| !is_used);
+        unused.find_map(|(shared, is_used)| read(*shared).inspect(|_| *is_used = true))
+    }
+
+    /// As [`next`](Self::next), but once for a whole batch.
+    pub fn next_in_batch(&mut self, wanted: u32) -> f64 {
+        let earlier = self.reuse(|shared| match shared {
+            Shared::Value { draw, value } if draw == wanted => Some(value),
+            _ => None,
+        });
+        earlier.unwrap_or_else(|| {
+            let value = self.next(wanted);
+            self.shared.push((Shared::Value { draw: wanted, value }, true));
+            value
+        })
+    }
+
+    /// As [`next_from`](Self::next_from), but on the same random numbers for a whole batch.
+    pub fn next_in_batch_from(&mut self, distribution: &Distribution, wanted: u32) -> f64 {
+        let earlier = self.reuse(|shared| match shared {
+            Shared::Numbers { stream, mut state } if stream == wanted => {
+                Some(distribution.draw(&mut state))
+            }
+            _ => None,
+        });
+        earlier.unwrap_or_else(|| {
+            let state = self.streams[wanted as usize];
+            self.shared.push((Shared::Numbers { stream: wanted, state }, true));
+            self.next_from(distribution, wanted)
+        })
     }
 }
 

@@ -157,7 +157,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             _ if !unit.has_unfinished_work() => Ok(()),
             User::Nobody => self.interrupt(EffortId::Job(id), how),
             User::Effort(effort) => self.interrupt(effort, how),
-            User::Holder { .. } => Ok(()),
+            User::Holder { entity, .. } => self.stop_hold(id, entity, how),
         }
     }
 
@@ -176,9 +176,10 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Whether an effort has work left that its own unit could go on with.
     pub(super) fn could_resume(&self, id: EffortId) -> bool {
         match id {
-            EffortId::Job(unit) => {
-                let unit = &self.units[unit];
-                unit.is_stalled() && unit.is_available() && unit.job.entity != NONE
+            EffortId::Job(id) => {
+                let unit = &self.units[id];
+                let has_job = unit.is_stalled() && unit.job.entity != NONE;
+                has_job && unit.is_available() && !self.waits_for_holds(id)
             }
             EffortId::Repair(unit) => self.units[unit].is_down && !self.effort(id).is_running,
         }
@@ -216,7 +217,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                 let left = match self.effort(id).length {
                     Some(_) => self.effort(id).left,
                     None => {
-                        let length = self.time_of_visit(self.units[unit].job.entity)?;
+                        let entity = self.units[unit].job.entity;
+                        let visit = self.model.visit(self.entities[entity].visit);
+                        let length = self.length_of_work(unit, entity, visit)?;
                         *self.effort_mut(id).length.insert(length)
                     }
                 };
@@ -229,6 +232,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     },
                     unit,
                 );
+                self.check_holds(unit)?;
             }
         }
         Ok(())
@@ -301,7 +305,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn review(&mut self, id: UnitId) {
         let unit = &mut self.units[id];
         let element = unit.element;
-        if unit.is_stalled() && unit.is_available() {
+        if let (User::Holder { entity, .. }, true) = (unit.user, unit.is_stalled()) {
+            self.resume_hold(id, entity);
+        } else if unit.is_stalled() && unit.is_available() {
             self.agenda.mark(Step::Choices).resumptions.push(EffortId::Job(id));
         } else if unit.is_stalled() {
             self.stop_asking(EffortId::Job(id));

@@ -1,5 +1,6 @@
 //! The entities in the model, whose places are reused as they leave.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use super::column::Column;
@@ -98,13 +99,24 @@ pub struct Waiting {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Kin {
     pub origin: Origin,
-    /// The first of those whom a load carries, or of an original's parts that wait at a join.
-    pub first_member: EntityId,
-    pub next_member: EntityId,
+    /// For each [`Tie`], the latest entity to be tied to it.
+    last_tied: [EntityId; 2],
+    /// The entity that it is tied to, and the one that was tied to that before it.
+    owner: EntityId,
+    next_tied: EntityId,
     /// An original's parts that are still on their way.
     pub parts_out: u32,
     /// What befell the unluckiest of its parts.
     pub fate: Fate,
+}
+
+/// How an entity belongs to another. A load that is split has both kinds at once.
+#[derive(Clone, Copy)]
+pub enum Tie {
+    /// It is carried in a load.
+    Member,
+    /// It is a part that waits at a join for the rest.
+    Joined,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,17 +131,6 @@ impl Origin {
     #[inline(always)]
     pub fn is_source(self) -> bool {
         matches!(self, Self::Source | Self::Population(_))
-    }
-}
-
-/// Those who have been taken from an entity, and have yet to be dealt with.
-pub struct Members(EntityId);
-
-impl Members {
-    pub fn next(&mut self, entities: &Entities) -> Option<EntityId> {
-        let member = Some(self.0).filter(|&member| member != NONE)?;
-        self.0 = entities.kin.get(member).next_member;
-        Some(member)
     }
 }
 
@@ -148,6 +149,8 @@ pub struct Entities {
     /// A row for each entity, in which NaN is not set.
     attributes: Vec<f64>,
     blank_attributes: Vec<f64>,
+    /// The values that each load was given itself, rather than took from its first member.
+    set_on_loads: BTreeSet<(EntityId, Target)>,
     /// The most that an entity takes, here and in queues, apart from its attributes.
     bytes_each: usize,
     headroom: Headroom,
@@ -166,12 +169,14 @@ impl Entities {
             held: Column::new(NONE),
             kin: Column::new(Kin {
                 origin: Origin::Source,
-                first_member: NONE,
-                next_member: NONE,
+                last_tied: [NONE; 2],
+                owner: NONE,
+                next_tied: NONE,
                 parts_out: 0,
                 fate: Fate::Completed,
             }),
             attributes: Vec::new(),
+            set_on_loads: BTreeSet::new(),
             bytes_each: if model.is_plain { 100 } else { 400 },
             headroom: Headroom::default(),
             blank_attributes: model
@@ -188,6 +193,7 @@ impl Entities {
         let kept = MOST_KEPT.min(most) as usize;
         self.records.truncate(kept);
         self.attributes.clear();
+        self.set_on_loads.clear();
         self.first_vacant = NONE;
         for (id, record) in self.records.iter_mut().enumerate().rev() {
             let step = std::mem::replace(&mut self.first_vacant, id as EntityId);
@@ -273,6 +279,11 @@ impl Entities {
     /// Readies the optional fields of a leaver's place for the next entity.
     #[inline(always)]
     pub fn forget(&mut self, id: EntityId) {
+        if self.is_load(id) {
+            self.targets_set_on(id)
+                .iter()
+                .for_each(|&set| _ = self.set_on_loads.remove(&(id, set)));
+        }
         self.priority.reset(id);
         self.kin.reset(id);
         self.waiting.reset(id);
@@ -315,13 +326,6 @@ impl Entities {
             .map(|(id, _)| id)
     }
 
-    /// Those from sources that are present, in order of number.
-    pub fn unfinished(&self) -> Vec<EntityId> {
-        let mut ids: Vec<_> = self.present().filter(|&id| self.is_from_source(id)).collect();
-        ids.sort_unstable_by_key(|&id| self[id].number);
-        ids
-    }
-
     pub fn is_from_source(&self, id: EntityId) -> bool {
         self.kin.get(id).origin.is_source()
     }
@@ -342,27 +346,65 @@ impl Entities {
         self[id].move_on();
     }
 
-    /// Takes away the entities that `id` carries or has waiting for it, the earliest first.
-    pub fn take_members(&mut self, id: EntityId) -> Members {
-        let (mut first, mut rest) =
-            (NONE, std::mem::replace(&mut self.kin.get_mut(id).first_member, NONE));
-        while rest != NONE {
-            let later = std::mem::replace(&mut first, rest);
-            rest = std::mem::replace(&mut self.kin.get_mut(rest).next_member, later);
-        }
-        Members(first)
+    /// Takes away the entities that are tied to `id`, the earliest first.
+    pub fn untie(&mut self, id: EntityId, tie: Tie) -> Vec<EntityId> {
+        let mut tied: Vec<_> = self.tied_to(id, tie).collect();
+        tied.reverse();
+        tied.iter().for_each(|&other| self.kin.get_mut(other).owner = NONE);
+        self.kin.get_mut(id).last_tied[tie as usize] = NONE;
+        tied
     }
 
-    pub fn members(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
-        let existing = |id| Some(id).filter(|&id| id != NONE);
-        std::iter::successors(existing(self.kin.get(id).first_member), move |&member| {
-            existing(self.kin.get(member).next_member)
+    /// The latest first.
+    pub fn tied_to(&self, id: EntityId, tie: Tie) -> impl Iterator<Item = EntityId> {
+        let last = existing(self.kin.get(id).last_tied[tie as usize]);
+        std::iter::successors(last, |&other| existing(self.kin.get(other).next_tied))
+    }
+
+    pub fn tie(&mut self, id: EntityId, tie: Tie, other: EntityId) {
+        let before = std::mem::replace(&mut self.kin.get_mut(id).last_tied[tie as usize], other);
+        let kin = self.kin.get_mut(other);
+        (kin.owner, kin.next_tied) = (id, before);
+    }
+
+    /// The load that it is in, or the original that it waits for at a join.
+    pub fn owner(&self, id: EntityId) -> Option<EntityId> {
+        existing(self.kin.get(id).owner)
+    }
+
+    pub fn load_of(&self, id: EntityId) -> Option<EntityId> {
+        self.owner(id).filter(|&owner| self.kin.get(id).origin != Origin::Part { original: owner })
+    }
+
+    /// The entity, and all that it carries at any depth.
+    pub fn with_contents(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        let (mut first, mut pending) = (Some(id), Vec::new());
+        std::iter::from_fn(move || {
+            let id = first.take().or_else(|| pending.pop())?;
+            pending.extend(self.tied_to(id, Tie::Member));
+            Some(id)
         })
     }
 
-    pub fn add_member(&mut self, id: EntityId, member: EntityId) {
-        self.kin.get_mut(member).next_member =
-            std::mem::replace(&mut self.kin.get_mut(id).first_member, member);
+    #[inline(always)]
+    pub fn is_load(&self, id: EntityId) -> bool {
+        self.kin.get(id).origin == Origin::Load
+    }
+
+    /// Gives a member the values that its load has been given since it was packed.
+    pub fn inherit(&mut self, member: EntityId, load: EntityId) {
+        for target in self.targets_set_on(load) {
+            let value = match target {
+                Target::Priority => self.priority.get(load),
+                Target::Attribute(index) => self.attribute(load, index),
+            };
+            self.assign(member, target, value);
+        }
+    }
+
+    fn targets_set_on(&self, load: EntityId) -> Vec<Target> {
+        let all = (load, Target::Attribute(0))..=(load, Target::Priority);
+        self.set_on_loads.range(all).map(|set| set.1).collect()
     }
 
     fn row(&self, id: EntityId) -> std::ops::Range<usize> {
@@ -383,6 +425,9 @@ impl Entities {
 
     #[inline(always)]
     pub fn assign(&mut self, id: EntityId, target: Target, value: f64) {
+        if self.is_load(id) {
+            self.set_on_loads.insert((id, target));
+        }
         match target {
             Target::Priority => self.priority.set(id, value),
             Target::Attribute(index) => {
@@ -391,6 +436,10 @@ impl Entities {
             }
         }
     }
+}
+
+fn existing(id: EntityId) -> Option<EntityId> {
+    (id != NONE).then_some(id)
 }
 
 impl Index<EntityId> for Entities {

@@ -2,47 +2,46 @@
 
 use super::entity::EntityId;
 use super::fault::Purpose;
+use super::queue::Entry;
 use super::unit::UnitId;
 use super::{Engine, NONE, Observer, Outcome};
-use crate::expr::{Context, Evaluated, Expr, Gauge, Trouble, Variable, symbol};
+use crate::expr::{Context, Evaluated, Expr, Trouble, Variable, symbol};
 use crate::grid::{Grid, tidy};
-use crate::model::{ElementId, Kind, Target, UNLIMITED};
+use crate::model::{ElementId, Target, UNLIMITED};
 use crate::random::Distribution;
 
 /// Quoted names are numbers above this, and no time may be.
 pub const LONGEST: f64 = symbol(0).next_down();
 
-pub struct Scope<'e, 'm, O, const PLAIN: bool> {
-    engine: &'e mut Engine<'m, O, PLAIN>,
+/// The entity that a value is for, and how it stands.
+#[derive(Clone, Copy)]
+struct Subject {
     entity: EntityId,
-    /// The time that the choosing server would take to set up for the entity.
+    /// When its wait in progress began, or NaN if it is not being ranked in a queue.
+    joined: f64,
+    /// The time that the choosing server would take to set up for it.
     setup_time: f64,
-    /// Distributions give their means, and draw nothing.
-    is_estimate: bool,
 }
 
-impl<O: Observer, const PLAIN: bool> Scope<'_, '_, O, PLAIN> {
-    /// NaN if it has no value.
-    #[inline(never)]
-    fn look_up(&self, variable: Variable) -> f64 {
-        let Self { engine, entity: id, .. } = self;
-        let entity = || &engine.entities[*id];
-        match variable {
-            Variable::Attribute(index) => engine.entities.attribute(*id, index),
-            Variable::Drawn(index) => engine.drawn[index as usize],
-            Variable::Now => engine.now,
-            Variable::Age => engine.grid.snap_length(engine.now - entity().arrived, engine.now),
-            Variable::Wait => engine.grid.snap_length(entity().wait, engine.now),
-            Variable::TotalWait => engine.grid.snap_length(entity().total_wait, engine.now),
-            Variable::Type => symbol(entity().entity_type),
-            Variable::Priority => engine.entities.priority.get(*id),
-            Variable::Step => f64::from(entity().step),
-            Variable::StepTime => engine.entities.waiting.get(*id).step_time.unwrap_or(f64::NAN),
-            Variable::SetupTime => self.setup_time,
-            Variable::State(gauge, element) => f64::from(engine.gauge(gauge, element)),
-            Variable::Figure(_) => f64::NAN,
-        }
+impl Subject {
+    #[inline(always)]
+    fn of(entity: EntityId) -> Self {
+        Self { entity, joined: f64::NAN, setup_time: f64::NAN }
     }
+}
+
+#[derive(Clone, Copy)]
+enum Drawing {
+    Anew,
+    OncePerBatch,
+    /// Distributions give their means, and draw nothing.
+    Means,
+}
+
+struct Scope<'e, 'm, O, const PLAIN: bool> {
+    engine: &'e mut Engine<'m, O, PLAIN>,
+    subject: Subject,
+    drawing: Drawing,
 }
 
 impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
@@ -52,33 +51,99 @@ impl<O: Observer, const PLAIN: bool> Context for Scope<'_, '_, O, PLAIN> {
 
     #[inline(always)]
     fn variable(&mut self, variable: Variable) -> Evaluated {
-        let value = match variable {
-            Variable::Attribute(index) => self.engine.entities.attribute(self.entity, index),
-            Variable::SetupTime => self.setup_time,
-            _ => self.look_up(variable),
-        };
-        if value.is_nan() { Trouble::unknown(variable) } else { Ok(value) }
+        self.engine.read(variable, &self.subject)
     }
 
     #[inline(always)]
     fn draw(&mut self, draw: u32) -> Evaluated {
-        Ok(if self.is_estimate {
-            self.engine.model.draws[draw as usize].distribution.mean()
-        } else {
-            self.engine.draws.next(draw)
+        Ok(match self.drawing {
+            Drawing::Anew => self.engine.draws.next(draw),
+            Drawing::OncePerBatch => self.engine.draws.next_in_batch(draw),
+            Drawing::Means => self.engine.model.draws[draw as usize].distribution.mean(),
         })
     }
 
     fn draw_varying(&mut self, distribution: &Distribution, stream: u32) -> Evaluated {
-        Ok(if self.is_estimate {
-            distribution.mean()
-        } else {
-            self.engine.draws.next_from(distribution, stream)
+        Ok(match self.drawing {
+            Drawing::Anew => self.engine.draws.next_from(distribution, stream),
+            Drawing::OncePerBatch => self.engine.draws.next_in_batch_from(distribution, stream),
+            Drawing::Means => distribution.mean(),
         })
     }
 }
 
+/// A scope that changes nothing. It cannot read the model's state, which is itself foreseen.
+struct Foresight<'e, 'm, O, const PLAIN: bool>(&'e Engine<'m, O, PLAIN>, Subject);
+
+impl<O: Observer, const PLAIN: bool> Context for Foresight<'_, '_, O, PLAIN> {
+    fn grid(&self) -> Grid {
+        self.0.grid
+    }
+
+    fn variable(&mut self, variable: Variable) -> Evaluated {
+        match variable {
+            Variable::State(..) => Trouble::unknown(variable),
+            _ => self.0.read(variable, &self.1),
+        }
+    }
+
+    fn draw(&mut self, draw: u32) -> Evaluated {
+        Ok(self.0.model.draws[draw as usize].distribution.mean())
+    }
+
+    fn draw_varying(&mut self, distribution: &Distribution, _: u32) -> Evaluated {
+        Ok(distribution.mean())
+    }
+}
+
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
+    #[inline(always)]
+    fn read(&self, variable: Variable, subject: &Subject) -> Evaluated {
+        let value = match variable {
+            Variable::Attribute(index) => self.entities.attribute(subject.entity, index),
+            Variable::SetupTime => subject.setup_time,
+            _ => self.look_up(variable, subject),
+        };
+        if value.is_nan() { Trouble::unknown(variable) } else { Ok(value) }
+    }
+
+    /// NaN if it has no value.
+    #[inline(never)]
+    fn look_up(&self, variable: Variable, subject: &Subject) -> f64 {
+        let (id, length) = (subject.entity, |time| self.grid.snap_length(time, self.now));
+        let entity = || &self.entities[id];
+        let in_progress = Some(self.now - subject.joined).filter(|wait| !wait.is_nan());
+        match variable {
+            Variable::Attribute(index) => self.entities.attribute(id, index),
+            Variable::Drawn(index) => self.drawn[index as usize],
+            Variable::Now => self.now,
+            Variable::Age => length(self.now - entity().arrived),
+            Variable::Wait => length(in_progress.unwrap_or(entity().wait)),
+            Variable::TotalWait => length(entity().total_wait + in_progress.unwrap_or(0.0)),
+            Variable::Type => symbol(entity().entity_type),
+            Variable::Priority => self.entities.priority.get(id),
+            Variable::Step => f64::from(entity().step),
+            Variable::StepTime => self.entities.waiting.get(id).step_time.unwrap_or(f64::NAN),
+            Variable::SetupTime => subject.setup_time,
+            Variable::State(gauge, element) => f64::from(self.gauge(gauge, element)),
+            Variable::Figure(_) => f64::NAN,
+        }
+    }
+
+    /// A value as it would be worked out now, if that can be told without changing anything.
+    pub(super) fn foresee(&self, expr: &Expr, entity: EntityId) -> Option<f64> {
+        expr.evaluate(&mut Foresight(self, Subject::of(entity))).ok()
+    }
+
+    /// As [`rank`](Self::rank), if that can be told without changing anything.
+    pub(super) fn foresee_rank(&self, rank: &Expr, entry: Entry, server: UnitId) -> Option<f64> {
+        let entity = entry.stamp.entity;
+        let change = self.foresee_change(entity, self.entities[entity].visit, server)?;
+        let setup_time = change.map_or(Some(0.0), |time| self.foresee(time, entity))?;
+        let subject = Subject { entity, joined: entry.joined(), setup_time };
+        rank.evaluate(&mut Foresight(self, subject)).ok()
+    }
+
     /// `entity` may be `NONE` for a value that cannot read one.
     #[inline(always)]
     pub(super) fn evaluate(
@@ -91,50 +156,63 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             Expr::Draw(draw) => Ok(self.draws.next(draw)),
             Expr::Const(value) => Ok(value),
             Expr::Variable(Variable::Type) => Ok(symbol(self.entities[entity].entity_type)),
-            _ => self.evaluate_in_scope(expr, entity, f64::NAN, false, purpose),
+            _ => self.evaluate_for(expr, Subject::of(entity), Drawing::Anew, purpose),
         }
     }
 
     #[inline(always)]
-    fn evaluate_in_scope(
+    fn evaluate_for(
         &mut self,
         expr: &Expr,
-        entity: EntityId,
-        setup_time: f64,
-        is_estimate: bool,
+        subject: Subject,
+        drawing: Drawing,
         purpose: Purpose,
     ) -> Outcome<f64> {
-        let value = expr.evaluate(&mut Scope { engine: self, entity, setup_time, is_estimate });
-        value.map_err(|trouble| self.troubled(purpose, entity, &trouble))
+        let value = expr.evaluate(&mut Scope { engine: self, subject, drawing });
+        value.map_err(|trouble| self.troubled(purpose, subject.entity, &trouble))
     }
 
-    /// A rank in a queue, as `server` sees it if one is choosing.
+    /// The rank of one who joined its queue at `joined`, as `server` sees it if one is choosing.
     #[inline(always)]
     pub(super) fn rank(
         &mut self,
         rank: &Expr,
         entity: EntityId,
-        element: ElementId,
+        joined: f64,
         server: UnitId,
     ) -> Outcome<f64> {
-        let visit = self.entities[entity].visit;
-        let change = if server == NONE || self.model.visit(visit).setup.is_none() {
-            None
-        } else {
-            self.change_over(entity, visit, server)?
-        };
+        let (visit, subject) = (self.entities[entity].visit, Subject::of(entity));
+        let element = self.element_of(visit);
+        let change = if server == NONE { None } else { self.change_over(entity, visit, server)? };
         let setup_time = match change {
             Some((_, time)) => {
-                self.evaluate_in_scope(time, entity, f64::NAN, true, Purpose(element, "setup"))?
+                self.evaluate_for(time, subject, Drawing::Means, Purpose(element, "setup"))?
             }
             None => 0.0,
         };
-        self.evaluate_in_scope(rank, entity, setup_time, false, Purpose(element, "order"))
+        let subject = Subject { entity, joined, setup_time };
+        self.evaluate_for(rank, subject, Drawing::Anew, Purpose(element, "order"))
     }
 
     #[inline(always)]
     pub(super) fn time(&mut self, expr: &Expr, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
         let time = self.evaluate(expr, entity, purpose)?;
+        self.checked_time(time, entity, purpose)
+    }
+
+    /// As [`time`](Self::time), on the draws that the batch's earlier members made.
+    pub(super) fn time_in_batch(
+        &mut self,
+        expr: &Expr,
+        entity: EntityId,
+        purpose: Purpose,
+    ) -> Outcome<f64> {
+        let time = self.evaluate_for(expr, Subject::of(entity), Drawing::OncePerBatch, purpose)?;
+        self.checked_time(time, entity, purpose)
+    }
+
+    #[inline(always)]
+    fn checked_time(&self, time: f64, entity: EntityId, purpose: Purpose) -> Outcome<f64> {
         if (time + 0.0).to_bits() <= LONGEST.to_bits() {
             Ok(time)
         } else {
@@ -198,38 +276,5 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.entities.assign(entity, *target, value);
         }
         Ok(())
-    }
-
-    /// Those whom a free server is about to take count as in service, not as queueing.
-    #[inline(never)]
-    pub(super) fn gauge(&self, gauge: Gauge, id: ElementId) -> u32 {
-        let node = &self.nodes[id];
-        let (waiting, free, busy) = match &self.model.element(id).kind {
-            Kind::Station(station) => {
-                let (jobs, entities) = self.about_to_start(id, station);
-                (
-                    node.queue.waiting + node.queue.displaced - entities,
-                    (node.idle.len() as u32).saturating_sub(jobs),
-                    node.in_use + jobs,
-                )
-            }
-            Kind::Resource(_) => {
-                let (requests, spare) = (self.requests_for(id), self.spare_units(id));
-                let about_to_be_taken = node.idle.len() as u32 - spare;
-                if gauge == Gauge::Inside {
-                    return node.in_use + about_to_be_taken;
-                }
-                (requests.saturating_sub(about_to_be_taken), spare, node.in_use + about_to_be_taken)
-            }
-            Kind::Conveyor(conveyor) => (0, conveyor.places - node.inside, node.inside),
-            Kind::Delay => (0, 0, node.inside),
-            _ => (node.inside, 0, 0),
-        };
-        match gauge {
-            Gauge::Queue => waiting,
-            Gauge::Free => free,
-            Gauge::Busy => busy,
-            Gauge::Inside => node.inside,
-        }
     }
 }

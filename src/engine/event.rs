@@ -130,6 +130,11 @@ pub enum Event<'a> {
         element: ElementId,
         how: Leaving,
     },
+    /// It found an element full, and overflowed or was lost.
+    TurnedAway {
+        entity: &'a Entity,
+        element: ElementId,
+    },
     /// An entity from a source changed its type.
     Retyped {
         entity: &'a Entity,
@@ -198,6 +203,8 @@ pub enum Leaving {
     Passed,
     Reneged,
     Scrapped,
+    /// To another station that shares its queue.
+    MovedOver,
     /// Into a load, an assembly, its original or its parts.
     Absorbed,
 }

@@ -1,15 +1,17 @@
 //! Waiting entities sorted into the groups from which batches are made.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::entity::{Entities, EntityId};
+use super::entity::{Entities, EntityId, Stamp};
 use super::queue::{Entry, Line};
 use crate::model::Batch;
 
 #[derive(Default)]
 struct Group {
     line: Line,
-    timed_out: u32,
+    /// In the order of joining, where there is a timeout. Only the oldest's counts.
+    by_age: VecDeque<Stamp>,
+    has_timed_out: bool,
     /// Its entry among the leaders, with the lane.
     posted: Option<(u32, Entry)>,
 }
@@ -45,7 +47,8 @@ impl Leaders {
 
 pub struct Groups {
     min: usize,
-    max: usize,
+    max: u32,
+    has_timeout: bool,
     /// By the value that members share.
     groups: BTreeMap<u64, Box<Group>>,
     /// In each lane, the first member of each group that is large enough or has timed out.
@@ -58,7 +61,8 @@ impl Groups {
     pub fn new(batch: &Batch, lanes: usize) -> Self {
         Self {
             min: batch.min as usize,
-            max: batch.max as usize,
+            max: batch.max,
+            has_timeout: batch.timeout.is_some(),
             groups: BTreeMap::new(),
             leaders: vec![Leaders::default(); lanes],
             empty: 0,
@@ -72,33 +76,57 @@ impl Groups {
     }
 
     pub fn add(&mut self, entry: Entry, entities: &Entities) {
-        self.change(entry.stamp.entity, entities, |group| group.line.push(entry));
+        let stamp = self.has_timeout.then_some(entry.stamp);
+        self.change(entry.stamp.entity, entities, |group| {
+            group.line.push(entry);
+            group.by_age.extend(stamp);
+        });
     }
 
-    pub fn time_out(&mut self, entity: EntityId, entities: &Entities) {
-        self.change(entity, entities, |group| group.timed_out += 1);
+    /// Looks again at an entity's group, when a member has timed out or some have been served.
+    pub fn review(&mut self, entity: EntityId, entities: &Entities) {
+        if self.has_timeout {
+            self.change(entity, entities, |_| {});
+        }
     }
 
     pub fn withdraw(&mut self, entity: EntityId, entities: &Entities) {
-        self.change(entity, entities, |group| {
-            group.timed_out -= u32::from(entities.waiting.get(entity).has_timed_out);
-            group.line.lapse(entities);
+        self.change(entity, entities, |group| group.line.lapse(entities));
+    }
+
+    /// Removes a leader, and puts those who go with it in `riders`. They are at most `most` in all.
+    pub fn take_batch(
+        &mut self,
+        leader: Entry,
+        most: u32,
+        riders: &mut Vec<Entry>,
+        entities: &Entities,
+    ) {
+        let size = most.min(self.max) as usize;
+        self.change(leader.stamp.entity, entities, |group| {
+            riders.extend(std::iter::from_fn(|| group.line.pop(entities)).take(size).skip(1));
         });
     }
 
-    /// Removes a leader, and puts those who go with it in `riders`.
-    pub fn take_batch(&mut self, leader: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
-        let max = self.max;
-        self.change(leader.stamp.entity, entities, |group| {
-            for place in 0..max {
-                let Some(member) = group.line.pop(entities) else { break };
-                let waiting = entities.waiting.get(member.stamp.entity);
-                group.timed_out -= u32::from(waiting.has_timed_out);
-                if place > 0 {
-                    riders.push(member);
-                }
-            }
-        });
+    /// Those who could go in a leader's batch, from the leader on, and how few of them would do.
+    pub fn batch_of(
+        &self,
+        leader: EntityId,
+        entities: &Entities,
+    ) -> (impl Iterator<Item = EntityId>, usize) {
+        let group = &self.groups[&entities.waiting.get(leader).group];
+        let members = group.line.sorted(entities).take(self.max as usize);
+        (members.map(|entry| entry.stamp.entity), if group.has_timed_out { 1 } else { self.min })
+    }
+
+    /// How many wait in the entity's group.
+    pub fn size_of(&self, entity: EntityId, entities: &Entities) -> usize {
+        self.groups.get(&entities.waiting.get(entity).group).map_or(0, |group| group.line.len())
+    }
+
+    pub fn leaders(&self, lane: u32) -> impl Iterator<Item = Entry> {
+        let leaders = &self.leaders[lane as usize];
+        leaders.first.iter().chain(&leaders.others).copied()
     }
 
     #[inline(always)]
@@ -150,8 +178,16 @@ impl Group {
     /// Brings its entry among the leaders up to date.
     #[inline(always)]
     fn post(&mut self, min: usize, leaders: &mut [Leaders], entities: &Entities) {
+        while self.by_age.pop_front_if(|&mut oldest| !entities.is_current(oldest)).is_some() {}
+        if self.by_age.len() > 2 * self.line.len() + 32 {
+            self.by_age.retain(|&member| entities.is_current(member));
+        }
+        self.has_timed_out = self
+            .by_age
+            .front()
+            .is_some_and(|oldest| entities.waiting.get(oldest.entity).has_timed_out);
         let leader =
-            self.line.first(entities).filter(|_| self.line.len() >= min || self.timed_out > 0);
+            self.line.first(entities).filter(|_| self.line.len() >= min || self.has_timed_out);
         let leader = leader.map(|entry| (entities.waiting.get(entry.stamp.entity).lane, entry));
         if leader != self.posted {
             if let Some((lane, entry)) = std::mem::replace(&mut self.posted, leader) {

@@ -17,7 +17,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             while self.agenda.steps != 0 {
                 self.run_round()?;
             }
-            if PLAIN && self.take_lone_events(last)? {
+            if self.move_one_over()? || PLAIN && self.take_lone_events(last)? {
                 continue;
             }
             let next = self.calendar.next();
@@ -140,6 +140,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             self.choose_work()?;
         }
         if self.agenda.take(Step::Expiries) {
+            while self.move_one_over()? {
+                self.choose_work()?;
+            }
             self.expire()?;
         }
         Ok(())

@@ -1,20 +1,33 @@
 //! Units of resources going out to efforts and holders, and coming back.
 
 use super::effort::EffortId;
-use super::entity::EntityId;
+use super::entity::{EntityId, Tie};
 use super::unit::{Activity, UnitId, User};
 use super::{Engine, Happening, NONE, Observer};
-use crate::model::{Claim, Need, Target};
+use crate::model::{Claim, ElementId, Need, Target};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// Lends the units that the agenda claims for these needs.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn lend(&mut self, effort: EffortId, entity: EntityId, needs: &[Need]) {
+        self.lend_among(effort, entity, needs, &[]);
+    }
+
+    /// As [`lend`](Self::lend). The units of a need that has `holders` go to those, and not to `entity`.
+    #[inline(never)]
+    pub(super) fn lend_among(
+        &mut self,
+        effort: EffortId,
+        entity: EntityId,
+        needs: &[Need],
+        holders: &[Vec<EntityId>],
+    ) {
         for (index, need) in needs.iter().enumerate() {
             let Claim { resource, units } = self.agenda.claims[index];
             self.note_priority(resource, |engine| engine.effort(effort).priority);
-            for _ in 0..units {
+            for nth in 0..units as usize {
                 let Some(id) = self.take_idle(resource) else { break };
+                let entity = holders.get(index).map_or(entity, |all| all[nth % all.len()]);
                 let user = if need.is_held {
                     self.link(entity, id)
                 } else {
@@ -28,11 +41,33 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             }
         }
         for (index, attribute) in (0..).zip(&self.model.attributes).filter(|_| entity != NONE) {
-            if let Some(resource) = attribute.using
-                && needs.iter().any(|need| need.names(resource))
+            if let Some(resource) = attribute.using {
+                self.note_using(effort.unit(), Target::Attribute(index), resource, needs, holders);
+            }
+        }
+    }
+
+    /// Sets `using(resource)` for each of a job's entities whose needs name it.
+    fn note_using(
+        &mut self,
+        server: UnitId,
+        using: Target,
+        resource: ElementId,
+        needs: &[Need],
+        holders: &[Vec<EntityId>],
+    ) {
+        let named = needs.iter().enumerate().filter(|(_, need)| need.names(resource));
+        // Those who were given it come last, so that one need that was met with it is enough.
+        for is_given in [false, true] {
+            let claims = &self.agenda.claims;
+            for (index, _) in
+                named.clone().filter(|it| is_given == (claims[it.0].resource == resource))
             {
-                let is_given = self.agenda.claims.iter().any(|claim| claim.resource == resource);
-                self.entities.assign(entity, Target::Attribute(index), f64::from(is_given));
+                let mut note = |user| self.entities.assign(user, using, f64::from(is_given));
+                match holders.get(index) {
+                    Some(holders) => holders.iter().copied().for_each(&mut note),
+                    None => self.units[server].job.entities().for_each(&mut note),
+                }
             }
         }
     }
@@ -81,7 +116,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let (mut holder, mut others) = (Some(entity), std::mem::take(&mut self.agenda.holders));
         while let Some(id) = holder {
             if self.let_go(id, claim) == 0 {
-                others.extend(self.entities.members(id));
+                others.extend(self.entities.tied_to(id, Tie::Member));
             }
             holder = others.pop();
         }

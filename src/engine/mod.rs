@@ -7,6 +7,7 @@ mod agenda;
 mod arrival;
 mod asking;
 mod assembly;
+mod batch;
 mod blocking;
 mod breakdown;
 mod calendar;
@@ -24,12 +25,15 @@ mod entity;
 mod evaluate;
 mod event;
 mod fault;
+mod foresight;
 mod gate;
 mod group;
 mod headroom;
+mod holding;
 mod instant;
 mod lending;
 mod lone;
+mod measure;
 mod movement;
 mod node;
 mod on_demand;
@@ -44,6 +48,7 @@ mod ring;
 mod routing;
 mod schedule;
 mod setup;
+mod sharing;
 mod shift;
 mod shortage;
 mod source;
@@ -51,6 +56,7 @@ mod standing;
 mod station;
 mod table;
 mod timers;
+mod unfinished;
 mod unit;
 mod waiting;
 mod watchdog;
@@ -66,10 +72,13 @@ use crate::grid::Grid;
 use crate::model::{ElementId, Kind, Model, Routing, Staffing};
 use agenda::{Agenda, Alarms, Tickets};
 use calendar::Calendar;
+use column::Column;
 use draws::Draws;
 use entity::{Entities, EntityId};
 use gate::Gate;
+use holding::Doing;
 use node::{Node, Role};
+use sharing::Sharing;
 use source::Supply;
 use standing::Standing;
 use table::Table;
@@ -119,6 +128,8 @@ pub struct Engine<'m, O, const PLAIN: bool> {
     contests: Table<Standing<'m>>,
     /// The jobs of those who were pre-empted from a station and are back in its queue.
     displaced: BTreeMap<EntityId, Job>,
+    doing: Column<Doing>,
+    sharing: Sharing<'m>,
     watchdog: Watchdog,
 }
 
@@ -167,6 +178,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             open_sources: 0,
             contests: model.contests.iter().map(|contest| Standing::new(contest, model)).collect(),
             displaced: BTreeMap::new(),
+            doing: Column::new(Doing::Nothing),
+            sharing: Sharing::default(),
             watchdog: Watchdog::default(),
         }
     }
@@ -194,6 +207,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.sources.iter_mut().for_each(|supply| supply.begin(model.grid, &mut self.draws));
         self.contests.iter_mut().for_each(Standing::begin);
         self.displaced.clear();
+        self.doing.clear(0);
+        self.sharing = Sharing::default();
 
         for (name, value) in &model.drawn {
             let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;
@@ -225,18 +240,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Tells the observer of the units' last spans, and of everyone who is still in the model.
     pub fn report_end(&mut self) {
         self.account_for_units();
-        for id in
-            if self.observer.wants_unfinished() { self.entities.unfinished() } else { Vec::new() }
-        {
-            let (entity, attributes) = (&self.entities[id], self.entities.attributes(id));
-            self.observer.observe(
-                self.now,
-                Event::Unfinished {
-                    entity,
-                    attributes,
-                    element: self.model.visit(entity.visit).element,
-                },
-            );
+        if self.observer.wants_unfinished() {
+            self.report_unfinished();
         }
         self.observer.observe(self.now, Event::Ended);
         self.has_ended = true;

@@ -2,7 +2,6 @@
 
 use super::agenda::{Keyed, Offer, Step};
 use super::entity::EntityId;
-use super::fault::Purpose;
 use super::gate::Move;
 use super::unit::UnitId;
 use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome, Role};
@@ -160,29 +159,6 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.take_measures(entity, element)?;
         }
         Ok(role)
-    }
-
-    #[inline(always)]
-    pub(super) fn measure(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        if self.node(element).is_measured { self.take_measures(entity, element) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn take_measures(&mut self, entity: EntityId, element: ElementId) -> Outcome {
-        let model = self.model;
-        for &measure in &model.element(element).measures {
-            let definition = &model.measures[measure as usize];
-            let purpose = Purpose(NONE, &definition.name);
-            let value = self.evaluate(&definition.value, entity, purpose)?;
-            if !value.is_finite() {
-                return Err(self.out_of_range(purpose, entity, value, "finite"));
-            }
-            self.observer.observe(
-                self.now,
-                Event::Measured { entity: &self.entities[entity], measure, value },
-            );
-        }
-        Ok(())
     }
 
     #[inline(never)]

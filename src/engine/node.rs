@@ -48,6 +48,10 @@ pub struct Node<'m> {
     pub rival: Rival,
     /// As [`Station::has_stable_requests`], in a model that allows short cuts.
     pub has_stable_requests: bool,
+    /// As [`Station::pools_needs`].
+    pub pools_needs: bool,
+    /// All its units can be down or off shift.
+    pub can_be_out: bool,
     pub inside: u32,
     /// The units that are not empty. A plain model, which never asks, does not count them.
     pub in_use: u32,
@@ -163,6 +167,11 @@ impl Node<'_> {
             rival: Rival::UNKNOWN,
             has_stable_requests: model.allows_short_cuts
                 && station.is_some_and(|station| station.has_stable_requests),
+            pools_needs: station.is_some_and(|station| station.pools_needs),
+            can_be_out: !kind.is_task()
+                && kind.staffing().is_some_and(|staffing| {
+                    staffing.always_ready() == 0 || !staffing.breakdowns.is_empty()
+                }),
             inside: 0,
             in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),

@@ -3,7 +3,7 @@
 use super::entity::{EntityId, Origin};
 use super::{Engine, NONE, Observer, Outcome};
 use crate::grid::end_of_instant;
-use crate::model::{Arrivals, ElementId, Routing, Target, UNLIMITED, VisitId};
+use crate::model::{Arrivals, ElementId, Target, UNLIMITED, VisitId};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn replace_leaver(&mut self, source: ElementId) {
@@ -99,10 +99,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 .priority
                 .set(entity, priority.and_then(|priority| priority.constant()).unwrap_or(0.0));
         }
-        let targets = match &visit.to {
-            Routing::Shortest(targets) => targets,
-            routing => self.route(routing, entity)?,
-        };
+        let targets = self.route(&visit.to, entity)?;
         self.supply(id).next = Some((entity, targets));
         Ok(())
     }
@@ -146,7 +143,11 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             let Some((entity, visit)) = self.offered_by(source, station) else { break };
             self.bring_forth(source)?;
             self.enter(entity, visit)?;
-            self.supply(source).last_fed = batch.is_none().then(|| self.entities.stamp(entity));
+            // More are no use to a group that is overfull, and only waits for its needs.
+            let groups = self.nodes[station].queue.groups.as_ref();
+            let is_enough =
+                groups.is_none_or(|groups| groups.size_of(entity, &self.entities) > size as usize);
+            self.supply(source).last_fed = is_enough.then(|| self.entities.stamp(entity));
         }
         // The next may be for somewhere else, or come too late.
         if self.supply(source).only_target != station || !self.supply(source).stays_open() {

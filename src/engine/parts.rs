@@ -1,9 +1,9 @@
 //! Entities made of others: loads that are packed and unpacked, and originals that are split and joined.
 
-use super::entity::{EntityId, Origin};
+use super::entity::{EntityId, Origin, Tie};
 use super::fault::Purpose;
 use super::{Engine, Event, Fate, Leaving, NONE, Observer, Outcome};
-use crate::model::{ElementId, Split};
+use crate::model::{ElementId, Split, UNLIMITED};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// An entity comes to be in an element without entering it.
@@ -27,7 +27,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     pub(super) fn pack(&mut self, element: ElementId) -> Outcome {
         while let Some(first) = self.nodes[element].queue.first(0, &self.entities) {
             let mut members = vec![first.stamp.entity];
-            self.take_from_queue(element, 0, first, NONE, &mut members);
+            self.take_from_queue(element, 0, first, NONE, UNLIMITED, &mut members);
             let load = self.offspring(members[0], Origin::Load)?;
             let arrived = members
                 .iter()
@@ -37,7 +37,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             self.announce(load);
             for member in members {
                 self.absorb(member, element);
-                self.entities.add_member(load, member);
+                self.entities.tie(load, Tie::Member, member);
             }
             self.emerge(load, element);
             self.send_on(load, NONE);
@@ -48,7 +48,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Whatever is not a load just passes through.
     pub(super) fn unpack(&mut self, load: EntityId, element: ElementId) -> Outcome {
         self.end_wait(load, element, NONE, self.now);
-        if self.entities.kin.get(load).origin != Origin::Load {
+        if !self.entities.is_load(load) {
             self.send_on(load, NONE);
             return Ok(());
         }
@@ -65,8 +65,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
 
     /// A load's members, who have waited whenever it has.
     fn unload(&mut self, load: EntityId) -> Vec<EntityId> {
-        let mut members = self.entities.take_members(load);
-        let members: Vec<_> = std::iter::from_fn(|| members.next(&self.entities)).collect();
+        let members = self.entities.untie(load, Tie::Member);
         for &member in &members {
             self.entities[member].total_wait =
                 self.grid.add(self.entities[member].total_wait, self.entities[load].total_wait);
@@ -121,15 +120,38 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    /// Whatever is not a part just passes through.
-    pub(super) fn join(&mut self, part: EntityId, element: ElementId) -> Outcome {
-        let Origin::Part { original } = self.entities.kin.get(part).origin else {
-            self.end_wait(part, element, NONE, self.now);
-            self.send_on(part, NONE);
-            return Ok(());
-        };
+    /// A load that carries any part is unpacked first. Whatever is not a part just passes through.
+    pub(super) fn join(&mut self, entity: EntityId, element: ElementId) -> Outcome {
+        let (mut first, mut freed) = (Some(entity), Vec::new());
+        while let Some(entity) = first.take().or_else(|| freed.pop()) {
+            let original_of = |id| match self.entities.kin.get(id).origin {
+                Origin::Part { original } => Some(original),
+                _ => None,
+            };
+            if let Some(original) = original_of(entity) {
+                self.wait_at_join(entity, original, element)?;
+                continue;
+            }
+            let has_parts = self.entities.with_contents(entity).any(|id| original_of(id).is_some());
+            self.end_wait(entity, element, NONE, self.now);
+            if !has_parts {
+                self.send_on(entity, NONE);
+                continue;
+            }
+            self.absorb(entity, element);
+            for member in self.unload(entity).into_iter().rev() {
+                self.carry_to(member, self.entities[entity].visit);
+                self.emerge(member, element);
+                freed.push(member);
+            }
+            self.terminate(entity, element, Fate::Consumed)?;
+        }
+        Ok(())
+    }
+
+    fn wait_at_join(&mut self, part: EntityId, original: EntityId, element: ElementId) -> Outcome {
         self.entities.waiting.get_mut(part).joined = self.now;
-        self.entities.add_member(original, part);
+        self.entities.tie(original, Tie::Joined, part);
         let mut leavers = Vec::new();
         self.account_for_part(original, Fate::Completed, &mut leavers)?;
         leavers.into_iter().try_for_each(|(leaver, fate)| self.terminate_all(leaver, element, fate))
@@ -153,8 +175,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let worst = std::mem::take(&mut kin.fate);
         let mut join = None;
-        let mut parts = self.entities.take_members(original);
-        while let Some(part) = parts.next(&self.entities) {
+        for part in self.entities.untie(original, Tie::Joined) {
             // The last part to come is the one that the original's time depended on.
             let record = self.entities[part];
             (self.entities[original].wait, self.entities[original].total_wait) =

@@ -96,7 +96,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             ..Entry::new(job.entity, &self.entities[job.entity], priority, 0.0, since)
         };
         self.nodes[station].queue.push(
-            self.model.visit(self.entities[job.entity].visit).lane,
+            self.model.visit(self.entities[job.entity].visit).lane_if_displaced,
             entry,
             &self.entities,
         );

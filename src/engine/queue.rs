@@ -6,7 +6,7 @@ use std::hint::black_box;
 
 use super::entity::{Entities, Entity, EntityId, Stamp};
 use super::group::Groups;
-use super::ranked::{Ranked, ordered};
+use super::ranked::{Ranked, merged, ordered};
 use crate::model::Batch;
 
 /// A place in a queue. The fields are in the order in which they decide who is first.
@@ -52,11 +52,23 @@ pub struct Line {
     lapsed: usize,
     /// In a lane, how many of its jobs its contest has counted as waiting for resources.
     pub counted: u32,
+    /// In a lane, what was last found of its jobs' set-ups, if that was that they are all alike.
+    pub alike: Option<Box<Alike>>,
+}
+
+/// All in a lane but its newcomers need a set-up, or all need none, on a server with this family.
+pub struct Alike {
+    pub family: Option<f64>,
+    pub sets_up: bool,
+    pub newcomers: Vec<Entry>,
 }
 
 impl Line {
     #[inline(always)]
     pub fn push(&mut self, entry: Entry) {
+        if let Some(alike) = &mut self.alike {
+            alike.newcomers.push(entry);
+        }
         self.entries.push_after(entry, |last| {
             (last.priority, last.rank) == (entry.priority, entry.rank)
                 && (last.joined, last.number) < (entry.joined, entry.number)
@@ -65,7 +77,7 @@ impl Line {
 
     pub fn clear(&mut self) {
         self.entries.clear();
-        (self.lapsed, self.counted) = (0, 0);
+        (self.lapsed, self.counted, self.alike) = (0, 0, None);
     }
 
     pub fn len(&self) -> usize {
@@ -94,9 +106,25 @@ impl Line {
         self.entries.pop()
     }
 
+    /// Removes an entry, whose stamp is about to lapse.
+    #[inline(always)]
+    fn take(&mut self, entry: Entry, entities: &Entities) {
+        if self.entries.first().is_some_and(|first| first.stamp == entry.stamp) {
+            self.entries.pop();
+        } else {
+            self.sweep(entities);
+            self.lapsed += 1;
+        }
+    }
+
     /// Notes that one of the entries has lapsed.
     pub fn lapse(&mut self, entities: &Entities) {
         self.lapsed += 1;
+        self.sweep(entities);
+    }
+
+    #[inline(never)]
+    fn sweep(&mut self, entities: &Entities) {
         if self.lapsed > self.len() + 32 {
             self.entries.retain(|entry| entities.is_current(entry.stamp));
             self.lapsed = 0;
@@ -105,6 +133,10 @@ impl Line {
 
     pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| self.lapsed == 0 || entities.is_current(entry.stamp))
+    }
+
+    pub fn sorted(&self, entities: &Entities) -> impl Iterator<Item = Entry> {
+        self.entries.sorted().filter(|entry| self.lapsed == 0 || entities.is_current(entry.stamp))
     }
 
     /// Takes each entity's rank anew from its `waiting` record.
@@ -202,20 +234,36 @@ impl Queue {
         first.map_or(0, |entry| entry.priority)
     }
 
-    /// Removes the lane's [`first`](Self::first), and puts the rest of its batch in `riders`.
+    /// All who could be served from a lane, in order: entities, or the leaders of batches.
+    pub fn starters(&self, lane: u32, entities: &Entities) -> impl Iterator<Item = Entry> {
+        let leaders = self.groups.iter().flat_map(move |groups| groups.leaders(lane));
+        merged(self.line(lane).sorted(entities), leaders)
+    }
+
+    /// Removes one of the lane's [`starters`](Self::starters), with a batch of at most `most` in
+    /// all. The others go in `riders`.
     #[inline]
-    pub fn take(&mut self, lane: u32, first: Entry, riders: &mut Vec<Entry>, entities: &Entities) {
+    pub fn take(
+        &mut self,
+        lane: u32,
+        first: Entry,
+        most: u32,
+        riders: &mut Vec<Entry>,
+        entities: &Entities,
+    ) {
         match &mut self.groups {
-            Some(groups) if first.rank != DISPLACED => groups.take_batch(first, riders, entities),
-            _ => drop(self.lane(lane).entries.pop()),
+            Some(groups) if first.rank != DISPLACED => {
+                groups.take_batch(first, most, riders, entities)
+            }
+            _ => self.lane(lane).take(first, entities),
         }
         *self.count_of(first) -= 1 + riders.len() as u32;
     }
 
     /// As [`take`](Self::take), for one who is in no batch and was not pre-empted.
     #[inline(always)]
-    pub fn take_alone(&mut self, lane: u32) {
-        self.lane(lane).entries.pop();
+    pub fn take_alone(&mut self, lane: u32, entry: Entry, entities: &Entities) {
+        self.lane(lane).take(entry, entities);
         self.waiting -= 1;
     }
 
@@ -238,17 +286,22 @@ impl Queue {
     /// How many servers a lane has work for.
     #[inline(always)]
     pub fn jobs_in(&self, lane: u32) -> u32 {
-        (self.other_lanes.get((lane as usize).wrapping_sub(1)).unwrap_or(&self.first_lane).len()
-            + self.groups.as_ref().map_or(0, |groups| groups.leaders_in(lane))) as u32
+        (self.line(lane).len() + self.groups.as_ref().map_or(0, |groups| groups.leaders_in(lane)))
+            as u32
     }
 
     pub fn iter(&self, entities: &Entities) -> impl Iterator<Item = &Entry> {
+        self.lines().flat_map(|line| line.iter(entities))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
         let grouped = self.groups.iter().flat_map(|groups| groups.lines());
-        [&self.first_lane]
-            .into_iter()
-            .chain(&self.other_lanes)
-            .chain(grouped)
-            .flat_map(|line| line.iter(entities))
+        [&self.first_lane].into_iter().chain(&self.other_lanes).chain(grouped)
+    }
+
+    #[inline(always)]
+    fn line(&self, lane: u32) -> &Line {
+        self.other_lanes.get((lane as usize).wrapping_sub(1)).unwrap_or(&self.first_lane)
     }
 
     pub fn is_ranked_for(&self, family: Option<f64>) -> bool {

@@ -114,6 +114,18 @@ impl<T: Ord + Copy> Ranked<T> {
         self.in_order.iter().chain(self.others.iter().map(|Reverse(item)| item))
     }
 
+    /// From the first on, in time that grows with the number taken and not with the number there.
+    pub fn sorted(&self) -> impl Iterator<Item = T> {
+        // The slice is the heap's tree, row by row, so an item can come only after its parent.
+        let (tree, mut frontier) = (self.others.as_slice(), BinaryHeap::new());
+        let node = |index: usize| Some((*tree.get(index)?, index));
+        let others = std::iter::successors(node(0), move |&(_, index)| {
+            frontier.extend([2 * index + 1, 2 * index + 2].into_iter().filter_map(node));
+            frontier.pop()
+        });
+        merged(self.in_order.iter().copied(), others.map(|(Reverse(item), _)| item))
+    }
+
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
         self.in_order.retain(&keep);
         self.others.retain(|Reverse(item)| keep(item));
@@ -128,10 +140,41 @@ impl<T: Ord + Copy> Ranked<T> {
     }
 }
 
+/// Two sorted sequences as one.
+pub fn merged<T: Ord>(
+    one: impl Iterator<Item = T>,
+    other: impl Iterator<Item = T>,
+) -> impl Iterator<Item = T> {
+    let (mut one, mut other) = (one.peekable(), other.peekable());
+    std::iter::from_fn(move || {
+        let is_first = |item: &T| one.peek().is_none_or(|rival| item < rival);
+        other.next_if(is_first).or_else(|| one.next())
+    })
+}
+
 /// A float as an integer that orders as it does.
 #[inline(always)]
 pub fn ordered(x: f64) -> u64 {
     // Adding 0 turns −0 into 0.
     let bits = (x + 0.0).to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Ranked;
+
+    #[test]
+    fn items_are_seen_in_order_without_being_taken() {
+        let (mut ranked, mut items) = (Ranked::default(), Vec::new());
+        for item in (0..500u32).map(|index| index * index % 311) {
+            ranked.push(item);
+            items.push(item);
+            items.sort_unstable();
+            if item % 3 == 0 {
+                assert_eq!(ranked.pop(), Some(items.remove(0)));
+            }
+            assert_eq!(ranked.sorted().collect::<Vec<_>>(), items);
+        }
+    }
 }

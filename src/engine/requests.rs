@@ -31,8 +31,22 @@ pub enum Asker {
 
 impl Request<'_> {
     #[inline(always)]
-    fn rank(&self) -> (u64, u64, u64, ElementId) {
+    pub fn rank(&self) -> (u64, u64, u64, ElementId) {
         (self.priority, self.since, self.ticket, self.station)
+    }
+
+    /// A stalled effort's. It goes ahead of any start that has waited as long.
+    pub fn stalled(Ask { priority, since, effort, .. }: Ask) -> Self {
+        let asker = Asker::Effort(effort);
+        Self { priority, since, ticket: 0, station: STALLED, needs: None, asker }
+    }
+
+    /// Whoever a station's order puts later may not overtake by having waited longer.
+    #[inline(always)]
+    pub fn stay_behind(&mut self, before: &Self) {
+        if (self.priority, self.since) <= (before.priority, before.since) {
+            (self.since, self.ticket) = (before.since, before.ticket);
+        }
     }
 
     pub fn goes_before(&self, priority: f64, since: f64) -> bool {
@@ -59,11 +73,9 @@ impl Standing<'_> {
     fn list_stalled(&mut self) {
         let first = self.requests.len();
         for head in self.asking.heads() {
-            let Ask { priority, since, turn: ticket, effort } = head.ask;
-            let (station, needs, asker) = (STALLED, None, Asker::Effort(effort));
-            self.requests.push(Request { priority, since, ticket, station, needs, asker });
+            self.requests.push(Request { ticket: head.ask.turn, ..Request::stalled(head.ask) });
         }
-        // Among themselves they go in the order of asking, and ahead of any start that has waited as long.
+        // Among themselves they go in the order of asking.
         self.requests[first..].sort_unstable_by_key(|request| request.ticket);
         self.requests[first..].iter_mut().for_each(|request| request.ticket = 0);
     }
@@ -120,7 +132,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     }
 
     #[inline(always)]
-    fn request_for(&self, start: Start) -> Request<'m> {
+    pub(super) fn request_for(&self, start: Start) -> Request<'m> {
         let (priority, since, ticket) = match start.from {
             Waiter::Queue(entry) => (entry.priority, entry.joined, entry.number),
             Waiter::Source(_) => (
@@ -142,15 +154,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// Makes requests of one station's starts.
     #[inline(always)]
     fn rank_starts(&mut self, contest: u32) {
-        let mut before = (0, 0, 0);
         for index in 0..self.agenda.starts.len() {
             let mut request = self.request_for(self.agenda.starts[index]);
-            // Whoever the station's order puts later may not overtake by having waited longer.
-            if (request.priority, request.since) <= (before.0, before.1) {
-                (_, request.since, request.ticket) = before;
+            let requests = &mut self.contests[contest].requests;
+            if let Some(before) = requests.last().filter(|_| index > 0) {
+                request.stay_behind(before);
             }
-            before = (request.priority, request.since, request.ticket);
-            self.contests[contest].requests.push(request);
+            requests.push(request);
         }
     }
 }

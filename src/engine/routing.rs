@@ -78,6 +78,15 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         loop {
             routing = match routing {
                 Routing::To(visit) => return Ok(std::slice::from_ref(visit)),
+                // A saturated source's entity is not made until one of these can start it.
+                Routing::FirstFree(visits) | Routing::Shortest(visits)
+                    if record.arrived.is_nan() =>
+                {
+                    return Ok(visits);
+                }
+                Routing::FirstFree(visits) if !PLAIN && model.shares_queue(visits) => {
+                    return Ok(self.first_free(visits, entity));
+                }
                 Routing::FirstFree(visits) => return Ok(visits),
                 Routing::Route => {
                     return self.next_step(entity).ok_or_else(|| {
@@ -105,14 +114,19 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
-    /// The first with the fewest inside among those that are open; among equals, one that has room.
+    /// The best is one that can start at once, and the worst one that is closed or down. Then come
+    /// the fewest inside, one that has room, and the first.
     fn shortest(&self, visits: &'m [VisitId], entity: EntityId) -> &'m [VisitId] {
         let rank = |&visit: &VisitId| {
             let node = &self.nodes[self.element_of(visit)];
-            let is_closed =
-                !PLAIN && node.shifts.as_ref().is_some_and(|shifts| shifts.count() == 0);
+            let must_wait = !self.can_start_at_once(visit, entity);
+            let is_out =
+                node.can_be_out && node.units.iter().all(|&unit| !self.units[unit].is_available());
             let is_full = node.can_be_full && !self.has_room(visit, entity, NONE);
-            u64::from(is_closed) << 33 | u64::from(node.inside) << 1 | u64::from(is_full)
+            u64::from(is_out) << 34
+                | u64::from(must_wait) << 33
+                | u64::from(node.inside) << 1
+                | u64::from(is_full)
         };
         let mut best = (u64::MAX, 0);
         for (index, rank) in visits.iter().map(rank).enumerate() {

@@ -3,10 +3,11 @@
 use super::effort::EffortId;
 use super::entity::EntityId;
 use super::fault::Purpose;
+use super::queue::{Alike, Entry};
 use super::unit::{Activity, UnitId};
 use super::{Engine, Fault, Happening, Observer, Outcome};
 use crate::expr::Expr;
-use crate::model::{SetupTime, VisitId};
+use crate::model::{ElementId, VisitId};
 
 impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(never)]
@@ -37,23 +38,65 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         visit: VisitId,
         server: UnitId,
     ) -> Outcome<Option<(f64, &'m Expr)>> {
-        let model = self.model;
-        let visit = model.visit(visit);
+        let visit = self.model.visit(visit);
         let Some(setup) = &visit.setup else { return Ok(None) };
         let purpose = Purpose(visit.element, "setup");
         let family =
             self.evaluate(visit.family.as_ref().unwrap_or(&setup.when), entity, purpose)? + 0.0;
         let last = self.units[server].set_up_for();
-        let times = match &setup.time {
-            SetupTime::Any(time) => return Ok((last != Some(family)).then_some((family, time))),
-            SetupTime::Matrix(times) => times,
-        };
-        match times.get(&(last.map(f64::to_bits), family.to_bits())) {
-            Some(time) if last == Some(family) && time.constant() == Some(0.0) => Ok(None),
-            Some(time) => Ok(Some((family, time))),
-            None if last == Some(family) => Ok(None),
+        match setup.change(last, family) {
+            Some(time) => Ok(time.map(|time| (family, time))),
             None => Err(self.missing_change(purpose, entity, last, family)),
         }
+    }
+
+    /// As [`change_over`](Self::change_over), but only the time, and `None` if that cannot be told yet.
+    pub(super) fn foresee_change(
+        &self,
+        entity: EntityId,
+        visit: VisitId,
+        server: UnitId,
+    ) -> Option<Option<&'m Expr>> {
+        let visit = self.model.visit(visit);
+        let Some(setup) = &visit.setup else { return Some(None) };
+        let family = self.foresee(visit.family.as_ref().unwrap_or(&setup.when), entity)?;
+        setup.change(self.units[server].set_up_for(), family + 0.0)
+    }
+
+    /// The first in a lane who needs a set-up if its head does not, or none if its head does.
+    #[inline(never)]
+    pub(super) fn first_unlike(
+        &mut self,
+        station: ElementId,
+        lane: u32,
+        head: Entry,
+        server: UnitId,
+    ) -> Option<Entry> {
+        let known = self.node(station).queue.lane(lane).alike.take();
+        let sets_up = |entry: &Entry| {
+            let entity = entry.stamp.entity;
+            Some(self.foresee_change(entity, self.entities[entity].visit, server)?.is_some())
+        };
+        let (family, head_sets_up) = (self.units[server].set_up_for(), sets_up(&head)?);
+        let is_unlike = |entry: &Entry| {
+            self.entities.is_current(entry.stamp) && sets_up(entry) == Some(!head_sets_up)
+        };
+        // So that a long queue of one family is not gone through again for each newcomer.
+        let are_alike = known.is_some_and(|known| {
+            (known.family, known.sets_up) == (family, head_sets_up)
+                && !known.newcomers.iter().any(is_unlike)
+        });
+        let node = &self.nodes[station];
+        let unlike = if are_alike {
+            None
+        } else {
+            node.queue.starters(lane, &self.entities).find(is_unlike)
+        };
+        if unlike.is_none() && node.has_stable_requests && node.queue.groups.is_none() {
+            let alike = Alike { family, sets_up: head_sets_up, newcomers: Vec::new() };
+            self.node(station).queue.lane(lane).alike = Some(alike.into());
+        }
+        unlike
     }
 
     #[cold]

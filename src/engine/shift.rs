@@ -8,7 +8,7 @@ use crate::model::{Breakdown, Clock, Cursor, ElementId, Interrupted, Kind, Staff
 pub struct Shifts<'m> {
     roster: Cursor<'m>,
     calendar: Option<Cursor<'m>>,
-    suspends: bool,
+    pub suspends: bool,
     /// The units that went off shift with work unfinished.
     leftover: Vec<UnitId>,
 }

@@ -7,10 +7,11 @@ use super::fault::Purpose;
 use super::queue::{DISPLACED, Entry};
 use super::unit::{Activity, UnitId};
 use super::{Engine, Happening, NONE, Observer, Outcome};
-use crate::model::{ElementId, Need, Visit};
+use crate::expr::Expr;
+use crate::model::{ElementId, Need, UNLIMITED, Visit};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
-    /// Gives a lane's first entry, with the rest of its batch, to the longest idle server.
+    /// Gives an entry, with the rest of its batch, to the longest idle server.
     #[inline(always)]
     pub(super) fn seat(
         &mut self,
@@ -19,18 +20,23 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         entry: Entry,
         needs: &[Need],
     ) -> Outcome {
-        let id = self.take_idle(station).unwrap_or(NONE);
-        self.note_priority(station, |engine| engine.entities.priority.get(entry.stamp.entity));
+        let id = self.take_server(station, entry.stamp.entity);
         let node = &mut self.nodes[station];
         if node.queue.groups.is_some() || entry.rank == DISPLACED {
             return self.seat_batch_or_displaced(id, lane, entry, needs);
         }
-        node.queue.take_alone(lane);
+        node.queue.take_alone(lane, entry, &self.entities);
         if node.is_task {
             self.wake(station);
         }
         self.report_queued(entry.stamp.entity, station, -1);
         self.serve(id, entry.stamp.entity, entry.joined(), needs)
+    }
+
+    #[inline(always)]
+    pub(super) fn take_server(&mut self, station: ElementId, entity: EntityId) -> UnitId {
+        self.note_priority(station, |engine| engine.entities.priority.get(entity));
+        self.take_idle(station).unwrap_or(NONE)
     }
 
     /// Starts one entity, which is out of the queue that it joined at `joined`, on a server.
@@ -69,41 +75,71 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         needs: &[Need],
     ) -> Outcome {
         let entity = entry.stamp.entity;
-        let (visit, priority) = (self.entities[entity].visit, self.entities.priority.get(entity));
+        self.board(id, lane, entry, UNLIMITED);
+        if !needs.is_empty() {
+            self.lend(EffortId::Job(id), entity, needs);
+        }
+        self.set_up_or_go_on(id, self.entities[entity].visit)
+    }
+
+    /// Puts on a server a job that was pre-empted, or a batch of at most `most`.
+    pub(super) fn board(&mut self, id: UnitId, lane: u32, entry: Entry, most: u32) {
+        let entity = entry.stamp.entity;
+        let priority = self.entities.priority.get(entity);
         let unit = self.unit(id);
         unit.job.take_on(entity, priority, entry.joined());
         let (station, mut riders) = (unit.element, std::mem::take(&mut unit.job.riders));
-        self.take_from_queue(station, lane, entry, id, &mut riders);
+        self.take_from_queue(station, lane, entry, id, most, &mut riders);
         self.units[id].job.riders = riders;
         if entry.rank == DISPLACED {
             self.reinstate(entity, id);
         }
         self.wake(station);
-        if !needs.is_empty() {
-            self.lend(EffortId::Job(id), entity, needs);
-        }
-        self.set_up_or_go_on(id, visit)
     }
 
     /// Draws the length of a server's work, and runs it.
     #[inline(always)]
     pub(super) fn begin_work(&mut self, id: UnitId, entity: EntityId, visit: &Visit) -> Outcome {
         self.units[id].activity = Activity::Work;
-        let length = self.service_time(entity, visit)?;
+        let length = self.length_of_work(id, entity, visit)?;
         self.run_job(id, Activity::Work, length).job.effort.length = Some(length);
         self.note_job(Happening::WorkBegan, id);
-        Ok(())
+        self.check_holds(id)
+    }
+
+    #[inline(always)]
+    pub(super) fn length_of_work(
+        &mut self,
+        id: UnitId,
+        entity: EntityId,
+        visit: &Visit,
+    ) -> Outcome<f64> {
+        if PLAIN || self.units[id].job.riders.is_empty() {
+            self.service_time(entity, visit)
+        } else {
+            self.time_of_batch(id)
+        }
     }
 
     /// The time of an entity's visit, which was drawn already if its queue's order needed it.
     #[inline(always)]
     pub(super) fn service_time(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+        self.service_time_by(entity, visit, Self::time)
+    }
+
+    #[inline(always)]
+    pub(super) fn service_time_by(
+        &mut self,
+        entity: EntityId,
+        visit: &Visit,
+        work_out: impl FnOnce(&mut Self, &Expr, EntityId, Purpose) -> Outcome<f64>,
+    ) -> Outcome<f64> {
         let drawn =
             self.entities.waiting.existing(entity).and_then(|waiting| waiting.step_time.take());
         let purpose = Purpose(visit.element, "time");
         match (drawn, &visit.time) {
             (Some(time), _) => Ok(time),
-            (None, Some(time)) => self.time(time, entity, purpose),
+            (None, Some(time)) => work_out(self, time, entity, purpose),
             (None, None) => Err(self.fault_in(purpose, entity, "is missing")),
         }
     }

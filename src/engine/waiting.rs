@@ -14,13 +14,24 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     /// An entity joins the queue of a station, or of a pack.
     #[inline(always)]
     pub(super) fn queue_up(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
+        self.queue_up_since(entity, visit, self.now)
+    }
+
+    /// As [`queue_up`](Self::queue_up), for one whose wait began at `joined`.
+    #[inline(always)]
+    pub(super) fn queue_up_since(
+        &mut self,
+        entity: EntityId,
+        visit: &Visit,
+        joined: f64,
+    ) -> Outcome {
         let (element, rank) = (visit.element, self.take_place(entity, visit)?);
         let (now, priority) = (self.now, self.entities.priority.get(entity));
         let (record, node) = (&self.entities[entity], &mut self.nodes[element]);
         self.observer.observe(now, Event::Queued { entity: record, element, change: 1 });
         node.queue.push(
             visit.lane,
-            Entry::new(entity, record, priority, rank, now),
+            Entry::new(entity, record, priority, rank, joined),
             &self.entities,
         );
         self.look_for_work(element)
@@ -49,7 +60,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                     self.entities.waiting.get_mut(entity).step_time =
                         Some(self.service_time(entity, visit)?);
                 }
-                if *at_each_choice { 0.0 } else { self.rank(rank, entity, element, NONE)? }
+                if *at_each_choice { 0.0 } else { self.rank(rank, entity, self.now, NONE)? }
             }
         };
         let batch = model.element(element).kind.batch();
@@ -133,23 +144,27 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         *total = self.grid.add(*total, self.grid.sub(self.now, since));
     }
 
-    /// Takes a lane's first entry out of the queue with the rest of its batch, who go in `riders`.
+    /// Takes an entry out of the queue with a batch of at most `most`. The others go in `riders`.
     pub(super) fn take_from_queue(
         &mut self,
         element: ElementId,
         lane: u32,
         first: Entry,
         unit: UnitId,
+        most: u32,
         riders: &mut Vec<EntityId>,
     ) {
         let mut others = std::mem::take(&mut self.agenda.batch);
-        self.nodes[element].queue.take(lane, first, &mut others, &self.entities);
+        self.nodes[element].queue.take(lane, first, most, &mut others, &self.entities);
         riders.extend(others.iter().map(|entry| entry.stamp.entity));
         self.leave_queue(first, element, unit);
         for entry in others.drain(..) {
             self.leave_queue(entry, element, unit);
         }
         self.agenda.batch = others;
+        if let Some(groups) = &mut self.nodes[element].queue.groups {
+            groups.review(first.stamp.entity, &self.entities);
+        }
     }
 
     #[inline(always)]
@@ -181,27 +196,34 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let mut entries = std::mem::take(&mut self.agenda.batch);
         let queue = self.nodes[element].queue.iter(&self.entities);
         queue.filter(|entry| entry.rank != DISPLACED).for_each(|&entry| entries.push(entry));
-        for entity in entries.drain(..).map(|entry| entry.stamp.entity) {
+        for entry in entries.drain(..) {
+            let entity = entry.stamp.entity;
             self.entities.waiting.get_mut(entity).rank =
-                self.rank(rank, entity, element, server)?;
+                self.rank(rank, entity, entry.joined(), server)?;
         }
         self.agenda.batch = entries;
         self.nodes[element].queue.rerank(family, &self.entities);
         Ok(())
     }
 
-    pub(super) fn renege(&mut self, entity: EntityId) -> Outcome {
+    /// Takes an entity out of a station's queue, and out of the station, unserved.
+    pub(super) fn withdraw(&mut self, entity: EntityId, how: Leaving) {
         let visit = self.model.visit(self.entities[entity].visit);
         let element = visit.element;
         self.entities.move_on(entity);
         self.nodes[element].queue.withdraw(visit.lane, entity, &self.entities);
         self.report_queued(entity, element, -1);
-        let joined = self.entities.waiting.get(entity).joined;
-        self.entities[entity].end_wait(self.now, joined);
         self.entities.waiting.reset(entity);
-        self.leave(entity, element, Leaving::Reneged);
+        self.leave(entity, element, how);
         self.wake(element);
         self.call(element);
+    }
+
+    pub(super) fn renege(&mut self, entity: EntityId) -> Outcome {
+        let visit = self.model.visit(self.entities[entity].visit);
+        let (element, joined) = (visit.element, self.entities.waiting.get(entity).joined);
+        self.entities[entity].end_wait(self.now, joined);
+        self.withdraw(entity, Leaving::Reneged);
         match &visit.renege_to {
             Some(routing) => self.offer(entity, NONE, routing),
             None => self.terminate(entity, element, Fate::Lost)?,
@@ -213,7 +235,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let element = self.element_of(self.entities[entity].visit);
         self.entities.waiting.get_mut(entity).has_timed_out = true;
         if let Some(groups) = &mut self.nodes[element].queue.groups {
-            groups.time_out(entity, &self.entities);
+            groups.review(entity, &self.entities);
         }
         self.look_for_work(element)
     }

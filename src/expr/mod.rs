@@ -82,6 +82,12 @@ pub enum Variable {
     State(Gauge, u32),
 }
 
+impl Variable {
+    pub fn changes_while_waiting(self) -> bool {
+        matches!(self, Self::Now | Self::Age | Self::Wait | Self::TotalWait | Self::State(..))
+    }
+}
+
 /// What an expression can ask of an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gauge {
@@ -164,9 +170,7 @@ impl Expr {
 
     /// Whether it stays the same for an entity for as long as that waits.
     pub fn is_fixed_while_waiting(&self) -> bool {
-        let changes =
-            |variable| matches!(variable, Variable::Now | Variable::Age | Variable::State(..));
-        !self.reads(changes)
+        !self.reads(Variable::changes_while_waiting)
             && !self.any(&mut |part| matches!(part, Self::Draw(_) | Self::Varying(_)))
     }
 

@@ -178,6 +178,7 @@ impl<'a> Compiler<'a> {
             allows_short_cuts: false,
             is_plain: false,
             may_deadlock: false,
+            holds_can_stop: false,
         };
         if model.sources().next().is_none() && self.routing_is_sound {
             let help = "add a `[source.NAME]` with `every` and `to`; `flowsim new` prints a model to start from";

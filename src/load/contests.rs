@@ -75,7 +75,9 @@ fn asks_simply(model: &Model, id: ElementId) -> bool {
         let units = needs.iter().flat_map(|need| &need.options).map(|claim| claim.units as usize);
         units.sum::<usize>() == resources_in(needs).len()
     };
-    model.element(id).kind.staffing().is_none_or(|staffing| staffing.preempt.is_none())
+    let kind = &model.element(id).kind;
+    kind.staffing().is_none_or(|staffing| staffing.preempt.is_none())
+        && kind.station().is_none_or(|station| !station.pools_needs)
         && requests_of(model, id).all(wants_one_of_each)
 }
 

@@ -57,9 +57,22 @@ impl<'a> Compiler<'a> {
             lanes: Vec::new(),
             is_task,
             competes: false,
+            pools_needs: false,
+            sorts_by_setup: false,
+            service_level: self.optional(table, "service_level", Self::service_level),
             has_stable_choice: false,
             has_stable_requests: false,
         }
+    }
+
+    fn service_level(&mut self, field: &Field<'a>) -> Checked<Expr> {
+        let limit = self.value(field, Scope::Entity, Bounds::Time)?;
+        let is_fixed = match &limit {
+            Expr::ByType(by_type) => by_type.all().all(|limit| limit.constant().is_some()),
+            limit => limit.constant().is_some(),
+        };
+        let help = "give the longest wait that is in time, such as \"20s\", or one for each type with `by_type`";
+        if is_fixed { Ok(limit) } else { Err(field.problem("must be a fixed time", help)) }
     }
 
     fn order(&mut self, field: &Field<'a>) -> Checked<Order> {
@@ -70,10 +83,7 @@ impl<'a> Compiler<'a> {
         };
         Ok(Order::By {
             at_each_choice: rank.reads(|variable| {
-                matches!(
-                    variable,
-                    Variable::Now | Variable::Age | Variable::SetupTime | Variable::State(..)
-                )
+                variable.changes_while_waiting() || variable == Variable::SetupTime
             }),
             reads_step_time: rank.reads(|variable| variable == Variable::StepTime),
             rank,

@@ -15,6 +15,8 @@ struct Traveller {
     step: u32,
     /// If it is a part: the split that made it, with the original's type and step.
     made_by: Option<Split>,
+    /// If it is a load: the pack that made it.
+    packed_by: Option<ElementId>,
 }
 
 type Split = (ElementId, TypeId, u32);
@@ -26,10 +28,11 @@ struct Tracer<'t, 'a> {
     seen: HashMap<(VisitId, Traveller), bool>,
     pending: Vec<(VisitId, Traveller, bool)>,
     flows: BTreeSet<Flow>,
-    /// For each split, what its originals were themselves parts of, and the joins that its parts reach.
-    splits: BTreeMap<Split, (BTreeSet<Option<Split>>, BTreeSet<VisitId>)>,
-    packed: BTreeSet<(ElementId, Traveller)>,
-    unpacked: BTreeSet<(VisitId, TypeId)>,
+    /// For each split, its originals, and the joins that its parts reach.
+    splits: BTreeMap<Split, (BTreeSet<Traveller>, BTreeSet<VisitId>)>,
+    packed: BTreeMap<ElementId, BTreeSet<Traveller>>,
+    /// The loads at each unpack and join, with whether they are bound to get there.
+    opened: BTreeSet<(VisitId, Traveller, bool)>,
     problems: Vec<Problem>,
 }
 
@@ -42,11 +45,12 @@ pub fn trace(model: &mut Model, origins: &[Field]) -> Vec<Problem> {
         pending: Vec::new(),
         flows: BTreeSet::new(),
         splits: BTreeMap::new(),
-        packed: BTreeSet::new(),
-        unpacked: BTreeSet::new(),
+        packed: BTreeMap::new(),
+        opened: BTreeSet::new(),
         problems: Vec::new(),
     };
     tracer.run();
+    let carried = tracer.carried_types();
     let Tracer { seen, flows, splits, problems, .. } = tracer;
 
     let made = flows.iter().map(|flow| (flow.from, flow.entity_type));
@@ -59,6 +63,12 @@ pub fn trace(model: &mut Model, origins: &[Field]) -> Vec<Problem> {
             .measures
             .iter()
             .for_each(|&measure| model.measures[measure as usize].types.push(entity_type));
+    }
+    for (element, entity_type) in carried {
+        for &measure in &model.elements[element as usize].measures {
+            let measure = &mut model.measures[measure as usize];
+            measure.types.extend((!measure.sees_loads).then_some(entity_type));
+        }
     }
     for measure in &mut model.measures {
         measure.types.sort_unstable();
@@ -82,7 +92,8 @@ impl Tracer<'_, '_> {
                 _ => &source.types.options,
             };
             for &entity_type in types {
-                self.reach(id, Traveller { entity_type, step: 0, made_by: None }, true);
+                let new = Traveller { entity_type, step: 0, made_by: None, packed_by: None };
+                self.reach(id, new, true);
             }
         }
         while !self.pending.is_empty() {
@@ -93,6 +104,31 @@ impl Tracer<'_, '_> {
             self.rejoin();
             self.unpack();
         }
+    }
+
+    fn members(&self, load: Traveller) -> impl Iterator<Item = Traveller> + use<> {
+        load.packed_by.map(|pack| self.packed[&pack].clone()).into_iter().flatten()
+    }
+
+    /// All that a load may carry, at any depth.
+    fn contents(&self, load: Traveller) -> BTreeSet<Traveller> {
+        let (mut contents, mut pending) = (BTreeSet::new(), vec![load]);
+        while let Some(load) = pending.pop() {
+            pending.extend(self.members(load).filter(|&member| contents.insert(member)));
+        }
+        contents
+    }
+
+    /// The types that loads bring to each element that has measures.
+    fn carried_types(&self) -> BTreeSet<(ElementId, TypeId)> {
+        let mut carried = BTreeSet::new();
+        for &(visit, traveller) in self.seen.keys() {
+            let element = self.model.visit(visit).element;
+            if !self.model.element(element).measures.is_empty() {
+                carried.extend(self.contents(traveller).iter().map(|it| (element, it.entity_type)));
+            }
+        }
+        carried
     }
 
     fn reach(&mut self, visit: VisitId, mut traveller: Traveller, is_certain: bool) {
@@ -117,16 +153,24 @@ impl Tracer<'_, '_> {
             Kind::Sink => return,
             Kind::Split(split) => {
                 let made_by = (visit.element, traveller.entity_type, traveller.step);
-                self.splits.entry(made_by).or_default().0.insert(traveller.made_by);
+                self.splits.entry(made_by).or_default().0.insert(traveller);
                 for branch in &split.into {
                     self.follow(
                         id,
                         "into",
                         &branch.to,
-                        Traveller { made_by: Some(made_by), ..retyped(branch.entity_type) },
+                        Traveller {
+                            made_by: Some(made_by),
+                            packed_by: None,
+                            ..retyped(branch.entity_type)
+                        },
                         is_certain,
                     );
                 }
+                return;
+            }
+            Kind::Join | Kind::Unpack if traveller.packed_by.is_some() => {
+                self.opened.insert((id, traveller, is_certain));
                 return;
             }
             Kind::Join => {
@@ -148,8 +192,10 @@ impl Tracer<'_, '_> {
                 );
             }
             Kind::Assemble(assembly) => leaver = retyped(assembly.makes),
-            Kind::Pack(_) => drop(self.packed.insert((visit.element, traveller))),
-            Kind::Unpack => drop(self.unpacked.insert((id, traveller.entity_type))),
+            Kind::Pack(_) => {
+                self.packed.entry(visit.element).or_default().insert(traveller);
+                leaver = Traveller { made_by: None, packed_by: Some(visit.element), ..traveller };
+            }
             _ => {}
         }
         self.follow(id, "to", &visit.to, leaver, is_certain);
@@ -172,6 +218,7 @@ impl Tracer<'_, '_> {
             let is_certain = is_certain && exit.is_certain;
             if let Some(next) = exit.to {
                 self.flows.insert(Flow { from, to: self.model.visit(next).element, entity_type });
+                self.check_position(id, key, next, traveller);
                 self.reach(next, traveller, is_certain);
             } else if !matches!(routing, Routing::Route) {
                 self.dead_end(
@@ -198,39 +245,76 @@ impl Tracer<'_, '_> {
         }
     }
 
+    /// Refuses a way to an element of the entity's own route that leaves open where it goes on from.
+    fn check_position(&mut self, from: VisitId, key: &str, to: VisitId, traveller: Traveller) {
+        let (model, visit) = (self.model, self.model.visit(to));
+        let goes_by_route = match &model.element(visit.element).kind {
+            _ if visit.step.is_some() => false,
+            Kind::Sink => false,
+            // These find their own step when they come out.
+            Kind::Unpack if traveller.packed_by.is_some() => false,
+            Kind::Join if traveller.made_by.is_some() || traveller.packed_by.is_some() => false,
+            Kind::Split(_) => {
+                let parts = self.origins[to as usize].get("into");
+                parts.iter().flat_map(Field::items).any(|part| !part.has("to") && !part.has("type"))
+            }
+            _ => !self.origins[to as usize].has("to"),
+        };
+        let route = &model.types[traveller.entity_type as usize].route;
+        if !goes_by_route || route.iter().all(|&step| model.visit(step).element != visit.element) {
+            return;
+        }
+        let (name, type_name) = (&model.element(to).name, model.type_name(traveller.entity_type));
+        let complaint = format!(
+            "sends type `{type_name}` to `{name}`, which is on its route and has no `to`: it could \
+             go on from that step, or from where it was"
+        );
+        let help = format!(
+            "to go on from that step, write the step as {{ at = \"{name}\", name = \"from_{name}\" }} \
+             and send it to \"from_{name}\"; to go on from where it was, give `{name}` `to = \"next\"`"
+        );
+        let element = &self.origins[model.visit(from).element as usize];
+        let field = self.origins[from as usize].key_of_visit(element, key);
+        self.problems.push(field.key_problem(complaint, help));
+    }
+
     /// Sends each original on from the joins that its parts reach.
     fn rejoin(&mut self) {
-        for ((_, entity_type, step), (outers, joins)) in self.splits.clone() {
-            for (&made_by, &join) in
-                outers.iter().flat_map(|outer| joins.iter().map(move |join| (outer, join)))
-            {
-                let visit = self.model.visit(join);
-                let step = self.model.step_on_reaching(entity_type, step, visit.element);
-                self.follow(join, "to", &visit.to, Traveller { entity_type, step, made_by }, true);
+        for (originals, joins) in self.splits.clone().into_values() {
+            for original in originals {
+                joins.iter().for_each(|&join| self.carry_on(join, original, true));
             }
         }
     }
 
+    /// Follows an entity that its parts or its load have brought to a visit.
+    fn carry_on(&mut self, id: VisitId, traveller: Traveller, is_certain: bool) {
+        let visit = self.model.visit(id);
+        let step =
+            self.model.step_on_reaching(traveller.entity_type, traveller.step, visit.element);
+        self.follow(id, "to", &visit.to, Traveller { step, ..traveller }, is_certain);
+    }
+
     /// A load goes the way of its first member, and carries the others with it.
     fn unpack(&mut self) {
-        for (id, load_type) in self.unpacked.clone() {
-            let packs: BTreeSet<_> = self
-                .packed
-                .iter()
-                .filter(|(_, first)| first.entity_type == load_type)
-                .map(|(pack, _)| *pack)
-                .collect();
-            let members: Vec<_> = self
-                .packed
-                .iter()
-                .filter(|(pack, _)| packs.contains(pack))
-                .map(|(_, member)| *member)
-                .collect();
+        for (id, load, is_certain) in self.opened.clone() {
             let visit = self.model.visit(id);
-            for member in members {
-                let step =
-                    self.model.step_on_reaching(member.entity_type, member.step, visit.element);
-                self.follow(id, "to", &visit.to, Traveller { step, ..member }, false);
+            if matches!(self.model.element(visit.element).kind, Kind::Unpack) {
+                for member in self.members(load) {
+                    self.carry_on(id, member, is_certain && member.entity_type == load.entity_type);
+                }
+                continue;
+            }
+            let contents = self.contents(load);
+            let has_parts = contents.iter().any(|member| member.made_by.is_some());
+            if self.members(load).any(|member| member.made_by.is_none()) {
+                self.follow(id, "to", &visit.to, load, is_certain && !has_parts);
+            }
+            for member in self.members(load).filter(|_| has_parts) {
+                match (member.made_by, member.packed_by) {
+                    (None, None) => self.carry_on(id, member, false),
+                    _ => self.reach(id, member, false),
+                }
             }
         }
     }
@@ -248,12 +332,15 @@ impl Tracer<'_, '_> {
             self.problems
                 .push(origin.missing(&["time"], "say how long it takes, such as `time = 5`"));
         }
+        let station = self.model.element(visit.element).kind.station();
+        let in_time = station.and_then(|station| station.service_level.as_ref());
         let sets = visit.set.iter().map(|(_, value)| ("set", value));
         for (key, value) in visit
             .time
             .iter()
             .map(|time| ("time", time))
             .chain(visit.patience.iter().map(|patience| ("patience", patience)))
+            .chain(in_time.map(|limit| ("service_level", limit)))
             .chain(sets)
         {
             if matches!(value, Expr::ByType(by_type) if by_type.get(traveller.entity_type).is_none())

@@ -102,6 +102,7 @@ pub const ROUTE_FILE: Section = section!("a route from a file", FILE, &[
     key("time", Fixed, "The column of times; default \"time\""),
     key("family", Fixed, "The column of set-up families; default \"family\""),
     key("needs", Fixed, "The column of needs; default \"needs\""),
+    key("name", Fixed, "The column of the steps' names; by default they have none"),
 ]);
 
 #[rustfmt::skip]
@@ -146,12 +147,17 @@ const RELEASE: Key = key("release", Needs, "Held units to give back when the ent
 const CALENDAR_NAME: Key = key("calendar", Text, "The calendar of its opening hours");
 const SAME: Key =
     key("same", Value, "What members must share: \"type\", \"step\" or an expression");
-const TIMEOUT: Key =
-    key("timeout", Value, "The wait after which a group goes though it is too small");
+const TIMEOUT: Key = key(
+    "timeout",
+    Value,
+    "The oldest member's wait after which a group goes though it is too small",
+);
 const BREAKDOWNS: Key =
     key("breakdown", Either(&[Table(&BREAKDOWN), List(&Table(&BREAKDOWN))]), "Failure modes");
 const QUEUE: Key = key("queue", Fixed, "Waiting places, not counting servers; default unlimited");
 const ORDER: Key = key("order", Value, "\"fifo\", \"lifo\" or an expression, smallest first");
+const SERVICE_LEVEL: Key =
+    key("service_level", Value, "The longest wait that counts as in time, for `service_level`");
 const COUNT: Shape = Either(&[Fixed, Table(&ROSTER)]);
 const PASSING: &[Key] = &[TO, SET, RELEASE];
 
@@ -216,11 +222,12 @@ pub const STATION: Section = section!("a station", WORK, PASSING, &[
     key("servers", COUNT, "How many servers, or a roster; default 1"),
     QUEUE,
     ORDER,
+    SERVICE_LEVEL,
     SETUP_KEY,
     key("batch", Table(&BATCH), "Serves several entities together"),
 ], STAFFING);
 
-pub const TASK: Section = section!("a task", WORK, PASSING, &[QUEUE, ORDER]);
+pub const TASK: Section = section!("a task", WORK, PASSING, &[QUEUE, ORDER, SERVICE_LEVEL]);
 pub const DELAY: Section =
     section!("a delay", &[key("time", Value, "How long each entity stays")], PASSING);
 pub const SINK: Section = section!("a sink", &[SET]);
@@ -305,6 +312,7 @@ pub const TYPE: Section = section!("a type", &[
 #[rustfmt::skip]
 pub const STEP: Section = section!("a step", &[
     required("at", Text, "The element to visit"),
+    key("name", Text, "A name by which a `to` can send entities to this step"),
     key("family", Either(&[Text, Fixed]), "The job's family for set-ups, in place of `when`"),
     SETUP_KEY,
 ], WORK, PASSING);
@@ -319,14 +327,15 @@ pub const CALENDAR: Section = section!("a calendar", &[
 pub const MEASURE: Section = section!("a measure", &[
     key("at", NAMES, "The elements where it observes each entity that enters"),
     key("value", Value, "What to observe"),
+    key("loads", Flag, "Observe each load itself; by default, each of its members"),
     key("final", Fixed, "An expression of params and statistics, worked out as a replication ends"),
 ]);
 
 #[rustfmt::skip]
 pub const ROUTING: Section = section!("a routing", &[
     key("chance", Map(&Value), "The share that goes to each destination"),
-    key("first_free", List(&Text), "Whichever has room first"),
-    key("shortest", List(&Text), "The open one with the fewest waiting and in service"),
+    key("first_free", List(&Text), "Whichever has room first; with an unlimited queue, whichever can start first"),
+    key("shortest", List(&Text), "One that can start at once, or else the working one with the fewest inside"),
     key("in_turn", List(&Routing), "Each in turn"),
     key("by_type", Map(&Routing), "A destination for each type, or `else`"),
 ]);

@@ -200,7 +200,12 @@ fn steps(type_name: &str, route: &Field, files: &Files) -> Checked<Vec<Node>> {
     }
     let mut columns = Vec::new();
     for key in grammar::STEP.keys().map(|key| key.name) {
-        let names = if key == "at" { &PLACES[..] } else { &[key] };
+        let names = match key {
+            "at" => &PLACES[..],
+            // Such a column often describes the operation, so it is read only when asked for.
+            "name" => &[],
+            _ => &[key],
+        };
         let found = names
             .iter()
             .find_map(|name| table.find(name).transpose())

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::contests::find_contests;
 use crate::expr::Variable;
 use crate::model::{
-    Arrivals, Element, ElementId, Kind, Model, Order, Routing, Visit, VisitId, resources_in,
+    Arrivals, Element, ElementId, Kind, Model, Order, Routing, Staffing, Visit, VisitId, borrowed,
+    resources_in,
 };
 
 /// How many times a model asks for the state of an element, as in `queue(x)`.
@@ -53,6 +54,10 @@ pub fn link(model: &mut Model, readers: StateReaders) {
         .iter()
         .flat_map(|contest| &contest.resources)
         .any(|&id| model.repairs(id).any(|needs| !needs.is_empty()));
+    model.holds_can_stop = model
+        .held_resources()
+        .into_iter()
+        .any(|id| model.element(id).kind.staffing().is_some_and(Staffing::can_stop));
     model.may_deadlock = holds
         || gathers
         || fails_for_crew
@@ -74,14 +79,26 @@ fn assign_lanes(model: &mut Model) {
     for (id, element) in (0..).zip(elements) {
         let Kind::Station(station) = &mut element.kind else { continue };
         let mut lanes = BTreeMap::new();
-        for &visit in [id].iter().chain(&element.steps) {
-            let requests: Vec<Vec<_>> =
-                visits[visit as usize].requests().map(<[_]>::to_vec).collect();
-            visits[visit as usize].lane = *lanes.entry(requests).or_insert_with(|| {
-                station.lanes.push(visit);
-                station.lanes.len() as u32 - 1
-            });
+        for &id in [id].iter().chain(&element.steps) {
+            let visit = &mut visits[id as usize];
+            let requests: Vec<Vec<_>> = visit.requests().map(<[_]>::to_vec).collect();
+            let holds = visit.needs.iter().any(|need| need.is_held);
+            let mut lane = |holds_already| {
+                *lanes.entry((requests.clone(), holds_already)).or_insert_with(|| {
+                    station.lanes.push(id);
+                    station.lanes.len() as u32 - 1
+                })
+            };
+            visit.lane = lane(false);
+            visit.lane_if_displaced = lane(holds && station.staffing.preempt.is_some());
         }
+        let mut kinds = station.lanes.iter().map(|&visit| &visits[visit as usize]);
+        let holds = kinds.clone().flat_map(|visit| &visit.needs).any(|need| need.is_held);
+        station.pools_needs =
+            station.batch.as_ref().is_some_and(|batch| batch.max > 1) && (holds || kinds.len() > 1);
+        station.sorts_by_setup = kinds.any(|visit| {
+            visit.setup.as_ref().is_some_and(|setup| setup.needs != borrowed(&visit.needs))
+        });
     }
 }
 
@@ -109,7 +126,9 @@ fn is_plain(model: &Model) -> bool {
             }
             kind => matches!(kind, Kind::Delay | Kind::Sink),
         };
+        let shares_queue = |routing: &Routing| matches!(routing, Routing::FirstFree(targets) if model.shares_queue(targets));
         kind_is_plain
+            && ![&visit.to].into_iter().chain(&visit.overflow).any(|to| to.any(&shares_queue))
             && (element.measures.is_empty() || element.kind.source().is_none())
             && !visit.time.as_ref().is_some_and(|time| time.reads(is_wait))
             && visit.set.is_empty()

@@ -15,6 +15,7 @@ impl<'a> Compiler<'a> {
             self.note(table.one_of(&["value", "final"])).is_some_and(|field| field.key == "final");
         if is_final {
             self.refuse(table, "at", "with `final`", "remove it");
+            self.refuse(table, "loads", "with `final`", "remove it");
         } else if !table.has("at") {
             self.problems.push(table.missing(
                 &["at"],
@@ -33,7 +34,8 @@ impl<'a> Compiler<'a> {
         }
         let value =
             self.value_key(table, "value", Scope::Entity, Bounds::Any).unwrap_or(Expr::Const(0.0));
-        Measure { name: table.key.to_owned(), value, is_final, types: Vec::new() }
+        let sees_loads = table.flag_or("loads", false);
+        Measure { name: table.key.to_owned(), value, is_final, sees_loads, types: Vec::new() }
     }
 
     /// These come last, since they name the model's figures.

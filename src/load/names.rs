@@ -1,7 +1,7 @@
 //! The names that a model defines, gathered before anything refers to them.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Checked;
 use super::field::Field;
@@ -10,7 +10,7 @@ use super::grammar::ELEMENT_KINDS;
 use super::jobs::Outline;
 use super::node::Node;
 use super::problem::Problem;
-use crate::model::{Attribute, ElementId, Target};
+use crate::model::{Attribute, ElementId, Target, TypeId, VisitId};
 
 /// Words that mean something in every expression.
 pub const BUILT_IN: [&str; 16] = [
@@ -81,6 +81,8 @@ pub struct Names<'a> {
     /// Each element's kind and table. The last is `exit`.
     pub elements: Vec<(&'static str, Field<'a>)>,
     pub element_ids: HashMap<&'a str, ElementId>,
+    /// For each name of a step, the types that have it, in order, each with its visit.
+    pub steps: HashMap<&'a str, Vec<(TypeId, VisitId)>>,
     pub meanings: HashMap<Cow<'a, str>, Meaning<'a>>,
     pub attributes: Vec<Attribute>,
     /// The types, then any other quoted names.
@@ -98,6 +100,7 @@ impl<'a> Names<'a> {
         let mut names = Self::default();
         names.gather_elements(root, exit, problems);
         names.gather_types(root, problems);
+        names.gather_steps(root, problems);
         for field in root.definitions("params") {
             problems.extend(names.define(&field, Meaning::Param(field.clone())));
         }
@@ -196,6 +199,36 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// The steps' visits follow the elements', route by route.
+    fn gather_steps(&mut self, root: &Field<'a>, problems: &mut Vec<Problem>) {
+        let mut visits = self.elements.len() as VisitId..;
+        for (entity_type, table) in (0..).zip(root.definitions("type")) {
+            for (step, visit) in table.get("route").iter().flat_map(Field::items).zip(&mut visits) {
+                let Some((field, Some(name))) =
+                    step.get("name").map(|it| (it.clone(), it.node.text()))
+                else {
+                    continue;
+                };
+                let steps = self.steps.entry(name).or_default();
+                let complaint = match self.element_ids.get(name) {
+                    Some(&id) => {
+                        format!("is already the name of a {}", self.elements[id as usize].0)
+                    }
+                    None if name == "next" => "is a reserved name".to_owned(),
+                    None if steps.last().is_some_and(|last| last.0 == entity_type) => {
+                        "is already the name of a step on this route".to_owned()
+                    }
+                    None => {
+                        steps.push((entity_type, visit));
+                        continue;
+                    }
+                };
+                let message = format!("`{name}` {complaint}");
+                problems.push(Problem::new(field.node.span, message, "choose another name"));
+            }
+        }
+    }
+
     fn gather_attributes(&mut self, root: &Field<'a>, problems: &mut Vec<Problem>) {
         let types = root.definitions("type");
         let routes: Vec<Field> =
@@ -283,6 +316,10 @@ impl<'a> Names<'a> {
             format!("`{}` {complaint}", field.key),
             "choose another name",
         ))
+    }
+
+    pub fn step_names(&self) -> BTreeSet<&'a str> {
+        self.steps.keys().copied().collect()
     }
 
     pub fn types(&self) -> &[String] {

@@ -6,7 +6,7 @@ use super::field::Field;
 use super::grammar;
 use super::problem::{Problem, Span};
 use super::value::{Bounds, Place, Scope};
-use crate::expr::Expr;
+use crate::expr::{ByType, Expr};
 use crate::model::{Chance, Choice, ElementId, Routing, Selector, Shares, sum_to_one};
 use crate::random::{Distribution, Weights};
 use crate::text;
@@ -46,14 +46,30 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn destination(&self, name: &str, span: Span) -> Checked<ElementId> {
-        self.find_element(name, span, |kind| kind != "source" && kind != "resource")
+        let found = self.find_element(name, span, |kind| kind != "source" && kind != "resource");
+        found.map_err(|problem| match self.names.steps.contains_key(name) {
+            true => Problem::new(
+                span,
+                format!("`{name}` is a step, which cannot stand here"),
+                "name an element; a step can be the whole of a `to`, or an option of `chance`, `in_turn`, `by_type` or a rule",
+            ),
+            false => problem,
+        })
     }
 
-    /// `next` is the next step on the route, unless an element has that name.
+    /// An element, a named step of the entity's route, or else `next`: the next step there.
     fn named_routing(&self, name: &str, span: Span) -> Checked<Routing> {
-        match self.destination(name, span) {
-            Err(_) if name == "next" => Ok(Routing::Route),
-            found => found.map(Routing::To),
+        match (self.destination(name, span), self.names.steps.get(name)) {
+            (Ok(element), _) => Ok(Routing::To(element)),
+            _ if name == "next" => Ok(Routing::Route),
+            (_, Some(steps)) => {
+                let branches = steps.iter().map(|&(id, visit)| (id, Routing::To(visit))).collect();
+                Ok(Routing::ByType(ByType { branches, otherwise: None }.into()))
+            }
+            (Err(problem), None) => Err(Problem {
+                help: text::did_you_mean(name, self.names.step_names()).unwrap_or(problem.help),
+                ..problem
+            }),
         }
     }
 

@@ -20,8 +20,8 @@ impl<'a> Compiler<'a> {
                 .insert((kind, field.key.to_owned()), Problem::new(field.key_span, message, help));
         };
         for (element, &(kind, ref field)) in model.elements.iter().zip(&self.names.elements) {
-            let name = field.key;
-            if kind != "resource" && element.types.is_empty() && name != "exit" {
+            let (name, is_on_route) = (field.key, !element.steps.is_empty());
+            if kind != "resource" && element.types.is_empty() && !is_on_route && name != "exit" {
                 let help =
                     format!("send entities to it with `to = \"{name}\"` or a route, or remove it");
                 add(kind, field, "reached", help);

@@ -156,9 +156,8 @@ impl<'a> Compiler<'a> {
         }
         self.check(field, &grammar::STEP);
         let section = grammar::element(self.names.kind(element));
-        for key in
-            grammar::STEP.keys().map(|key| key.name).filter(|&key| key != "at" && key != "family")
-        {
+        let is_elements = |key: &&str| !matches!(*key, "at" | "name" | "family");
+        for key in grammar::STEP.keys().map(|key| key.name).filter(is_elements) {
             if section.keys().all(|own| own.name != key) {
                 self.refuse(field, key, &format!("at {}", section.name), "remove it");
             }

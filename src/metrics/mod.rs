@@ -281,6 +281,9 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                     }
                     account.completed += u64::from(how == Leaving::Passed);
                     account.lost += u64::from(how == Leaving::Reneged);
+                    if how == Leaving::MovedOver {
+                        account.entered = account.entered.saturating_sub(1);
+                    }
                 },
             ),
             Event::Spent(span) => usage.add(span, now),

@@ -56,6 +56,12 @@ pub struct Station {
     pub is_task: bool,
     /// Its entities need resources, so it is served through its contest.
     pub competes: bool,
+    /// A batch may need more than its leader does.
+    pub pools_needs: bool,
+    /// A set-up needs something else than the work, so a lane holds two kinds of request.
+    pub sorts_by_setup: bool,
+    /// The wait within which a start counts as in time. It is a number, or one for each type.
+    pub service_level: Option<Expr>,
     /// Whom a server would choose, and with what set-up, changes only with the queue and the server.
     pub has_stable_choice: bool,
     /// So does what saturated sources offer it.
@@ -65,7 +71,7 @@ pub struct Station {
 impl Station {
     /// Whichever server chooses, the same entity or batch in its queue is next.
     pub fn has_one_head(&self) -> bool {
-        self.lanes.len() == 1 && self.order.rank_at_each_choice().is_none()
+        self.lanes.len() == 1 && !self.sorts_by_setup && self.order.rank_at_each_choice().is_none()
     }
 
     /// Nobody in its queue can start before, or together with, one who is ahead.

@@ -114,7 +114,8 @@ impl Model {
         use Metric::*;
         let any_visit = |test: fn(&Visit) -> bool| self.visits_to(id).any(test);
         let units = |staffing: &Staffing, blocks| {
-            let waits = any_visit(|visit| visit.requests().any(|needs| !needs.is_empty()));
+            let waits = any_visit(|visit| visit.requests().any(|needs| !needs.is_empty()))
+                || self.holds_can_stop && self.element(id).kind.station().is_some();
             let metrics = Sheet::Units
                 .metrics()
                 .only_if(!staffing.breakdowns.is_empty(), &[Breakdowns, ShareDown])

@@ -15,7 +15,7 @@ pub use element::{Assembly, Batch, Branch, Conveyor, Element, Kind, Order, Part,
 pub use figures::{Figure, Section, Subject, is_path_of};
 pub use forecast::Forecast;
 pub use metric::{Metric, MetricSet, Pooling, Sheet};
-pub use needs::{Claim, Need, assign, borrowed, resources_in};
+pub use needs::{Claim, Need, assign, borrowed, cover, each_shortfall, resources_in};
 pub use routing::{Chance, Choice, Routing, Selector, Shares, sum_to_one};
 pub use source::{Arrivals, JobTable, Schedule, Source, Spread};
 pub use staffing::{Breakdown, Clock, Interrupted, Staffing};
@@ -72,6 +72,8 @@ pub struct Model {
     pub is_plain: bool,
     /// Its layout does not rule out a deadlock.
     pub may_deadlock: bool,
+    /// Something is held that can fail, or that suspends its work at closing.
+    pub holds_can_stop: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +106,8 @@ pub struct Measure {
     pub name: String,
     pub value: Expr,
     pub is_final: bool,
+    /// It observes a load itself, rather than each of its members.
+    pub sees_loads: bool,
     /// The types that it can observe, sorted.
     pub types: Vec<TypeId>,
 }
@@ -178,6 +182,30 @@ impl Model {
     /// The resources that an entity may keep beyond one piece of work.
     pub fn held_resources(&self) -> BTreeSet<ElementId> {
         resources_in(self.visits.iter().flat_map(|visit| &visit.needs).filter(|need| need.is_held))
+    }
+
+    /// The units that every batch at a station must take to hold, as far as that is certain.
+    pub fn holds_of_smallest_batch(&self, id: ElementId) -> impl Iterator<Item = Claim> {
+        let station = self.element(id).kind.station();
+        let batch = station.and_then(|station| station.batch.as_ref());
+        let fewest = batch.filter(|batch| batch.timeout.is_none()).map(|batch| batch.min);
+        let visits = self.visits_to(id).filter(|visit| visit.time.is_some());
+        let needs = visits.clone().next().into_iter().flat_map(|visit| &visit.needs);
+        let is_common = move |need| visits.clone().all(|visit| visit.needs.contains(need));
+        needs
+            .filter(move |need| need.is_held && need.options.len() == 1 && is_common(need))
+            .filter_map(move |need| Some(need.times(fewest?).options[0]))
+    }
+
+    /// Whether a visit is to a station that is never full.
+    pub fn has_unlimited_queue(&self, visit: VisitId) -> bool {
+        let station = self.element(self.visit(visit).element).kind.station();
+        station.is_some_and(|station| station.queue == UNLIMITED)
+    }
+
+    /// Whether the targets of a `first_free` share a queue, since one that is never full would take everyone.
+    pub fn shares_queue(&self, targets: &[VisitId]) -> bool {
+        targets.iter().rev().skip(1).any(|&visit| self.has_unlimited_queue(visit))
     }
 
     /// The resources that an element needs for its work, its set-ups or its repairs.

@@ -46,6 +46,17 @@ pub enum Shares {
 }
 
 impl Routing {
+    /// Whether this routing, or any within it, passes the test.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Route | Self::To(_) | Self::FirstFree(_) | Self::Shortest(_) => false,
+                Self::Choice(choice) => choice.options.iter().any(|option| option.any(test)),
+                Self::ByType(by_type) => by_type.all().any(|branch| branch.any(test)),
+                Self::Rules(rules) => rules.iter().any(|(_, branch)| branch.any(test)),
+            }
+    }
+
     /// It is one choice by chance, among places and with shares that never change.
     pub fn is_by_fixed_shares(&self) -> bool {
         let Self::Choice(choice) = self else { return false };

@@ -40,6 +40,11 @@ impl Staffing {
         self.breakdowns.iter().any(|mode| mode.comes_at_rest() && mode.part == Interrupted::Scrap)
     }
 
+    /// Whether a unit can stop in the middle of its work.
+    pub fn can_stop(&self) -> bool {
+        !self.breakdowns.is_empty() || self.suspends_at_close && self.has_shifts()
+    }
+
     pub fn has_shifts(&self) -> bool {
         self.calendar.is_some() || self.roster.varies()
     }

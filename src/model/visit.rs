@@ -31,9 +31,11 @@ pub struct Visit {
     pub needs_with_setup: Vec<Need>,
     /// Those that its work or its set-up could use.
     pub resources: Vec<ElementId>,
+    /// Its lane after being pre-empted, when it has what it holds already.
+    pub lane_if_displaced: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     Attribute(u32),
     Priority,
@@ -53,7 +55,29 @@ pub enum SetupTime {
     Matrix(BTreeMap<(Option<u64>, u64), Expr>),
 }
 
+impl Setup {
+    /// The time that a change takes, if it takes a set-up at all. `None` if the matrix lacks it.
+    #[inline(always)]
+    pub fn change(&self, last: Option<f64>, family: f64) -> Option<Option<&Expr>> {
+        let is_same = last == Some(family);
+        let times = match &self.time {
+            SetupTime::Any(time) => return Some((!is_same).then_some(time)),
+            SetupTime::Matrix(times) => times,
+        };
+        match times.get(&(last.map(f64::to_bits), family.to_bits())) {
+            Some(time) if is_same && time.constant() == Some(0.0) => Some(None),
+            Some(time) => Some(Some(time)),
+            None => is_same.then_some(None),
+        }
+    }
+}
+
 impl Visit {
+    #[inline(always)]
+    pub fn needs_to_start(&self, sets_up: bool) -> &[Need] {
+        if sets_up { &self.needs_with_setup } else { &self.needs }
+    }
+
     /// The needs of its work, and of its set-up if it has one.
     pub fn requests(&self) -> impl Iterator<Item = &[Need]> {
         [&self.needs[..]].into_iter().chain(self.setup.as_ref().map(|setup| &setup.needs[..]))

@@ -110,6 +110,7 @@ fn leaving_name(how: Leaving) -> &'static str {
         Leaving::Passed => "left",
         Leaving::Reneged => "gave_up",
         Leaving::Scrapped => "removed",
+        Leaving::MovedOver => "moved_over",
         Leaving::Absorbed => "absorbed",
     }
 }

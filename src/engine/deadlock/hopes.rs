@@ -61,6 +61,9 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                     condition,
                     visit.needs.iter().filter(|need| need.is_held || visit.setup.is_none()),
                 );
+                for claim in engine.model.holds_of_smallest_batch(visit.element) {
+                    self.require(condition, Hope::Frees(claim));
+                }
             }
             Hope::Frees(claim) => {
                 self.require_some(condition, claim.units, units_of(claim.resource))
@@ -196,7 +199,12 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 }
             }
             Kind::Delay | Kind::Conveyor(_) => {
-                self.require(newcomer, Hope::Receives(id, entity_type))
+                self.require(newcomer, Hope::Receives(id, entity_type));
+                // Nothing overtakes on a belt.
+                let belt = self.engine.nodes[id].belt.as_ref();
+                if let Some(head) = belt.and_then(|belt| belt.blocked_head()) {
+                    self.require(newcomer, Hope::Moves(head));
+                }
             }
             kind => {
                 // What these send need not be of the type that they receive.

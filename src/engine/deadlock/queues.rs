@@ -23,6 +23,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         for &entry in node.queue.iter(&engine.entities) {
             let entity = entry.stamp.entity;
             let (record, waiting) = (engine.entities[entity], engine.entities.waiting.get(entity));
+            let may_leave = self.may_leave_queue(entity);
             let is_short = node.queue.groups.as_ref().is_some_and(|groups| {
                 entry.rank != DISPLACED
                     && !waiting.may_time_out
@@ -35,18 +36,24 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
                 record.visit,
                 record.entity_type,
                 is_short,
-                waiting.is_impatient,
+                may_leave,
                 entry.rank == DISPLACED,
                 self.certain_setup(entity).is_some(),
             );
             if kinds.insert(kind) || matters || head == Some(entity) || self.holds_back(entity) {
                 let condition = self.waiter(entity, if matters { entry.joined() } else { 0.0 });
                 self.note_queued(condition, id, entry, is_short);
-                if let Some(head) = head.filter(|&head| head != entity && !waiting.is_impatient) {
+                if let Some(head) = head.filter(|&head| head != entity && !may_leave) {
                     self.require(condition, Hope::Moves(head));
                 }
             }
         }
+    }
+
+    /// It may give up, or move over to another station.
+    fn may_leave_queue(&self, entity: EntityId) -> bool {
+        let Engine { entities, sharing, .. } = self.engine;
+        entities.waiting.get(entity).is_impatient || sharing.targets_of(entity, entities).is_some()
     }
 
     /// The first in a queue, if none of those now behind it can start before it has gone.
@@ -60,7 +67,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         let (engine, entity) = (self.engine, entry.stamp.entity);
         let visit = engine.model.visit(engine.entities[entity].visit);
         let is_displaced = entry.rank == DISPLACED;
-        if !is_displaced && engine.entities.waiting.get(entity).is_impatient {
+        if !is_displaced && self.may_leave_queue(entity) {
             return;
         }
         if let Some(setup) = self.certain_setup(entity) {
@@ -98,11 +105,11 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     }
 
     /// A request with this priority and time waits while an earlier one is short of what it needs.
-    pub(super) fn wait_behind_rivals(
+    pub(super) fn wait_behind_rivals<'n>(
         &mut self,
         condition: Condition,
         element: ElementId,
-        needs: impl Iterator<Item = &'m Need> + Clone,
+        needs: impl Iterator<Item = &'n Need> + Clone,
         (priority, since): (f64, f64),
     ) {
         let engine = self.engine;
@@ -151,15 +158,16 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
 
     /// What must come true for a request to end, unless it may lapse for a while by itself.
     fn end_of_request(&self, asker: Asker) -> Option<Hope> {
-        let Engine { model, nodes, units, sources, entities, .. } = self.engine;
+        let Engine { model, nodes, units, sources, .. } = self.engine;
         match asker {
             Asker::Effort(EffortId::Repair(unit)) => Some(Hope::IsUp(unit)),
             Asker::Effort(EffortId::Job(unit)) => {
                 let unit = &units[unit];
                 let station = model.element(unit.element).kind.station()?;
                 let staffing = &station.staffing;
-                let is_steady =
-                    staffing.always_ready() == staffing.size() && staffing.preempt.is_none();
+                let is_steady = staffing.always_ready() == staffing.size()
+                    && staffing.preempt.is_none()
+                    && !model.holds_can_stop;
                 is_steady.then_some(Hope::Moves(unit.job.entity))
             }
             Asker::Start(start) => {
@@ -176,14 +184,15 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
                         Some(Hope::Moves(start.entity))
                     }
                     Waiter::Queue(_) => {
-                        let is_patient = !entities.waiting.get(start.entity).is_impatient;
-                        is_patient.then_some(Hope::Starts(start.visit))
+                        (!self.may_leave_queue(start.entity)).then_some(Hope::Starts(start.visit))
                     }
                     Waiter::Source(source) => {
                         sources[source].stays_open().then_some(Hope::Starts(start.visit))
                     }
                 };
-                hope.filter(|_| station.is_task || keeps_server)
+                // What these ask for changes with those behind the first.
+                let may_change = station.pools_needs || station.sorts_by_setup;
+                hope.filter(|_| (station.is_task || keeps_server) && !may_change)
             }
         }
     }

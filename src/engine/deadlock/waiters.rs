@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::graph::{Condition, HOLDS};
 use super::{Hope, Search};
 use crate::engine::effort::EffortId;
-use crate::engine::entity::{EntityId, Origin};
+use crate::engine::entity::{EntityId, Origin, Tie};
 use crate::engine::{NONE, Observer};
 use crate::model::{ElementId, Kind, Staffing, VisitId};
 
@@ -62,15 +62,23 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
                 if staffing.is_some_and(Staffing::scraps_at_rest) {
                     continue;
                 }
-                let (needs, effort) = (engine.needs_of(EffortId::Job(id)).iter(), &unit.job.effort);
-                self.require_needs(condition, needs.clone());
+                for held in unit.job.entities().flat_map(|holder| engine.stopped_holds(holder)) {
+                    self.require(condition, Hope::IsUp(held));
+                }
+                let (needs, effort) = (engine.needs_of(EffortId::Job(id)), &unit.job.effort);
+                self.require_needs(condition, needs.iter());
                 self.wait_behind_rivals(
                     condition,
                     unit.element,
-                    needs,
+                    needs.iter(),
                     (effort.priority, effort.since),
                 );
             }
+        }
+        for (entity, since) in engine.paused_in_delays() {
+            let condition = self.waiter(entity, since);
+            self.obstructed.push(condition);
+            engine.stopped_holds(entity).for_each(|held| self.require(condition, Hope::IsUp(held)));
         }
         (0..engine.nodes.len() as ElementId).for_each(|id| self.note_waiters_at(id));
         self.note_kin();
@@ -115,18 +123,13 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         for entity in entities.present() {
             let kin = entities.kin.get(entity);
             let riders = self.engine.displaced.get(&entity).map_or(&[][..], |job| &job.riders);
-            for member in entities.members(entity).chain(riders.iter().copied()) {
+            let tied = [Tie::Member, Tie::Joined].map(|tie| entities.tied_to(entity, tie));
+            for member in tied.into_iter().flatten().chain(riders.iter().copied()) {
                 let condition = self.waiter(member, entities.waiting.get(member).joined);
                 self.require(condition, Hope::Moves(entity));
             }
-            let is_at_join = || {
-                matches!(
-                    self.engine.model.element(self.engine.element_of(entities[entity].visit)).kind,
-                    Kind::Join
-                )
-            };
             if let Origin::Part { original } = kin.origin
-                && !is_at_join()
+                && entities.owner(entity) != Some(original)
             {
                 let condition = self.hope(Hope::Moves(original));
                 self.require(condition, Hope::Moves(entity));
@@ -166,5 +169,14 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
         engine.model.flows.iter().for_each(|flow| {
             self.senders.entry(flow.to).or_default().push((flow.from, flow.entity_type))
         });
+        // Those in a shared queue may yet move over from there.
+        for (entity, targets) in engine.sharing.waiters(&engine.entities) {
+            let record = engine.entities[entity];
+            let sender = (engine.element_of(record.visit), record.entity_type);
+            for &target in targets {
+                let senders = self.senders.entry(engine.element_of(target)).or_default();
+                senders.extend((!senders.contains(&sender)).then_some(sender));
+            }
+        }
     }
 }

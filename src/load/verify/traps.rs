@@ -1,7 +1,7 @@
 //! Places that entities could never leave.
 
 use super::Verifier;
-use crate::model::{ElementId, Interrupted, Kind, Visit};
+use crate::model::{Claim, ElementId, Interrupted, Kind, Staffing, Visit};
 use crate::text;
 
 impl Verifier<'_, '_> {
@@ -11,6 +11,18 @@ impl Verifier<'_, '_> {
         match &element.kind {
             _ if element.types.is_empty() => {}
             Kind::Station(station) => {
+                for Claim { resource, units } in self.model.holds_of_smallest_batch(id) {
+                    let resource = self.model.element(resource);
+                    let size = resource.kind.staffing().map_or(0, Staffing::size);
+                    if units > size {
+                        let complaint = format!(
+                            "can never start: each member holds its own `{}`, which makes {units}, and there are {size}",
+                            resource.name
+                        );
+                        let help = "raise the resource's `count`, or `pack` the members and let the load hold it";
+                        self.report(id, "batch", complaint, help);
+                    }
+                }
                 let places = station.queue + station.staffing.size();
                 if station
                     .batch

@@ -103,3 +103,30 @@ fn each_type_of_part_waits_for_its_own_bin() {
     .times("bench", "entered", "0 3 3 3 3 3 13 13 23 23")
     .times("press", "entered", "3 13 23 33 43");
 }
+
+#[test]
+fn a_load_that_is_split_and_joined_keeps_its_members() {
+    timeline(
+        "source.s = { every = 1, limit = 6, to = 'box' }
+         pack.box = { size = 3, to = 'cut' }
+         split.cut.into = [{ count = 2, type = 'part', to = 'work' }]
+         station.work = { time = 1, to = 'rejoin' }
+         join.rejoin.to = 'exit'",
+    )
+    .exits("5 5 5 8 8 8");
+}
+
+#[test]
+fn parts_that_reach_a_join_in_a_load_are_there() {
+    // The first tote has both parts of one order and one of the next; the second goes at 5.
+    timeline(
+        "source.s = { times = [0, 1, 5], to = 'cut' }
+         split.cut.into = [{ count = 2, type = 'item', to = 'tote' }]
+         pack.tote = { size = 3, to = 'ride' }
+         delay.ride = { time = 2, to = 'rejoin' }
+         join.rejoin.to = 'ship'
+         station.ship = { time = 1, to = 'exit' }",
+    )
+    .exits("4 8 9")
+    .figures(&[("ship.entered", 3.0)]);
+}

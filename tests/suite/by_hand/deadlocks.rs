@@ -203,7 +203,7 @@ fn a_set_up_can_wait_for_an_operator_who_is_blocked_behind_it() {
              station.press = {{ queue = 1, time = 10, setup = {{ time = 1, needs = 'op' }}, to = 'exit' }}"
         )
     };
-    assert_deadlock(&model("['a', 'b']"), 13, &["op", "press"]);
+    assert_deadlock(&model("['a', 'b', 'b', 'b']"), 13, &["op", "press"]);
     timeline(&model("['a', 'a']")).exits("12 22 32 42");
 }
 
@@ -297,4 +297,32 @@ fn a_rival_that_is_short_only_while_a_shift_is_off_is_no_deadlock() {
          station.b = { time = 2, needs = 'jig', release = 'card', to = 'exit' }";
     timeline_with(model, "--until 3").exits("inside inside");
     timeline(model).exits("6 9");
+}
+
+#[test]
+fn a_part_cannot_overtake_a_blocked_head_on_its_belt() {
+    // The third x reaches the end at 19, with the only y behind it.
+    assert_deadlock(
+        "source.s = { every = 5, type = { in_turn = ['x', 'x', 'x', 'y'] }, to = 'a' }
+         conveyor.a = { length = 4, speed = 1, spacing = 1, to = 'm' }
+         assemble.m = { parts = { x = 1, y = 1 }, queue = 2, to = 'exit' }",
+        19,
+        &["conveyor `a`", "assemble `m`"],
+    );
+}
+
+#[test]
+fn a_held_unit_cannot_be_repaired_by_the_crew_that_its_holder_has() {
+    for kind in ["delay", "station"] {
+        assert_deadlock(
+            &format!(
+                "resource = {{ op = {{}}, cart.breakdown = {{ uptime = 4, repair = 1, needs = 'op' }} }}
+                 source.s = {{ times = [0], to = 'take' }}
+                 task.take = {{ hold = ['op', 'cart'], to = 'ride' }}
+                 {kind}.ride = {{ time = 10, to = 'exit' }}"
+            ),
+            4,
+            &["`ride`", "`cart`", "`op`"],
+        );
+    }
 }

@@ -132,3 +132,33 @@ fn a_queue_that_grows_is_named_even_where_no_load_can_be_worked_out() {
         station.a = { time = 'if(queue(a) >= 0, 2, 0.5)', to = 'exit' }";
     run_text(model, "").assert_fails(0, &["the queue at `a` grows", "in the last"]);
 }
+
+#[test]
+fn a_measure_sees_the_members_of_a_load_unless_it_asks_for_loads() {
+    // Each load's members have waited 3, 2, 1 and 0.
+    timeline(
+        "source.s = { every = 1, limit = 12, to = 'box' }
+         pack.box = { size = 4, to = 'exit' }
+         measure.on_time = { at = 'exit', value = 'age <= 2' }
+         measure.wait = { at = 'exit', value = 'wait' }
+         measure.boxes = { at = 'exit', value = 'age', loads = true }",
+    )
+    .figures(&[("on_time.mean", 0.75), ("on_time.count", 12.0), ("wait.mean", 1.5)])
+    .figures(&[("boxes.mean", 3.0), ("boxes.count", 3.0)]);
+}
+
+#[test]
+fn members_are_measured_with_all_that_befell_their_loads() {
+    // They come at 1 to 4, are boxed at 2 and 4, crated at 4, and wait for the oven until 10.
+    timeline(
+        "source.s = { every = 1, limit = 4, type = { in_turn = ['x', 'y'] }, set = { own = 'now', mark = 'now' }, to = 'box' }
+         pack = { box = { size = 2, to = 'crate' }, crate = { size = 2, set.mark = 1, to = 'oven' } }
+         station.oven = { time = 1, servers = { block = 10, counts = [0, 1] }, set.baked = 7, to = 'exit' }
+         measure.own = { at = 'exit', value = 'own' }
+         measure.given = { at = 'exit', value = 'baked + mark' }
+         measure.last = { at = 'exit', value = 'wait' }
+         measure.all = { at = 'exit', value = 'total_wait' }",
+    )
+    .figures(&[("own.x.mean", 2.0), ("own.y.mean", 3.0), ("given.mean", 8.0)])
+    .figures(&[("last.mean", 6.0), ("all.mean", 7.5), ("system.total_wait_mean", 7.5)]);
+}

@@ -7,6 +7,7 @@ mod breakdowns;
 mod combinations;
 mod conveyors;
 mod deadlocks;
+mod holding;
 mod measures;
 mod queues;
 mod resources;

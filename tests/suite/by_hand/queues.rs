@@ -116,3 +116,30 @@ fn a_victim_waits_outside_the_queue_limit() {
     // The victim waits from 1, so the one place is still free at 2, but not at 3.
     four_jobs("[1, 0, 1, 1]", "time = 4, queue = 1, preempt = 'resume'").exits("8 5 12 lost@3");
 }
+
+#[test]
+fn an_order_sees_the_wait_in_progress() {
+    // At 4 the waits are 3, 2 and 1, so `size * wait` is 9, 2 and 2. At 7 the others' are 5 and 8.
+    for wait in ["wait", "total_wait"] {
+        four_jobs("[0]", &format!("time = 'size', order = '-size * {wait}'")).exits("4 7 10 9");
+    }
+}
+
+#[test]
+fn those_still_inside_show_their_waits_so_far() {
+    timeline(
+        "run.until = 12
+         source.s = { times = [0, 0, 0], to = 'mill' }
+         station.mill = { time = 10, to = 'exit' }",
+    )
+    .column("total_wait", "0 10 12");
+    // Members have waited with their load, and an original as long as its slowest part.
+    timeline(
+        "run.until = 12
+         source.s = { times = [0, 2], to = 'box' }
+         pack.box = { size = 2, to = 'cut' }
+         split.cut.into = [{ count = 2, to = 'mill' }]
+         station.mill = { time = 20, to = 'exit' }",
+    )
+    .column("total_wait", "12 10");
+}

@@ -265,3 +265,42 @@ fn a_release_of_some_units_leaves_the_rest_and_those_of_other_resources_held() {
     )
     .figures(&[("space.utilization", (2000.0 + 3000.0 + 8.0 * 500.0) / 30_000.0), ("cart.utilization", 0.3)]);
 }
+
+/// `c` frees an operator at 5, when `b` has waited since 1 and `a` since 2.
+fn queues_seen_at_5(operators: u32, [a, b]: [&str; 2], expected: &str) {
+    let tables = [("a", a), ("b", b)]
+        .map(|(name, keys)| format!("station.{name} = {{ time = 5, {keys}, to = 'exit' }}"));
+    for [first, second] in [[0, 1], [1, 0]].map(|order| order.map(|index| &tables[index])) {
+        timeline(&format!(
+            "run.until = 5
+             resource.op.count = {operators}
+             source = {{ s0 = {{ times = [0], to = 'c' }}, s1 = {{ times = [1], to = 'b' }}, s2 = {{ times = [2], to = 'a' }} }}
+             {first}
+             {second}
+             station.c = {{ time = 5, needs = {{ op = {operators} }}, to = 'look' }}
+             sink.look.set.queues = '10 * queue(a) + queue(b)'
+             measure.seen = {{ at = 'look', value = 'queues' }}"
+        ))
+        .column("queues", &format!("{expected}  "));
+    }
+}
+
+#[test]
+fn a_queue_s_length_leaves_out_the_grants_that_will_really_be_made() {
+    queues_seen_at_5(1, ["needs = 'op'", "needs = 'op'"], "10");
+    queues_seen_at_5(1, ["needs = 'op', set.priority = -1", "needs = 'op'"], "1");
+    queues_seen_at_5(2, ["needs = 'op'", "needs = { op = 2 }"], "10");
+    queues_seen_at_5(1, ["needs = 'op'", "setup = { time = 1, needs = 'op' }"], "10");
+}
+
+#[test]
+fn one_who_was_pre_empted_with_its_card_does_not_wait_behind_one_who_lacks_a_card() {
+    // The second takes the server at 1, and keeps the other card until 12. The third comes at 1.5.
+    timeline(
+        "resource.card.count = 2
+         source.s = { times = [0, 1, 1.5], set.priority = '-min(now, 1)', to = 'm' }
+         station.m = { time.kind = 'sequence', time.values = [4, 1, 1], preempt = 'resume', hold = 'card', to = 'away' }
+         delay.away = { time = 10, to = 'exit' }",
+    )
+    .exits("15 12 23");
+}

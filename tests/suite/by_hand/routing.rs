@@ -1,4 +1,4 @@
-use crate::support::flowsim;
+use crate::support::{flowsim, run_text, statistics};
 use crate::timeline::{Timeline, timeline};
 
 #[test]
@@ -95,4 +95,108 @@ fn overflow_takes_the_place_of_a_step() {
          delay.d = { time = 1 }",
     )
     .exits("6 21");
+}
+
+#[test]
+fn shortest_passes_over_a_station_that_is_down() {
+    // `a` is down from 1 to 11, so all three go to `b`, however many are there.
+    timeline(
+        "source.s = { times = [2, 2, 2], to = { shortest = ['a', 'b'] } }
+         station.a = { time = 1, breakdown = { clock = 'calendar', uptime = 1, repair = 10 }, to = 'exit' }
+         station.b = { time = 1, to = 'exit' }",
+    )
+    .exits("3 4 5");
+}
+
+#[test]
+fn shortest_prefers_a_station_that_can_start_at_once() {
+    timeline(
+        "source.s = { times = [0, 1, 2, 3], to = { shortest = ['a', 'b'] } }
+         station = { a = { time = 10, to = 'exit' }, b = { time = 10, servers = 3, to = 'exit' } }",
+    )
+    .exits("10 11 12 13");
+    timeline(
+        "resource.op.count = { block = 50, counts = [0, 1] }
+         source.s = { times = [0], to = { shortest = ['a', 'b'] } }
+         station = { a = { time = 1, needs = 'op', to = 'exit' }, b = { time = 1, to = 'exit' } }",
+    )
+    .exits("1");
+}
+
+fn two_desks(source: &str, keys: &str) -> Timeline {
+    timeline(&format!(
+        "source.s = {{ {source}, to = {{ first_free = ['a', 'b'] }} }}
+         station.a = {{ time = 10, {keys} to = 'exit' }}
+         station.b = {{ time = 3, to = 'exit' }}"
+    ))
+}
+
+#[test]
+fn first_free_among_unlimited_queues_is_whichever_can_start_first() {
+    // The one who comes at 4, just as `b` is freed, does not overtake those who have waited.
+    two_desks("times = [0, 1, 2, 3, 4]", "").exits("10 4 7 10 20").figures(&[
+        ("b.entered", 3.0),
+        ("a.entered", 2.0),
+        ("b.wait_mean", 2.0),
+    ]);
+    two_desks("times = [0, 1, 2, 3], set.priority = '-now'", "").exits("10 4 10 7");
+    two_desks("times = [0, 1, 2, 3]", "patience = 2,").exits("10 4 7 lost@5");
+}
+
+#[test]
+fn first_free_among_unlimited_queues_is_one_queue_and_blocks_nobody() {
+    // M/M/1 at a load of 0.5, then M/M/2 at 0.5: 1 + 4/3 in the system.
+    statistics(
+        "run = { until = 20000, replications = 10 }
+         source.s = { every = { kind = 'exp', mean = 1 }, to = 'first' }
+         station.first = { time = { kind = 'exp', mean = 0.5 }, to = { first_free = ['a', 'b'] } }
+         station.a = { time = { kind = 'exp', mean = 1 }, to = 'exit' }
+         station.b = { time = { kind = 'exp', mean = 1 }, to = 'exit' }",
+        "",
+    )
+    .assert_agrees("system.time_mean", 7.0 / 3.0, 0.0);
+}
+
+#[test]
+fn first_free_fills_a_limited_queue_before_an_unlimited_last_one() {
+    two_desks("times = [0, 0, 0, 0, 0, 0, 0]", "queue = 1,").exits("10 20 3 6 9 12 15");
+}
+
+fn rework(cut: &str, back_to: &str, cut_keys: &str) -> String {
+    format!(
+        "source.s = {{ times = [0], type = 'p' }}
+         type.p.route = [{cut}, 'wash', {{ at = 'test', to = {{ in_turn = ['{back_to}', 'next'] }} }}]
+         station = {{ cut = {{ time = 10{cut_keys} }}, wash.time = 2, test.time = 1 }}"
+    )
+}
+
+#[test]
+fn a_way_back_onto_the_route_must_say_where_it_goes_on_from() {
+    run_text(&rework("'cut'", "cut", ""), "")
+        .assert_fails(2, &["sends type `p` to `cut`", "name = \"from_cut\"", "to = \"next\""]);
+    timeline(&rework("{ at = 'cut', name = 'again' }", "again", "")).exits("26");
+    timeline(&rework("'cut'", "cut", ", to = 'next'")).exits("23");
+}
+
+#[test]
+fn a_source_can_put_each_type_in_at_its_own_step_of_one_name() {
+    let model = |to: &str| {
+        format!(
+            "source.s = {{ times = [0, 100], type = {{ in_turn = ['x', 'y'] }}, to = '{to}' }}
+             type.x.route = ['saw', {{ at = 'drill', name = 'here' }}, 'paint']
+             type.y.route = ['saw', 'drill', {{ at = 'paint', name = 'here' }}]
+             station = {{ saw.time = 10, drill.time = 10, paint.time = 10 }}"
+        )
+    };
+    timeline(&model("here")).exits("20 110");
+    run_text(&model("drill"), "").assert_fails(2, &["is on its route and has no `to`"]);
+    run_text(&model("hree"), "").assert_fails(2, &["did you mean `here`?"]);
+}
+
+#[test]
+fn a_step_s_name_must_be_its_own() {
+    for (name, complaint) in [("wash", "name of a station"), ("next", "reserved")] {
+        run_text(&rework(&format!("{{ at = 'cut', name = '{name}' }}"), "exit", ""), "")
+            .assert_fails(2, &[complaint]);
+    }
 }

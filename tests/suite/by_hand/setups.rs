@@ -151,3 +151,26 @@ fn a_missing_matrix_entry_is_an_error_though_the_job_never_gets_its_resource() {
     assert!(finished.stderr.contains("at time 1 "), "{}", finished.stderr);
     assert!(finished.stderr.contains("`start` to `y`"), "{}", finished.stderr);
 }
+
+#[test]
+fn one_who_needs_only_a_set_up_does_not_wait_behind_one_who_is_short_of_the_operator() {
+    // The third comes at 5 to a server that suits it, while the operator is busy until 14.
+    timeline(
+        "resource.op = {}
+         source.s = { times = [0, 3, 5, 6], type = { in_turn = ['b', 'a'] }, to = 'm' }
+         station.m = { servers = 2, time.by_type = { a = 10, b = 1 }, setup.time = 1, needs = 'op', to = 'exit' }",
+    )
+    .times("m", "setting_up", "0 3 6 14")
+    .exits("2 14 25 24");
+}
+
+#[test]
+fn one_who_needs_no_set_up_does_not_wait_behind_one_who_is_short_of_the_setter() {
+    // The setter is away from 1 to 9.
+    timeline(
+        "resource.setter.count = { block = 1, counts = [1, 0, 0, 0, 0, 0, 0, 0, 0, 1] }
+         source.s = { times = [0, 3, 4, 5], type = { in_turn = ['a', 'b', 'b', 'a'] }, to = 'm' }
+         station.m = { time = 1, setup = { time = 1, needs = 'setter' }, to = 'exit' }",
+    )
+    .exits("2 11 12 6");
+}

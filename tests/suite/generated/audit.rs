@@ -74,17 +74,18 @@ struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    fn post(&mut self, row: Row<'a>, is_station: bool) {
+    /// An entity that enters has waited since `joined`.
+    fn post(&mut self, row: Row<'a>, joined: f64, is_station: bool) {
         *self.counts.entry(row.event).or_default() += 1.0;
         let Row { time, entity, .. } = row;
         let is_sound = match row.event {
             "entered" | "emerged" => {
-                self.inside.insert(entity) && self.waiting.insert(entity, time).is_none()
+                self.inside.insert(entity) && self.waiting.insert(entity, joined).is_none()
             }
             "started" => {
                 self.waiting.remove(&entity).map(|joined| self.waits.push(time - joined)).is_some()
             }
-            "left" | "gave_up" | "removed" | "absorbed" => {
+            "left" | "gave_up" | "removed" | "absorbed" | "moved_over" => {
                 self.waiting.remove(&entity);
                 self.inside.remove(&entity) && !self.working.contains_key(&entity)
             }
@@ -133,16 +134,28 @@ pub fn audit(model: &Model, run: &Run) {
     assert!(rows.is_sorted_by(|a, b| a.time <= b.time), "time goes back");
     let end = run.figures["system.end_time"];
     audit_system(model, run, &rows, end);
+    // One who moves over to another station brings its wait along.
+    let (mut entered, mut has_moved) = (HashMap::new(), BTreeSet::new());
+    let joined = rows.iter().map(|row| {
+        match row.event {
+            "moved_over" => _ = has_moved.insert(row.entity),
+            "entered" if has_moved.remove(&row.entity) => return entered[&row.entity],
+            "entered" => _ = entered.insert(row.entity, row.time),
+            _ => {}
+        }
+        row.time
+    });
+    let joined: Vec<f64> = joined.collect();
 
     for (id, element) in
         model.each_element().filter(|(_, element)| !matches!(element.kind, Kind::Sink))
     {
         let (name, mut ledger) = (element.name.as_str(), Ledger::default());
-        rows.iter()
-            .filter(|row| row.element == name)
-            .for_each(|&row| ledger.post(row, element.kind.station().is_some()));
+        for (&row, &joined) in rows.iter().zip(&joined).filter(|(row, _)| row.element == name) {
+            ledger.post(row, joined, element.kind.station().is_some());
+        }
         if run.figures.contains_key(&format!("{name}.entered")) {
-            run.expect(name, "entered", ledger.count("entered"));
+            run.expect(name, "entered", ledger.count("entered") - ledger.count("moved_over"));
             run.expect(name, "completed", ledger.count("left"));
             run.expect(name, "inside_mean", ledger.inside_steps.area(0.0, end) / end);
         }
@@ -194,6 +207,7 @@ fn audit_system(model: &Model, run: &Run, rows: &[Row], end: f64) {
         ["completed", "lost", "scrapped", "consumed", "inside"].map(figure).iter().sum(),
     );
     run.expect("system", "inside", present.len() as f64);
+    assert_eq!(run.unfinished, present.keys().copied().collect(), "the engine has lost entities");
     run.expect("system", "time_mean", mean(stays.get("completed").map_or(&[], Vec::as_slice)));
     run.expect("system", "wip_max", steps.max());
     run.expect("system", "wip_mean", steps.area(0.0, end) / end);
@@ -237,7 +251,8 @@ fn audit_station(model: &Model, id: u32, run: &Run, ledger: &Ledger, end: f64) {
     };
     let visit = model.visit(id);
     let waited_in_vain: f64 = match &visit.needs[..] {
-        _ if station.batch.is_some() || visit.setup.is_some() && station.competes => 0.0,
+        _ if station.batch.is_some() || station.lanes.len() > 1 => 0.0,
+        _ if visit.setup.is_some() && station.competes => 0.0,
         [] => idle(id).map(|(from, to)| ledger.queue_steps.area(from, to)).sum(),
         [need] if need.options.len() == 1 && !need.is_held => {
             let both = idle(id).flat_map(|(from, to)| {

@@ -8,6 +8,10 @@ pub enum Flavour {
     Rich,
     /// Many stations side by side, each with its own source, that all compete for the same resources.
     Crowded,
+    /// Every feature, with no two things due at once unless one causes the other.
+    Continuous,
+    /// Packs, unpacks, splits, joins and assemblies in any order.
+    Nested,
 }
 
 pub struct Built {
@@ -19,6 +23,8 @@ struct Builder<'a> {
     choices: std::slice::Iter<'a, u8>,
     is_rich: bool,
     is_crowded: bool,
+    is_continuous: bool,
+    is_nested: bool,
     /// Multiplies every time.
     scale: usize,
     /// Constant times make ties, which are where the rules of an instant matter.
@@ -34,6 +40,8 @@ pub fn build(choices: &[u8], flavour: Flavour, scale: usize) -> Built {
         choices: choices.iter(),
         is_rich: flavour != Flavour::Plain,
         is_crowded: flavour == Flavour::Crowded,
+        is_continuous: flavour == Flavour::Continuous,
+        is_nested: flavour == Flavour::Nested,
         scale,
         is_constant: false,
         drains: false,
@@ -77,6 +85,9 @@ impl Builder<'_> {
         let tenths = least + self.below(most - least + 1);
         let (mean, other) = (self.tenths(tenths), self.tenths(least));
         match self.below(4) {
+            _ if self.is_continuous => {
+                format!("{{ kind = 'uniform', min = {other}, max = {} }}", self.tenths(tenths + 1))
+            }
             1 => format!("{{ kind = 'discrete', values = [{other}, {mean}] }}"),
             2 | 3 if !self.is_constant && tenths > 0 => {
                 format!("{{ kind = 'exp', mean = {mean} }}")
@@ -96,21 +107,24 @@ impl Builder<'_> {
         if self.is_crowded {
             (0..4 + self.below(8)).for_each(|rival| self.rival(rival));
         } else {
-            let stages = 1 + self.below(4);
+            let stages = if self.is_nested || self.is_continuous { 3 } else { 1 } + self.below(4);
             for source in 0..1 + self.below(2) {
                 self.source(source, stages);
             }
             (0..stages).for_each(|stage| self.stage(stage, stages));
         }
         if self.is_rich {
+            let needs =
+                if self.one_in(4) { format!(", needs = {}", self.needs()) } else { String::new() };
             let route = format!(
-                "[{{ at = 'e0', set = {{ size = 2 }} }}, {{ at = 'last', time = {} }}]",
+                "[{{ at = 'e0', set = {{ size = 2 }} }}, {{ at = 'last', time = {}{needs} }}]",
                 self.time(0, 5)
             );
             self.line(format!(
                 "[type.a]\npriority = 1\nroute = {route}\n[type.b]\nroute = ['last']"
             ));
-            self.line(format!("[station.last]\ntime = {}\nservers = 2", self.tenths(1)));
+            let (time, batch) = (self.time(1, 1), self.pick(&["", "", "batch = { max = 3 }"]));
+            self.line(format!("[station.last]\ntime = {time}\nservers = 2\n{batch}"));
             self.line("[measure.big]\nat = 'exit'\nvalue = 'size > 1'");
         } else if self.one_in(2) {
             self.line("[measure.prompt]\nat = 'exit'\nvalue = 'total_wait <= 0'");
@@ -135,6 +149,7 @@ impl Builder<'_> {
         self.line(format!("[source.s{index}]"));
         let block = self.tenths(20);
         let kind = self.below(if self.is_rich { 7 } else { 6 });
+        let kind = if self.is_continuous { kind % 2 * 3 } else { kind };
         let arrivals = match kind {
             0 | 1 => format!("every = {}", self.time(3, 15)),
             2 => format!(
@@ -158,7 +173,7 @@ impl Builder<'_> {
         if kind < 5 && self.one_in(5) {
             self.line("batch = { kind = 'discrete', values = [0, 1, 3] }");
         }
-        if self.rarely(8) {
+        if self.rarely(8) && !self.is_continuous {
             self.calendar();
         }
         let stage = if index == 0 || self.is_crowded { index } else { self.below(stages) };
@@ -181,7 +196,7 @@ impl Builder<'_> {
         let name = |stage: usize| {
             if stage < stages {
                 format!("e{stage}")
-            } else if self.is_rich {
+            } else if self.is_rich && !self.is_nested {
                 "next".to_owned()
             } else {
                 "exit".to_owned()
@@ -191,11 +206,18 @@ impl Builder<'_> {
             (name(stage + 1), if stage + 2 < stages { name(stage + 2) } else { "exit".to_owned() });
         let is_named = stage + 1 < stages;
         match self.below(12) {
+            // Parts that came round again would multiply without end.
+            7 if self.is_nested => format!("'{next}'"),
             6 if next != further => format!("{{ chance = {{ {next} = 0.7, {further} = 0.3 }} }}"),
             7 => format!("{{ chance = {{ {next} = 0.8, e{} = 0.2 }} }}", self.below(stage + 1)),
             8 if is_named => format!("{{ first_free = ['{next}', '{further}'] }}"),
             9 if is_named => format!("{{ shortest = ['{next}', '{further}'] }}"),
             10 => format!("{{ in_turn = ['{next}', '{further}'] }}"),
+            4 | 5 if self.is_continuous => format!(
+                "[{{ if = 'queue(e{}) < queue(e{})', to = '{next}' }}, {{ to = '{further}' }}]",
+                self.below(stages),
+                self.below(stages)
+            ),
             11 if self.is_rich => format!(
                 "[{{ if = 'size + queue(last) < 3', to = '{next}' }}, {{ to = '{further}' }}]"
             ),
@@ -206,6 +228,23 @@ impl Builder<'_> {
     fn stage(&mut self, stage: usize, stages: usize) {
         let name = format!("e{stage}");
         match self.below(if self.is_rich { 14 } else { 7 }) {
+            0 | 1 if self.is_nested => {
+                self.line(format!("[pack.{name}]\nsize = 2\ntimeout = {}", self.tenths(25)))
+            }
+            2 | 3 if self.is_nested => {
+                let next =
+                    if stage + 1 < stages { format!("e{}", stage + 1) } else { "exit".to_owned() };
+                let count = self.pick(&["1", "2", "'size'"]);
+                return self.line(format!(
+                    "[split.{name}]\ninto = [{{ count = {count}, to = '{next}' }}, {{ type = 'b', to = '{next}' }}]"
+                ));
+            }
+            4 | 5 if self.is_nested && self.text.contains("[split.") => {
+                self.line(format!("[join.{name}]"))
+            }
+            7 | 8 if self.is_nested && self.text.contains("[pack.") => {
+                self.line(format!("[unpack.{name}]"))
+            }
             6 => {
                 let time = self.time(0, 20);
                 self.line(format!("[delay.{name}]\ntime = {time}"));
@@ -254,7 +293,7 @@ impl Builder<'_> {
 
     fn work(&mut self, kind: &str, name: &str) {
         let mut time = self.time(0, 12);
-        if self.one_in(12) {
+        if self.one_in(12) && !self.is_continuous {
             time = format!("'if(wait > 0, {}, {})'", self.tenths(2), self.tenths(7));
         }
         self.line(format!("[{kind}.{name}]\ntime = {time}"));
@@ -265,12 +304,22 @@ impl Builder<'_> {
                 self.line("overflow = 'exit'");
             }
         }
-        if kind == "task" || self.is_crowded || self.rarely(3) {
+        if kind == "task"
+            || self.is_crowded
+            || self.rarely(3)
+            || self.is_continuous && self.one_in(2)
+        {
             let needs = self.needs();
             self.line(format!("needs = {needs}"));
         }
         if self.rarely(4) {
-            let order = self.pick(&["lifo", "step_time", "size", "size - age / (now + 1e-99)"]);
+            let order = self.pick(&[
+                "lifo",
+                "step_time",
+                "size",
+                "size - age / (now + 1e-99)",
+                "-size * wait / (now + 1e-99)",
+            ]);
             self.line(format!("order = '{order}'"));
         }
         if self.rarely(5) {
@@ -301,7 +350,8 @@ impl Builder<'_> {
 
     fn staffing(&mut self, key: &str, least: usize, may_need_crew: bool) {
         let count = least + self.below(3);
-        let (has_roster, has_calendar) = (self.rarely(4), self.rarely(8));
+        let mut has_shifts = |odds| self.rarely(odds) && !self.is_continuous;
+        let (has_roster, has_calendar) = (has_shifts(4), has_shifts(8));
         // Every roster is full in its first block, so that any two overlap.
         let roster = format!(
             "{{ block = {}, counts = [{count}, {count}, {}, 1], repeat = true }}",

@@ -5,7 +5,7 @@
 mod audit;
 mod builder;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -40,18 +40,27 @@ pub struct Run {
     trace: String,
     /// Each with its end.
     spans: Vec<(Span, f64)>,
+    /// The numbers of those whom the engine still has at the end.
+    unfinished: BTreeSet<u64>,
 }
 
 /// So many spans mean that the run is waiting for the limit on fruitless events.
 const ENDLESS: usize = 20_000;
 
-struct Spans(Vec<(Span, f64)>);
+#[derive(Default)]
+struct Spans(Vec<(Span, f64)>, BTreeSet<u64>);
 
 impl Observer for Spans {
     fn observe(&mut self, now: f64, event: Event) {
-        if let Event::Spent(span) = event {
-            self.0.push((span, now));
+        match event {
+            Event::Spent(span) => self.0.push((span, now)),
+            Event::Unfinished { entity, .. } => _ = self.1.insert(entity.number),
+            _ => {}
         }
+    }
+
+    fn wants_unfinished(&self) -> bool {
+        true
     }
 
     fn goes_on(&mut self, _: f64) -> bool {
@@ -65,13 +74,13 @@ fn load(text: &str) -> Option<Model> {
 
 fn run(model: &Model) -> Result<Run, Box<Fault>> {
     let mut trace = Vec::new();
-    let mut observers = (Trace::new(model, Vec::new(), &mut trace), Spans(Vec::new()));
+    let mut observers = (Trace::new(model, Vec::new(), &mut trace), Spans::default());
     let record = record(model, 1, Method::default(), &mut observers)?;
-    let (writer, Spans(spans)) = observers;
+    let (writer, Spans(spans, unfinished)) = observers;
     writer.finish().unwrap();
     let figures =
         model.figures.iter().map(|&figure| model.figure_path(figure)).zip(record.figures).collect();
-    Ok(Run { figures, trace: String::from_utf8(trace).unwrap(), spans })
+    Ok(Run { figures, trace: String::from_utf8(trace).unwrap(), spans, unfinished })
 }
 
 fn is_close(a: f64, b: f64) -> bool {
@@ -124,6 +133,17 @@ fn assert_short_cuts_change_nothing(model: &mut Model, ours: &Run) {
     }
 }
 
+/// With continuous times there are no ties for the order of the tables to settle.
+fn assert_order_of_tables_changes_nothing(text: &str, ours: &Run) {
+    let (head, tables) = text.split_once("\n[").unwrap();
+    let reversed: Vec<_> = tables.rsplit("\n[").collect();
+    let theirs = run(&load(&format!("{head}\n[{}", reversed.join("\n["))).unwrap()).unwrap();
+    for (path, &value) in &ours.figures {
+        let other = theirs.figures[path];
+        assert!(is_close(value, other), "the order of tables changes {path}: {value}, {other}");
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Ending {
     Refused,
@@ -155,6 +175,9 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
     };
     audit::audit(&model, &ours);
 
+    if flavour == Flavour::Continuous {
+        assert_order_of_tables_changes_nothing(&built.text, &ours);
+    }
     assert_nothing_carries_over(&model, &ours);
     assert_short_cuts_change_nothing(&mut model, &ours);
     if model.run.until.is_some() {
@@ -221,7 +244,7 @@ fn check_many(flavour: Flavour, share: u32) {
     let endings: [AtomicU32; 4] = Default::default();
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let choices = if flavour == Flavour::Crowded { 800 } else { 400 };
+    let choices = if matches!(flavour, Flavour::Plain | Flavour::Rich) { 400 } else { 800 };
     let result = runner.run(&proptest::collection::vec(any::<u8>(), choices), |choices| {
         endings[check(&choices, flavour) as usize].fetch_add(1, Relaxed);
         Ok(())
@@ -246,4 +269,14 @@ fn models_with_every_feature_keep_every_property() {
 #[test]
 fn models_of_many_rivals_keep_every_property() {
     check_many(Flavour::Crowded, 1);
+}
+
+#[test]
+fn models_with_continuous_times_do_not_depend_on_the_order_of_tables() {
+    check_many(Flavour::Continuous, 1);
+}
+
+#[test]
+fn every_entity_is_accounted_for_however_packs_splits_and_assemblies_nest() {
+    check_many(Flavour::Nested, 1);
 }
