@@ -42,7 +42,7 @@ STUDIES = [
     "run models/wafer-fab.toml -n 2",
     "sweep models/packing-line.toml -n 2 --vary belt_length=2,6,12 --vary carton_cards=1,3",
     "sweep models/job-shop.toml -n 5",
-    "optimize models/erlang-c.toml --vary agents=11..16 --minimize agents --require answered.mean>=0.8",
+    "optimize models/erlang-c.toml --vary agents=11..16 --minimize agents --require desk.service_level>=0.8",
 ]
 OVERLAPS = """() => [...document.querySelectorAll("svg.flow, .chart, .ticks")].flatMap((frame) => {
   const labels = [...frame.querySelectorAll("text, :scope.ticks > span")]

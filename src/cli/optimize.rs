@@ -1,12 +1,11 @@
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::failure::RunFailed;
 use super::flags::{MachineFlags, ModelFlags, parse_confidence};
-use super::planning::settle_warmup;
+use super::planning::{choose_warmup, set_warmup};
 use super::terminal::{FormatFlag, Progress, remark, remark_cautions, remark_notes};
 use crate::load::ModelFile;
 use crate::output::file::{Output, Outputs};
@@ -14,14 +13,14 @@ use crate::output::search;
 use crate::output::table::Format;
 use crate::report;
 use crate::study::design::{Axis, Design};
-use crate::study::folder::{Folder, holds_format_1};
+use crate::study::folder::{Folder, plan_of_format_1};
 use crate::study::journal::Journal;
 use crate::study::origin::Origin;
 use crate::study::plan::{Plan, Protocol, hash_of_file};
 use crate::study::precision::{FEWEST, Target};
 use crate::study::replication::Method;
 use crate::study::search::{
-    Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize, representative,
+    Bench, Effort, Findings, Goal, Space, Trials, Wish, optimize, representative, spread,
 };
 use crate::study::shard::Shard;
 
@@ -29,7 +28,7 @@ use crate::study::shard::Shard;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("objective").required(true), after_help = "\
 Examples:
-  flowsim optimize model.toml --vary agents=5..30 --minimize agents --require 'answered.mean >= 0.8'
+  flowsim optimize model.toml --vary agents=5..30 --minimize agents --require 'desk.service_level >= 0.8'
   flowsim optimize model.toml --vary a=0..20 --vary b=0..20 --require 'a + b <= 20' --maximize system.throughput")]
 pub struct Args {
     #[command(flatten)]
@@ -104,7 +103,11 @@ impl Args {
         let file = ModelFile::read(&self.model.model)?;
         let (design, goal, mut plan) = self.plan(&file)?;
         let unread = design.unread_files(&file);
-        let is_redone = self.add_files(&mut plan, &unread)?;
+        let is_redone = self.must_be_redone(&plan)?;
+        // The files that only some candidates read are a part of the search's identity too.
+        let hashes = unread.iter().map(|(name, path)| (name, hash_of_file(path)));
+        plan.protocol.search.get_or_insert_default()["files"] =
+            Value::Object(hashes.map(|(name, hash)| (name.clone(), json!(hash))).collect());
         remark_notes(file.notes())?;
 
         let prepare = |out| Folder::prepare(out, &plan, 1, self.force || is_redone);
@@ -172,10 +175,15 @@ impl Args {
             ..Design::single(self.scenario.clone().and_then(|name| file.scenario(name)))
         };
         design.check_names()?;
-        // One candidate stands for all in choosing a warm-up and in checking the goal's names.
-        let mut sample = design.narrowed_to(&representative(file, &design));
-        let cautions = settle_warmup(file, &mut sample, &self.model, &self.machine)?;
-        design.overrides.clone_from(&sample.overrides);
+        if self.model.has_auto_warmup() {
+            let variants =
+                spread(&design).iter().map(|point| design.variant(0, 0, point)).collect();
+            // The winner gets cautions of its own, and the others' do not matter.
+            let warmup = choose_warmup(file, &design, variants, &self.machine, &mut Vec::new())?;
+            set_warmup(&mut design, warmup);
+        }
+        // One candidate stands for all in checking the goal's names.
+        let sample = design.narrowed_to(&representative(file, &design));
 
         let axes: Vec<_> = design.axes.iter().map(|axis| (&axis.name, &axis.values)).collect();
         let search = json!({
@@ -192,7 +200,7 @@ impl Args {
             precision: None,
             confidence: self.confidence,
             compare: None,
-            cautions,
+            cautions: Vec::new(),
             search: Some(search),
         };
         let (mut plan, models) = Plan::new(file, &sample, protocol, None)?;
@@ -201,21 +209,19 @@ impl Args {
         Ok((design, goal, plan))
     }
 
-    /// Makes the files that only some candidates read a part of the search's identity. Says whether
-    /// the folder holds this search from a release that left them out, so that its runs may be stale.
-    fn add_files(&self, plan: &mut Plan, files: &BTreeMap<String, PathBuf>) -> Result<bool> {
-        if files.is_empty() {
-            return Ok(false);
-        }
-        let stale = self.out.as_ref().filter(|out| holds_format_1(out, plan));
-        if let Some(out) = stale.map(|out| out.display()) {
-            let note =
-                format!("the search in `{out}` has no record of its data, so it is run again");
-            remark("note", &note)?;
-        }
-        let hashes = files.iter().map(|(name, path)| (name, hash_of_file(path)));
-        plan.protocol.search.get_or_insert_default()["files"] = hashes.collect();
-        Ok(stale.is_some())
+    /// Whether the folder holds this search in format 1, whose runs are of candidates that this
+    /// release would not try in the same order, and on data of which there is no record.
+    fn must_be_redone(&self, plan: &Plan) -> Result<bool> {
+        let holds_it = |out: &&PathBuf| {
+            plan_of_format_1(out).is_some_and(|it| it.identity() == plan.identity())
+        };
+        let Some(out) = self.out.as_ref().filter(holds_it) else { return Ok(false) };
+        let note = format!(
+            "the search in `{}` is from an earlier release, so it is run again",
+            out.display()
+        );
+        remark("note", &note)?;
+        Ok(true)
     }
 
     fn open_files(&self, outputs: &mut Outputs) -> Result<Vec<(Output, Content)>> {
@@ -244,8 +250,6 @@ impl Args {
             journal,
             progress: &|spent| progress.set(spent as f64 / f64::from(self.budget)),
         };
-        let mut findings = optimize(space, &mut Trials::new(space, bench), self.effort())?;
-        findings.cautions.splice(..0, plan.protocol.cautions.iter().cloned());
-        Ok(findings)
+        optimize(space, &mut Trials::new(space, bench, self.confidence), self.effort())
     }
 }

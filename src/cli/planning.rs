@@ -2,11 +2,13 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::{MachineFlags, ModelFlags, StudyFlags};
+use super::flags::{MachineFlags, StudyFlags};
 use super::terminal::{Progress, remark};
 use crate::load::{ModelFile, Override};
 use crate::model::Model;
-use crate::study::design::Design;
+use crate::study::design::{Design, Variant};
+use crate::study::facts::Facts;
+use crate::study::folder::plan_of_format_1;
 use crate::study::plan::{MAIN_FIGURE, Models, Plan, Protocol};
 use crate::study::precision::{FEWEST, Precision};
 use crate::study::replication::Method;
@@ -18,9 +20,29 @@ pub const SERIES_REPLICATIONS: u32 = 200;
 
 pub fn plan<'a>(
     file: &'a ModelFile,
+    design: Design,
+    compare: Option<String>,
+    flags: &StudyFlags,
+) -> Result<(Plan, Models<'a>)> {
+    // A study goes on with the warm-up that it began with, though another would be chosen now.
+    let out = flags.results.out.as_deref().filter(|_| flags.model.has_auto_warmup());
+    if let Some(begun) = out.and_then(plan_of_format_1)
+        && let Some(first) = begun.scenarios.first()
+        && let Ok(planned) =
+            plan_with(file, design.clone(), compare.clone(), flags, Some(first.facts.warmup))
+        && planned.0.identity() == begun.identity()
+    {
+        return Ok(planned);
+    }
+    plan_with(file, design, compare, flags, None)
+}
+
+fn plan_with<'a>(
+    file: &'a ModelFile,
     mut design: Design,
     compare: Option<String>,
     flags: &StudyFlags,
+    warmup: Option<f64>,
 ) -> Result<(Plan, Models<'a>)> {
     let how_many = &flags.replications;
     let set_replications = |design: &mut Design, count: u32| {
@@ -36,7 +58,13 @@ pub fn plan<'a>(
         set_replications(&mut design, count);
     }
     design.check_names()?;
-    let cautions = settle_warmup(file, &mut design, &flags.model, &flags.machine)?;
+    let (mut warmup, mut cautions) = (warmup, Vec::new());
+    if flags.model.has_auto_warmup() && warmup.is_none() {
+        design.variants().try_for_each(|variant| design.load(file, &variant).map(drop))?;
+        let variants = design.variants().collect();
+        warmup = Some(choose_warmup(file, &design, variants, &flags.machine, &mut cautions)?);
+    }
+    warmup.into_iter().for_each(|warmup| set_warmup(&mut design, warmup));
     let first_model = |design: &Design| {
         design.load(file, &design.variants().next().context("the study has no scenarios")?)
     };
@@ -94,59 +122,58 @@ pub fn plan<'a>(
     Plan::new(file, &design, protocol, Some(first))
 }
 
-/// Carries out `--warmup auto`, and returns any cautions. All scenarios get the longest, so that they stay comparable.
-pub fn settle_warmup(
+/// Carries out `--warmup auto`. All scenarios get the longest, so that they stay comparable.
+pub fn choose_warmup(
     file: &ModelFile,
-    design: &mut Design,
-    flags: &ModelFlags,
+    design: &Design,
+    variants: Vec<Variant>,
     machine: &MachineFlags,
-) -> Result<Vec<String>> {
-    if !flags.has_auto_warmup() {
-        return Ok(Vec::new());
-    }
-    design.variants().try_for_each(|variant| design.load(file, &variant).map(drop))?;
-    let (mut longest, mut shortest_run, mut cautions) = (0.0, f64::INFINITY, Vec::new());
+    cautions: &mut Vec<String>,
+) -> Result<f64> {
+    let (mut longest, mut shortest_run) = (0.0, f64::INFINITY);
     let progress = Progress::new(!machine.quiet);
-    for (done, variant) in design.variants().enumerate() {
-        progress.set(done as f64 / design.size());
-        let model = design.load(file, &variant)?;
+    for (done, variant) in variants.iter().enumerate() {
+        progress.set(done as f64 / variants.len() as f64);
+        // One that fails here is reported when it fails in the study itself.
+        let Ok(model) = design.load(file, variant) else { continue };
         let until = model
             .run
             .until
             .filter(|&until| until > 0.0)
             .context("`--warmup auto` needs a run of known length; set `--until`")?;
         shortest_run = until.min(shortest_run);
-        // A scenario that fails here is reported when it fails in the study itself.
-        match warmup::choose(&model, until, machine.max_entities, machine.jobs())
-            .unwrap_or(Some(0.0))
-        {
-            Some(warmup) => longest = warmup.max(longest),
-            None => {
-                let subject = if design.is_sweep {
-                    format!("scenario `{}`", variant.name)
-                } else {
-                    "the model".to_owned()
-                };
-                cautions.push(format!(
-                    "{subject} never settles in the first half of the run, so no warm-up suits it: \
-                     either it has no steady state, or the run is far too short"
-                ));
-            }
+        let Ok(choice) = warmup::choose(&model, until, machine.max_entities, machine.jobs()) else {
+            continue;
+        };
+        // No warm-up helps where a queue is known to grow without end.
+        if choice.settles || !Facts::of(&model).is_overloaded() {
+            longest = choice.warmup.max(longest);
+        }
+        if !choice.settles {
+            let subject = match design.is_sweep {
+                true => format!("scenario `{}`", variant.name),
+                false => "the model".to_owned(),
+            };
+            cautions.push(format!(
+                "{subject} never settles in the first half of the run, so no warm-up suits it: \
+                 either it has no steady state, or the run is far too short"
+            ));
         }
     }
     progress.clear();
     let chosen = longest.min(shortest_run / 2.0);
-    remark(
-        "note",
-        &format!(
-            "the warm-up is {}, chosen by MSER-5 from {} pilot runs",
-            text::exact(chosen),
-            warmup::PILOTS
-        ),
-    )?;
+    let note = format!(
+        "the warm-up is {}, chosen from {} pilot runs",
+        text::exact(chosen),
+        warmup::PILOTS
+    );
+    remark("note", &note)?;
+    Ok(chosen)
+}
+
+pub fn set_warmup(design: &mut Design, warmup: f64) {
     design.overrides.retain(|setting| setting.flag != "--warmup");
-    design.overrides.push(Override::new("--warmup", "run.warmup", text::exact(chosen)));
-    Ok(cautions)
+    design.overrides.push(Override::new("--warmup", "run.warmup", text::exact(warmup)));
 }
 
 /// The length of the series' periods, if anything needs a series.

@@ -148,6 +148,17 @@ pub enum Event<'a> {
         fate: Fate,
         is_from_source: bool,
     },
+    /// It is from a source, and is in the model when figures are read.
+    StillInside {
+        entity: &'a Entity,
+        element: ElementId,
+    },
+    /// It has yet to be served when figures are read.
+    StillWaiting {
+        entity: &'a Entity,
+        element: ElementId,
+        since: f64,
+    },
     /// It is still there at the end.
     Unfinished {
         entity: &'a Entity,

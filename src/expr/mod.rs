@@ -170,8 +170,12 @@ impl Expr {
 
     /// Whether it stays the same for an entity for as long as that waits.
     pub fn is_fixed_while_waiting(&self) -> bool {
-        !self.reads(Variable::changes_while_waiting)
-            && !self.any(&mut |part| matches!(part, Self::Draw(_) | Self::Varying(_)))
+        !self.reads(Variable::changes_while_waiting) && !self.is_drawn()
+    }
+
+    /// Whether any distribution has a part in it.
+    pub fn is_drawn(&self) -> bool {
+        self.any(&mut |part| matches!(part, Self::Draw(_) | Self::Varying(_)))
     }
 
     pub fn reads(&self, test: impl Fn(Variable) -> bool) -> bool {

@@ -193,6 +193,7 @@ impl<'a> Compiler<'a> {
             return Compiled::failed(self.problems);
         }
         self.problems.extend(flow::trace(&mut model, &origins));
+        link::wait_for_belts(&mut model, &origins);
         link::link(&mut model, self.state_readers);
         model.list_figures();
         self.final_measures(root, &mut model);

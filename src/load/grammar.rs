@@ -196,7 +196,7 @@ pub const SOURCE: Section = section!("a source", &[
     key("stop", Value, "No arrivals come after this"),
     key("limit", Value, "The most entities in all"),
     key("batch", Value, "Entities in each arrival; default 1"),
-    key("when_full", Word(&["lose", "wait"]), "What an arrival does that finds no room; default lose"),
+    key("when_full", Word(&["lose", "wait"]), "What an arrival does that finds no room; default lose, but random arrivals wait for a conveyor"),
     CALENDAR_NAME,
 ]);
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::contests::find_contests;
+use super::field::Field;
 use crate::expr::Variable;
 use crate::model::{
     Arrivals, Element, ElementId, Kind, Model, Order, Routing, Staffing, Visit, VisitId, borrowed,
@@ -62,6 +63,20 @@ pub fn link(model: &mut Model, readers: StateReaders) {
         || gathers
         || fails_for_crew
         || blocks && (!model.contests.is_empty() || has_loop(model));
+}
+
+/// Random arrivals often find a belt's entrance taken for a moment, which is no reason to be lost.
+pub fn wait_for_belts(model: &mut Model, origins: &[Field]) {
+    for (id, origin) in origins.iter().enumerate().take(model.sources().count()) {
+        let limited = model.flows_from(id as ElementId).map(|flow| &model.element(flow.to).kind);
+        let limited: Vec<_> = limited.filter(|kind| kind.can_be_full()).collect();
+        let only_belts =
+            !limited.is_empty() && limited.iter().all(|kind| matches!(kind, Kind::Conveyor(_)));
+        if let Kind::Source(source) = &mut model.elements[id].kind {
+            source.waits_when_full |=
+                only_belts && source.arrivals.come_at_random() && !origin.has("when_full");
+        }
+    }
 }
 
 fn sum_up_needs(visit: &mut Visit) {

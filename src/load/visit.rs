@@ -94,7 +94,7 @@ impl<'a> Compiler<'a> {
     /// A family is looked at whenever a server considers the job, so it must not be drawn anew each time.
     fn family_value(&mut self, field: &Field<'a>) -> Checked<Expr> {
         let family = self.value(field, Scope::Entity, Bounds::Any)?;
-        if family.any(&mut |part| matches!(part, Expr::Draw(_) | Expr::Varying(_))) {
+        if family.is_drawn() {
             return Err(
                 field.problem("cannot be random", "draw an attribute with `set`, and name it here")
             );

@@ -15,7 +15,7 @@ struct Moment {
 }
 
 impl Account {
-    /// `summary` is that of its tally.
+    /// `summary` is that of the times that have ended.
     #[inline(always)]
     fn figure(&mut self, metric: Metric, summary: Summary, Moment { now, elapsed }: Moment) -> f64 {
         use Metric::*;
@@ -23,16 +23,22 @@ impl Account {
             Arrived | Entered => number(self.entered),
             Completed => number(self.completed),
             Lost | Reneged => number(self.lost),
-            Balked => number(self.emerged),
+            Balked => number(self.balked),
             Scrapped => number(self.scrapped),
             Consumed => number(self.consumed),
             Inside => self.inside.value(),
             Throughput => number(self.completed) / elapsed,
             EndTime => now,
             TimeMean | WaitMean | Mean => summary.mean,
-            TimeP50 => self.tally.percentile_given(summary, 50),
-            TimeP95 | WaitP95 | P95 => self.tally.percentile_given(summary, 95),
-            TimeMax | WaitMax => summary.max,
+            TimeP50 => self.times.percentile(summary, 50),
+            TimeP95 | WaitP95 | P95 => self.times.percentile(summary, 95),
+            TimeMax | WaitMax => {
+                self.times.unfinished().map_or(summary.max, |it| it.max.max(summary.max))
+            }
+            ServiceLevel => {
+                number(self.in_time)
+                    / number(summary.count + self.lost + self.balked + self.overdue)
+            }
             Waited => summary.share_nonzero,
             Count => number(summary.count),
             TotalWaitMean => self.total_wait / number(self.completed),
@@ -130,11 +136,8 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
             }
             _ => None,
         };
-        let is_only_sink = sheet == Sheet::Sink
-            && self.only_way_out.map(Subject::Element) == Some(section.subject);
-        let keeper = if is_only_sink { Subject::System } else { section.subject };
-        let account = self.account(keeper, section.entity_type);
-        let summary = account.tally.summary();
+        let account = self.account_of(section);
+        let summary = account.times.ended.summary();
         write(
             sheet,
             section,
@@ -145,6 +148,23 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
                 _ => account.figure(metric, summary, at),
             },
         );
+    }
+
+    /// Appends the times behind the percentiles, in the order of the figures.
+    pub fn write_times(&mut self, out: &mut Vec<u8>) {
+        for section in self.model.sections.iter().filter(|section| section.sheet.has_percentiles())
+        {
+            self.account_of(section).times.write(out);
+        }
+    }
+
+    #[inline(always)]
+    fn account_of(&mut self, section: &Section) -> &mut Account {
+        let is_only_sink = self.only_way_out.map(Subject::Element) == Some(section.subject);
+        self.account(
+            if is_only_sink { Subject::System } else { section.subject },
+            section.entity_type,
+        )
     }
 
     #[inline(always)]

@@ -9,8 +9,9 @@ pub use occupancy::Occupancy;
 pub use totals::Totals;
 
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span, State};
-use crate::model::{ElementId, Kind, Model, TypeId};
-use crate::stats::{Level, Tally};
+use crate::grid::rounding_at;
+use crate::model::{ElementId, Forecast, Kind, Model, TypeId};
+use crate::stats::{Durations, Level};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
 ///
@@ -23,14 +24,34 @@ struct Account {
     inside: Level,
     queue: Level,
     /// Waits at an element, times in the system at a sink and for the system, or a measure's values.
-    tally: Tally,
+    times: Durations,
     /// Reneged, or lost.
     lost: u64,
     scrapped: u64,
     consumed: u64,
-    /// At a source, the arrivals that found no room.
-    emerged: u64,
+    balked: u64,
     total_wait: f64,
+    /// Where there is a service level: those who started in time, and those who wait and no longer can.
+    in_time: u64,
+    overdue: u64,
+}
+
+impl Account {
+    /// A time that is over now. `measured` is the time since measuring began.
+    #[inline(always)]
+    fn add_time(&mut self, time: f64, measured: f64) {
+        self.times.ended.add(time);
+        if time > measured {
+            self.times.add_head_start(time - measured);
+        }
+    }
+
+    fn add_unfinished(&mut self, so_far: f64, measured: f64) {
+        self.times.add_unfinished(so_far);
+        if so_far > measured {
+            self.times.add_head_start(so_far - measured);
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -60,8 +81,18 @@ struct Usage {
 struct Meter {
     /// At a plain station, those inside are those who queue and one on each occupied server, so they need no count of their own.
     counts_inside: bool,
+    has_service_level: bool,
+    /// When measuring began.
+    since: f64,
     accounts: Accounts,
     usage: Usage,
+    /// For each type, the longest wait that is in time.
+    limits: Vec<f64>,
+}
+
+#[cold]
+fn is_in_time(limits: &[f64], entity: &Entity, wait: f64, now: f64) -> bool {
+    limits.get(entity.entity_type as usize).is_some_and(|limit| wait <= limit + rounding_at(now))
 }
 
 /// With `PLAIN`, the model is [plain](Model::is_plain).
@@ -73,6 +104,8 @@ pub struct Metrics<'m, const PLAIN: bool> {
     has_types: bool,
     /// The sink to which every leaver comes in person, so that its figures are the system's.
     only_way_out: Option<ElementId>,
+    /// For each element, the sink whose times allow for those who are still there.
+    bound_for: Vec<Option<ElementId>>,
     /// When measuring began.
     since: f64,
     /// The system's totals up to then, and each element's.
@@ -107,22 +140,14 @@ impl Accounts {
 
     fn restart(&mut self, level: impl Fn(Level) -> Level) {
         let restart = |account: &mut Account| {
-            let Account {
-                entered,
-                completed,
+            let (inside, queue) = (level(account.inside), level(account.queue));
+            account.times.clear();
+            *account = Account {
                 inside,
                 queue,
-                tally,
-                lost,
-                scrapped,
-                consumed,
-                emerged,
-                total_wait,
-            } = account;
-            (*entered, *completed, *lost, *scrapped, *consumed, *emerged) = (0, 0, 0, 0, 0, 0);
-            *total_wait = 0.0;
-            (*inside, *queue) = (level(*inside), level(*queue));
-            tally.clear();
+                times: std::mem::take(&mut account.times),
+                ..Account::default()
+            };
         };
         restart(&mut self.all);
         self.by_type.iter_mut().flatten().for_each(|account| restart(account));
@@ -147,20 +172,40 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
             .elements
             .iter()
             .any(|element| matches!(element.kind, Kind::Pack(_) | Kind::Split(_)));
+        // A sink counts loads and parts, not the entities that they stand for.
+        let bound_for: Vec<_> =
+            model.only_sinks().into_iter().map(|sink| sink.filter(|_| !has_kin)).collect();
+        let all_can_leave = model
+            .elements
+            .iter()
+            .zip(&bound_for)
+            .all(|(it, sink)| it.types.is_empty() || sink.is_some());
         Self {
             model,
             system: Accounts::default(),
             elements: model
                 .elements
                 .iter()
-                .map(|element| Meter {
-                    counts_inside: !PLAIN || element.kind.station().is_none(),
-                    ..Meter::default()
+                .map(|element| {
+                    let limit = element.kind.station().and_then(|it| it.service_level.as_ref());
+                    let limits = limit.iter().flat_map(|limit| {
+                        let types = 0..model.types.len() as TypeId;
+                        types.map(|entity_type| {
+                            Forecast { model, entity_type }.value(limit).unwrap_or(0.0)
+                        })
+                    });
+                    Meter {
+                        counts_inside: !PLAIN || element.kind.station().is_none(),
+                        has_service_level: limit.is_some(),
+                        limits: limits.collect(),
+                        ..Meter::default()
+                    }
                 })
                 .collect(),
             measures: vec![Accounts::default(); model.measures.len()],
             has_types: model.types.len() > 1,
-            only_way_out: only_sink.filter(|_| !has_kin).map(|(id, _)| id),
+            only_way_out: only_sink.filter(|_| all_can_leave).map(|(id, _)| id),
+            bound_for,
             since: 0.0,
             earlier: Vec::new(),
             last_arrival: 0.0,
@@ -185,6 +230,7 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
         self.system.restart(&level);
         self.measures.iter_mut().for_each(|measure| measure.restart(&level));
         for meter in &mut self.elements {
+            meter.since = now;
             meter.accounts.restart(&level);
             meter.usage = Usage { short: level(meter.usage.short), ..Usage::default() };
         }
@@ -192,7 +238,7 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
 
     #[inline(always)]
     fn count_leaver(&mut self, now: f64, entity: &Entity, fate: Fate) {
-        let time = now - entity.arrived;
+        let (time, measured) = (now - entity.arrived, now - self.since);
         self.system.update(
             entity,
             !PLAIN && self.has_types,
@@ -203,7 +249,7 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
                     Fate::Completed => {
                         account.completed += 1;
                         account.total_wait += entity.total_wait;
-                        account.tally.add(time);
+                        account.add_time(time, measured);
                     }
                     Fate::Lost => account.lost += 1,
                     Fate::Scrapped => account.scrapped += 1,
@@ -220,7 +266,10 @@ struct Local<'a, const PLAIN: bool>(&'a mut Meter, bool);
 impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
-        let Self(Meter { accounts, usage, counts_inside, .. }, by_type) = self;
+        let Self(
+            Meter { accounts, usage, counts_inside, has_service_level, since, limits },
+            by_type,
+        ) = self;
         let counts_inside = || !PLAIN || *counts_inside;
         match event {
             Event::Arrived { entity, .. } => accounts.update(
@@ -246,13 +295,12 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                 #[inline(always)]
                 |account| {
                     account.completed += 1;
-                    account.tally.add(now - entity.arrived);
+                    account.add_time(now - entity.arrived, now - *since);
                 },
             ),
-            Event::Emerged { entity, .. } => accounts.update(entity, *by_type, |account| {
-                account.emerged += 1;
-                account.inside.add(now, 1)
-            }),
+            Event::Emerged { entity, .. } => {
+                accounts.update(entity, *by_type, |account| account.inside.add(now, 1))
+            }
             Event::Queued { entity, change, .. } => accounts.update(
                 entity,
                 *by_type,
@@ -265,12 +313,27 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                 #[inline(always)]
                 |account| account.queue.rise_and_fall(now),
             ),
-            Event::Served { entity, .. } => accounts.update(
-                entity,
-                *by_type,
-                #[inline(always)]
-                |account| account.tally.add(entity.wait),
-            ),
+            Event::Served { entity, .. } => {
+                accounts.update(
+                    entity,
+                    *by_type,
+                    #[inline(always)]
+                    |account| account.add_time(entity.wait, now - *since),
+                );
+                if *has_service_level && is_in_time(limits, entity, entity.wait, now) {
+                    accounts.update(entity, *by_type, |account| account.in_time += 1);
+                }
+            }
+            Event::TurnedAway { entity, .. } => {
+                accounts.update(entity, *by_type, |account| account.balked += 1)
+            }
+            Event::StillWaiting { entity, since: joined, .. } => {
+                let is_late = !is_in_time(limits, entity, now - joined, now);
+                accounts.update(entity, *by_type, |account| {
+                    account.add_unfinished(now - joined, now - *since);
+                    account.overdue += u64::from(is_late);
+                })
+            }
             Event::Left { entity, how, .. } => accounts.update(
                 entity,
                 *by_type,
@@ -334,10 +397,20 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
             | Event::PassedQueue { element, .. }
             | Event::Served { element, .. }
             | Event::Left { element, .. }
+            | Event::TurnedAway { element, .. }
+            | Event::StillWaiting { element, .. }
             | Event::Spent(Span { element, .. })
             | Event::Happened { happening: Happening::Failed, element, .. }
             | Event::Granted { resource: element, .. }
             | Event::Short { element, .. } => self.at(element).observe(now, event),
+            Event::StillInside { entity, element } => {
+                let (age, measured) = (now - entity.arrived, now - self.since);
+                let add = |account: &mut Account| account.add_unfinished(age, measured);
+                self.system.update(entity, by_type, add);
+                if let (Some(sink), None) = (self.bound_for[element as usize], self.only_way_out) {
+                    self.elements[sink as usize].accounts.update(entity, by_type, add);
+                }
+            }
             Event::Retyped { entity, from } => {
                 self.system.of_type(from).inside.add(now, -1);
                 self.system.of_type(entity.entity_type).inside.add(now, 1);
@@ -347,7 +420,7 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
             }
             Event::Measured { entity, measure, value } => {
                 self.measures[measure as usize]
-                    .update(entity, by_type, |account| account.tally.add(value))
+                    .update(entity, by_type, |account| account.times.ended.add(value))
             }
             _ => {}
         }

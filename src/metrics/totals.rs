@@ -41,8 +41,8 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
         let of_entities = |account: &Account| Totals {
             queue: account.queue.area(now),
             inside: account.inside.area(now),
-            wait: account.tally.sum(),
-            waits: account.tally.count() as f64,
+            wait: account.times.ended.sum(),
+            waits: account.times.ended.count() as f64,
             completed: account.completed as f64,
             ..Totals::default()
         };
@@ -93,7 +93,8 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
     pub fn times(&self) -> Vec<f64> {
         self.system
             .all
-            .tally
+            .times
+            .ended
             .clone()
             .bins()
             .flat_map(|(time, count)| [time, count as f64])
@@ -104,6 +105,12 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
     pub fn completed(&self) -> f64 {
         self.system.all.completed as f64
             + self.earlier.last().map_or(0.0, |earlier| earlier.completed)
+    }
+
+    /// How many have been passed on from an element since time 0.
+    pub fn passed_on(&self, element: usize) -> f64 {
+        self.elements[element].accounts.all.completed as f64
+            + self.earlier.get(element).map_or(0.0, |earlier| earlier.completed)
     }
 
     /// The integral from time 0 of those queueing at an element.

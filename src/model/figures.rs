@@ -101,12 +101,12 @@ impl Model {
             Kind::Resource(_) => return None,
         };
         let has_patience = self.visits_to(id).any(|visit| visit.patience.is_some());
-        // Without an overflow, those who balk are the source's `lost`.
-        let overflows = |to| self.visits_to(to).any(|visit| visit.overflow.is_some());
-        let diverts = self.element(id).kind.source().is_some_and(|source| {
-            !source.waits_when_full && self.flows_from(id).any(|flow| overflows(flow.to))
-        });
+        // Without an overflow, those who balk are their source's `lost`.
+        let diverts = self.visits_to(id).any(|visit| visit.overflow.is_some());
         let metrics = sheet.metrics().only_if(has_patience, &[Metric::Reneged]);
+        let has_limit =
+            self.element(id).kind.station().is_some_and(|it| it.service_level.is_some());
+        let metrics = metrics.only_if(has_limit, &[Metric::ServiceLevel]);
         Some((sheet, metrics.only_if(diverts, &[Metric::Balked])))
     }
 

@@ -31,6 +31,7 @@ metrics! {
     TotalWaitMean = "total_wait_mean", WipMean = "wip_mean", WipMax = "wip_max",
     EndTime = "end_time",
     WaitMean = "wait_mean", WaitP95 = "wait_p95", WaitMax = "wait_max", Waited = "waited",
+    ServiceLevel = "service_level",
     QueueMean = "queue_mean", QueueMax = "queue_max",
     InsideMean = "inside_mean", InsideMax = "inside_max",
     Utilization = "utilization", Breakdowns = "breakdowns",
@@ -50,6 +51,13 @@ pub enum Pooling {
 }
 
 impl Metric {
+    /// Which percentile the metric of this name is, if it is one.
+    pub fn percent_of(name: &str) -> Option<u64> {
+        use Metric::*;
+        let percentiles = [(TimeP50, 50), (TimeP95, 95), (WaitP95, 95), (P95, 95)];
+        percentiles.into_iter().find(|(metric, _)| metric.name() == name).map(|it| it.1)
+    }
+
     pub fn pooling(self) -> Pooling {
         use Metric::*;
         match self {
@@ -110,6 +118,10 @@ pub enum Sheet {
 }
 
 impl Sheet {
+    pub fn has_percentiles(self) -> bool {
+        matches!(self, Self::System | Self::Sink | Self::Station | Self::Measure)
+    }
+
     /// A model leaves out those that cannot apply to it.
     #[inline(always)]
     pub fn metrics(self) -> MetricSet {
@@ -122,10 +134,10 @@ impl Sheet {
                 Arrived Completed Lost Scrapped Consumed Inside Throughput
                 TimeMean TimeP50 TimeP95 TimeMax TotalWaitMean WipMean WipMax EndTime
             ],
-            Self::Source => set![Arrived Lost Balked],
+            Self::Source => set![Arrived Lost],
             Self::Sink => set![Completed Throughput TimeMean TimeP95],
             Self::Station => set![
-                Entered Completed Reneged WaitMean WaitP95 WaitMax Waited
+                Entered Completed Reneged Balked WaitMean WaitP95 WaitMax Waited ServiceLevel
                 QueueMean QueueMax InsideMean
             ],
             Self::Transit => set![Entered Completed InsideMean InsideMax],

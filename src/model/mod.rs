@@ -24,7 +24,7 @@ pub use visit::{Setup, SetupTime, Target, Visit};
 
 use std::collections::BTreeSet;
 
-use crate::expr::{Expr, symbol_index};
+use crate::expr::{Expr, Variable, symbol_index};
 use crate::grid::Grid;
 use crate::random::{Distribution, StreamId};
 use crate::units::TimeUnit;
@@ -197,6 +197,22 @@ impl Model {
             .filter_map(move |need| Some(need.times(fewest?).options[0]))
     }
 
+    /// Whether one who makes a visit may share a batch with another whose time or needs differ.
+    pub fn mixes_batches(&self, visit: &Visit) -> bool {
+        let element = self.element(visit.element);
+        let Some(batch) = element.kind.batch().filter(|batch| batch.max > 1) else { return false };
+        let shares = |wanted| matches!(batch.same, Some(Expr::Variable(same)) if same == wanted);
+        let has_one_type =
+            element.types.len() == 1 || shares(Variable::Type) || shares(Variable::Step);
+        let differs = |part: &Expr| match part {
+            Expr::ByType(_) | Expr::Variable(Variable::Type) => !has_one_type,
+            Expr::Variable(variable) => !matches!(variable, Variable::Now | Variable::Drawn(_)),
+            _ => false,
+        };
+        element.steps.len() > 1 && !shares(Variable::Step)
+            || visit.time.as_ref().is_some_and(|time| time.any(&mut |part| differs(part)))
+    }
+
     /// Whether a visit is to a station that is never full.
     pub fn has_unlimited_queue(&self, visit: VisitId) -> bool {
         let station = self.element(self.visit(visit).element).kind.station();
@@ -248,6 +264,23 @@ impl Model {
             pending.append(&mut senders[id as usize]);
         }
         leads
+    }
+
+    /// For each element, the sink to which flows lead from it, if there is just one.
+    pub fn only_sinks(&self) -> Vec<Option<ElementId>> {
+        let mut senders = vec![Vec::new(); self.elements.len()];
+        self.flows.iter().for_each(|flow| senders[flow.to as usize].push(flow.from));
+        let sinks = self.each_element().filter(|(_, element)| element.is_used_sink());
+        let mut pending: Vec<_> = sinks.map(|(id, _)| (id, id)).collect();
+        let mut found = vec![Vec::new(); senders.len()];
+        while let Some((id, sink)) = pending.pop() {
+            let known: &mut Vec<ElementId> = &mut found[id as usize];
+            if known.len() < 2 && !known.contains(&sink) {
+                known.push(sink);
+                pending.extend(senders[id as usize].iter().map(|&sender| (sender, sink)));
+            }
+        }
+        found.iter().map(|sinks| sinks.first().copied().filter(|_| sinks.len() == 1)).collect()
     }
 
     /// Whether another seed could give another run.

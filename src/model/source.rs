@@ -39,6 +39,14 @@ impl Arrivals {
         matches!(self, Self::Every(_) | Self::Listed(_) | Self::Rates { .. })
     }
 
+    pub fn come_at_random(&self) -> bool {
+        match self {
+            Self::Every(gap) => gap.is_drawn(),
+            Self::Counts(_, spread) => !matches!(spread, Spread::Even),
+            other => matches!(other, Self::Rates { .. }),
+        }
+    }
+
     pub fn schedule(&self) -> Option<&Schedule> {
         match self {
             Self::Counts(schedule, _) | Self::Rates { schedule, .. } => Some(schedule),

@@ -22,9 +22,7 @@ fn observation(digest: &Digest, name: &str, role: Role) -> Observation {
     let place = digest.workplace(name);
     let [busy, setup, down, blocked, waiting, ..] = place.staffed_shares().unwrap_or_default();
     let (came, left) = match role {
-        Role::Source => {
-            (figure("arrived"), figure("arrived") - figure("lost").max(figure("balked")))
-        }
+        Role::Source => (figure("arrived"), figure("arrived") - figure("lost")),
         _ => (figure("entered"), figure("completed")),
     };
     Observation {

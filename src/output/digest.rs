@@ -5,13 +5,15 @@ use std::collections::HashMap;
 
 use super::reading::Reading;
 use super::statistics::Study;
-use crate::stats::Moments;
 use crate::study::facts::Facts;
 use crate::text::counted;
 use crate::text::{percent, rounded};
 
 /// The shares of a unit's time, as the statistics name them after `share_`.
 pub const STATES: [&str; 7] = ["busy", "setup", "down", "blocked", "waiting", "idle", "closed"];
+
+/// Of those left inside, only so many types have a row.
+const MOST_TYPES: usize = 4;
 
 /// One of the figures that come first.
 pub struct Headline {
@@ -62,7 +64,7 @@ pub struct Digest<'a> {
     pub study: Study<'a>,
     scenario: usize,
     /// For all types together, by element and metric.
-    figures: HashMap<(&'a str, &'a str), Moments>,
+    figures: HashMap<(&'a str, &'a str), usize>,
     /// In the model's order.
     pub workplaces: Vec<Workplace<'a>>,
 }
@@ -70,11 +72,10 @@ pub struct Digest<'a> {
 impl<'a> Digest<'a> {
     pub fn of(study: Study<'a>, scenario: usize) -> Self {
         let overall = || {
-            let figures =
-                study.plan.layout(scenario).names().zip(study.results[scenario].figures.iter());
+            let figures = study.plan.layout(scenario).names().zip(0..);
             figures.filter(|&([_, entity_type, _], _)| entity_type == "all")
         };
-        let figures = overall().map(|([element, _, metric], moments)| ((element, metric), moments));
+        let figures = overall().map(|([element, _, metric], place)| ((element, metric), place));
         let mut digest =
             Self { study, scenario, figures: figures.collect(), workplaces: Vec::new() };
         let queues = overall().filter(|([.., metric], _)| *metric == "queue_mean");
@@ -98,11 +99,16 @@ impl<'a> Digest<'a> {
     }
 
     pub fn reading(&self, element: &str, metric: &str) -> Option<Reading> {
-        Reading::of(self.figures.get(&(element, metric))?, self.study.plan.protocol.confidence)
+        Reading::of(
+            self.study.evidence(self.scenario).estimate(*self.figures.get(&(element, metric))?),
+        )
     }
 
     pub fn mean(&self, element: &str, metric: &str) -> Option<f64> {
-        self.figures.get(&(element, metric))?.mean()
+        self.study.results[self.scenario]
+            .figures
+            .get(*self.figures.get(&(element, metric))?)?
+            .mean()
     }
 
     pub fn time_unit(&self) -> &'a str {
@@ -171,33 +177,64 @@ impl<'a> Digest<'a> {
         self.mean("system", "end_time").unwrap_or(0.0) - warmup
     }
 
-    /// Those who reneged at each station or balked at each source, wherever they went next.
+    /// Those who reneged or found no room, wherever they went next, with their share of all who came.
     pub fn giving_up(&self) -> Vec<Headline> {
-        let reneged =
-            self.reporting("reneged").map(|name| ("reneged at", name, "reneged", "entered"));
-        let balked = self.reporting("arrived").map(|name| {
-            let is_diverted = self.figures.contains_key(&(name, "balked"));
-            ("balked from", name, if is_diverted { "balked" } else { "lost" }, "arrived")
-        });
-        let headline = |(lead, name, metric, of_all)| {
-            let share = self.mean(name, metric)? / self.mean(name, of_all)?;
-            let unit = format!("({})", percent(share));
-            self.headline(
-                &format!("{lead} {name}"),
-                name,
-                metric,
-                if share > 0.0 { &unit } else { "" },
-            )
+        let ways = [("reneged at", "reneged"), ("balked at", "balked"), ("balked from", "lost")];
+        let of_way = |(lead, metric): (&'static str, _)| {
+            self.reporting(metric).filter_map(move |name| {
+                let came = ["arrived", "entered", "balked"].map(|metric| self.mean(name, metric));
+                let share = self.mean(name, metric)? / came.into_iter().flatten().sum::<f64>();
+                let unit =
+                    if share > 0.0 { format!("({})", percent(share)) } else { String::new() };
+                self.headline(&format!("{lead} {name}"), name, metric, &unit)
+            })
         };
-        reneged.chain(balked).filter_map(headline).collect()
+        ways.into_iter().flat_map(of_way).collect()
     }
 
+    /// Those who are still inside at the end, and their ages: in all, or for the types that have been there longest.
+    fn left_inside(&self) -> Vec<Headline> {
+        let evidence = self.study.evidence(self.scenario);
+        let system =
+            evidence.layout.names().enumerate().take_while(|(_, [name, ..])| *name == "system");
+        let places = |wanted| system.clone().filter(move |(_, [.., metric])| *metric == wanted);
+        let mut left = Vec::new();
+        for ((count, [_, entity_type, _]), (times, _)) in places("inside").zip(places("time_p95")) {
+            let Some(reading) = Reading::of(evidence.estimate(count)).filter(|it| it.mean > 0.0)
+            else {
+                continue;
+            };
+            let (label, ages) =
+                (format!("{entity_type} left inside"), evidence.results.ages.get(&times));
+            let unit = ages.map_or(String::new(), |&[mean, most]| {
+                format!("aged {}, up to {}", self.length(mean), self.length(most))
+            });
+            let headline =
+                Headline { label, reading, unit, path: format!("system.{entity_type}.inside") };
+            left.push((reading.mean * ages.map_or(1.0, |ages| ages[0]), headline));
+        }
+        let Some(((_, all), types)) = left.split_first_mut() else { return Vec::new() };
+        "left inside".clone_into(&mut all.label);
+        types.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let is_all_needed = !(1..=MOST_TYPES).contains(&types.len());
+        let shown = left.into_iter().take(1 + MOST_TYPES).skip(usize::from(!is_all_needed));
+        shown.map(|(_, headline)| headline).collect()
+    }
+
+    /// Each station's service level, and then the model's own measures.
     pub fn measures(&self) -> Vec<Headline> {
         let names = self.study.plan.layout(self.scenario).names();
         let measures = names.filter(|&[_, entity_type, metric]| {
             entity_type == "all" && (metric == "mean" || metric == "value")
         });
-        measures.filter_map(|[name, _, metric]| self.headline(name, name, metric, "")).collect()
+        let in_time = self.reporting("service_level").filter_map(|name| {
+            let share =
+                self.headline(&format!("service level at {name}"), name, "service_level", "%")?;
+            Some(Headline { reading: share.reading.times(100.0), ..share })
+        });
+        in_time
+            .chain(measures.filter_map(|[name, _, metric]| self.headline(name, name, metric, "")))
+            .collect()
     }
 
     /// The system's figures, then the model's own measures.
@@ -221,6 +258,7 @@ impl<'a> Digest<'a> {
         self.throughputs()
             .into_iter()
             .chain(system)
+            .chain(self.left_inside().into_iter().filter(|_| !self.is_closed()))
             .chain(giving_up)
             .chain(self.measures())
             .collect()
@@ -266,6 +304,8 @@ impl<'a> Digest<'a> {
                 .map_or(" until empty".to_owned(), |until| format!(" of {}", self.length(until)));
             if facts.warmup > 0.0 {
                 text += &format!(", warm-up {}", self.length(facts.warmup));
+            } else if facts.is_one_day {
+                text += ", a day that starts empty";
             }
         }
         if plan.protocol.method.batches > 1 {
@@ -284,10 +324,7 @@ impl<'a> Digest<'a> {
         let plan = self.study.plan;
         let is_random = plan.scenarios.iter().any(|scenario| scenario.facts.is_random);
         is_random.then(|| match self.has_intervals() {
-            true => format!(
-                "± is half the width of a {} confidence interval.",
-                percent(plan.protocol.confidence)
-            ),
+            true => format!("± spans a {} confidence interval.", percent(plan.protocol.confidence)),
             false => "One run has no interval, and another seed gives other figures: try `-n 20`."
                 .to_owned(),
         })

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::cell::Cell;
-use super::statistics::{document, interval_cells, setting_cell, setting_column};
+use super::statistics::{document, estimate_cells, setting_cell, setting_column};
 use super::table::{Format, Table, write_json};
 use crate::study::design::Axis;
 use crate::study::plan::Plan;
@@ -18,7 +18,7 @@ pub fn write(
     format: Format,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let table = table(space, findings, plan.protocol.confidence);
+    let table = table(space, findings);
     if format != Format::Json {
         return table.write(format, out);
     }
@@ -34,7 +34,7 @@ pub fn write(
 }
 
 /// The settings, then the objective and each requirement's statistic with their intervals.
-pub fn table(space: &Space, findings: &Findings, confidence: f64) -> Table {
+pub fn table(space: &Space, findings: &Findings) -> Table {
     let column = |axis: &Axis| setting_column(&axis.name, &["objective", "replications"]);
     let mut columns: Vec<_> = space.design.axes.iter().map(column).collect();
     for name in ["objective"]
@@ -59,11 +59,7 @@ pub fn table(space: &Space, findings: &Findings, confidence: f64) -> Table {
             .iter()
             .zip(&finalist.point)
             .map(|(axis, &position)| setting_cell(&axis.values[position]));
-        let estimates = finalist.estimates.iter().flat_map(|estimate| {
-            [estimate.mean().into()]
-                .into_iter()
-                .chain(interval_cells(estimate.interval(confidence)))
-        });
+        let estimates = finalist.estimates.iter().flat_map(|&estimate| estimate_cells(estimate));
         table.push(settings.chain(estimates).chain([Cell::Number(finalist.replications.into())]));
     }
     table

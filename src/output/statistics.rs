@@ -10,6 +10,7 @@ use super::reading::Reading;
 use super::rows::{Rows, row_start};
 use super::table::{Format, Table, write_csv, write_json};
 use crate::stats::{Interval, Moments};
+use crate::study::estimate::{Estimate, Evidence};
 use crate::study::plan::Plan;
 use crate::study::replication::Record;
 use crate::study::results::Results;
@@ -57,8 +58,12 @@ pub fn leading_cells(plan: &Plan, scenario: usize) -> Vec<Cell> {
     cells.filter(|_| plan.is_sweep).collect()
 }
 
-pub fn interval_cells(interval: Option<Interval>) -> [Cell; 2] {
+fn interval_cells(interval: Option<Interval>) -> [Cell; 2] {
     [interval.map(|interval| interval.low).into(), interval.map(|interval| interval.high).into()]
+}
+
+pub fn estimate_cells(Estimate { value, low, high }: Estimate) -> [Cell; 3] {
+    [value, low, high].map(Cell::from)
 }
 
 /// The fields of the object `own`, after those that say which study they are of.
@@ -80,7 +85,11 @@ pub struct Study<'a> {
     pub results: &'a [Results],
 }
 
-impl Study<'_> {
+impl<'a> Study<'a> {
+    pub fn evidence(self, scenario: usize) -> Evidence<'a> {
+        self.plan.evidence(scenario, &self.results[scenario])
+    }
+
     /// Writes the comparison if one was asked for, and else the statistics.
     pub fn write(self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         let is_comparison = self.plan.protocol.compare.is_some();
@@ -107,8 +116,7 @@ impl Study<'_> {
 
     /// The figure with this path, if the scenario has one.
     pub fn reading(self, scenario: usize, path: &str) -> Option<Reading> {
-        let figure = self.results[scenario].figures.get(self.plan.layout(scenario).find(path)?)?;
-        Reading::of(&figure, self.plan.protocol.confidence)
+        Reading::of(self.evidence(scenario).estimate(self.plan.layout(scenario).find(path)?))
     }
 
     pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {
@@ -118,21 +126,21 @@ impl Study<'_> {
     fn statistics(self) -> impl Iterator<Item = Vec<Cell>> {
         self.results.iter().enumerate().flat_map(move |(scenario, results)| {
             let leading = leading_cells(self.plan, scenario);
-            self.plan.layout(scenario).names().zip(results.figures.iter()).map(
-                move |(names, figure)| {
+            self.plan.layout(scenario).names().zip(results.figures.iter()).enumerate().map(
+                move |(index, (names, figure))| {
                     let mut row = leading.clone();
                     row.extend(names.map(Cell::from));
-                    row.extend(self.estimate_cells(&figure));
-                    row.extend([figure.sd().into(), Cell::Number(figure.count() as f64)]);
+                    let estimate = self.evidence(scenario).estimate(index);
+                    row.extend(estimate_cells(estimate));
+                    // The few replications that have a percentile of their own do not stand for a bound.
+                    row.extend(match estimate.is_bound() {
+                        true => [Cell::Empty, Cell::Number(results.replications.into())],
+                        false => [figure.sd().into(), Cell::Number(figure.count() as f64)],
+                    });
                     row
                 },
             )
         })
-    }
-
-    fn estimate_cells(self, figure: &Moments) -> [Cell; 3] {
-        let [low, high] = interval_cells(figure.interval(self.plan.protocol.confidence));
-        [figure.mean().into(), low, high]
     }
 
     fn comparison(self) -> Table {
@@ -165,7 +173,10 @@ impl Study<'_> {
                     .iter()
                     .cloned()
                     .chain(own)
-                    .chain(self.estimate_cells(&moments))
+                    .chain(estimate_cells(Estimate::of_mean(
+                        &moments,
+                        self.plan.protocol.confidence,
+                    )))
                     .collect::<Vec<_>>()
             })
         });
@@ -200,14 +211,7 @@ impl Study<'_> {
 
     pub fn cautions(self) -> Vec<String> {
         let plan = self.plan;
-        let own = self.each_scenario(|scenario, results| {
-            caution::cautions(
-                &plan.scenarios[scenario].facts,
-                plan.layout(scenario),
-                results,
-                plan.protocol.confidence,
-            )
-        });
+        let own = self.each_scenario(|scenario, _| caution::cautions(self.evidence(scenario)));
         [&plan.protocol.cautions[..], &own].concat()
     }
 

@@ -12,6 +12,7 @@ use crate::output::plot::round_step;
 use crate::output::reading::Reading;
 use crate::output::statistics::Study;
 use crate::output::table::Table;
+use crate::study::estimate::Estimate;
 use crate::text::{percent, rounded};
 
 const MOST_BARS: usize = 32;
@@ -120,7 +121,7 @@ fn over_time(digest: &Digest, end: f64) -> Markup {
     for (time, names, spread) in study.series(0) {
         if let Some((_, points)) = lines.iter_mut().find(|line| *names == line.0.1) {
             points.extend(
-                Reading::of(&spread, plan.protocol.confidence)
+                Reading::of(Estimate::of_mean(&spread, plan.protocol.confidence))
                     .map(|reading| (time / length, reading)),
             );
         }
@@ -170,7 +171,10 @@ fn thinned(points: &[(f64, Reading)], together: usize) -> Vec<(f64, Reading)> {
         let interval = ends.map(|(low, high)| crate::stats::Interval { low, high });
         (
             (std::mem::replace(&mut began, end) + end) / 2.0,
-            Reading { mean: mean(|reading| Some(reading.mean)).unwrap_or(0.0), interval },
+            Reading {
+                interval,
+                ..Reading::exact(mean(|reading| Some(reading.mean)).unwrap_or(0.0))
+            },
         )
     });
     chunks.collect()

@@ -65,7 +65,7 @@ fn in_words(wish: &Wish) -> String {
 
 impl Search<'_> {
     fn reading(&self, candidate: &Candidate, quantity: usize) -> Option<Reading> {
-        Reading::of(candidate.estimates.get(quantity)?, self.confidence)
+        Reading::of(*candidate.estimates.get(quantity)?)
     }
 
     fn verdict(&self, winner: &Candidate) -> String {
@@ -104,7 +104,7 @@ impl Search<'_> {
                     }
                 }
             }
-            (table(&search::table(self.space, self.findings, self.confidence)))
+            (table(&search::table(self.space, self.findings)))
         };
         section("The finalists", "", content)
     }

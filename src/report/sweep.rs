@@ -150,7 +150,8 @@ fn differences(study: Study, responses: &[Response]) -> (Option<String>, Markup)
     let all = compare::differences(study.results, confidence);
     let readings: Vec<_> = (plan.scenarios.iter().zip(&all).skip(1))
         .filter_map(|(scenario, compared)| {
-            let reading = Reading { mean: compared.difference?, interval: compared.interval };
+            let reading =
+                Reading { interval: compared.interval, ..Reading::exact(compared.difference?) };
             let is_same = |interval: Interval| (interval.low, interval.high) == (0.0, 0.0);
             let verdict = |interval| if is_same(interval) { "same" } else { compared.verdict() };
             Some((&*scenario.name, reading, compared.interval.map_or("", verdict)))

@@ -9,28 +9,40 @@ pub struct Columns {
     sums: Vec<f64>,
     means: Vec<f64>,
     squares: Vec<f64>,
+    cubes: Vec<f64>,
 }
 
 impl Columns {
     /// NaN is a missing value.
     pub fn add(&mut self, row: &[f64]) {
-        let Self { counts, sums, means, squares } = self;
+        let Self { counts, sums, means, squares, cubes } = self;
         if counts.len() < row.len() {
             counts.resize(row.len(), 0);
-            for field in [&mut *sums, means, squares] {
+            for field in [&mut *sums, means, squares, cubes] {
                 field.resize(row.len(), 0.0);
             }
         }
         crate::simd::vectorised(
             #[inline(always)]
             || {
-                let fields = counts.iter_mut().zip(sums).zip(means).zip(squares);
-                for ((((count, sum), mean), squares), &x) in fields.zip(row) {
-                    let mut new =
-                        Moments { count: *count, sum: *sum, mean: *mean, squares: *squares };
+                let fields = counts.iter_mut().zip(sums).zip(means).zip(squares).zip(cubes);
+                for (((((count, sum), mean), squares), cubes), &x) in fields.zip(row) {
+                    let mut new = Moments {
+                        count: *count,
+                        sum: *sum,
+                        mean: *mean,
+                        squares: *squares,
+                        cubes: *cubes,
+                    };
                     new.add(x);
                     *count += u64::from(!x.is_nan());
-                    for (field, new) in [(sum, new.sum), (mean, new.mean), (squares, new.squares)] {
+                    let changes = [
+                        (sum, new.sum),
+                        (mean, new.mean),
+                        (squares, new.squares),
+                        (cubes, new.cubes),
+                    ];
+                    for (field, new) in changes {
                         *field = if x.is_nan() { *field } else { new };
                     }
                 }
@@ -44,6 +56,7 @@ impl Columns {
             sum: self.sums[column],
             mean: self.means[column],
             squares: self.squares[column],
+            cubes: self.cubes[column],
         })
     }
 

@@ -1,5 +1,7 @@
 //! Counts by the top bits of a float: percentiles within 0.8 %, with no logarithm to take.
 
+use super::bytes::{put_count, take_count};
+
 /// Leaves the exponent and six bits, so 64 bins for each doubling.
 const SHIFT: u32 = 46;
 
@@ -55,6 +57,19 @@ impl Magnitudes {
         }
     }
 
+    fn write(&self, out: &mut Vec<u8>) {
+        let head = [self.floor as u64, self.counts.len() as u64];
+        head.iter().chain(&self.counts).for_each(|&count| put_count(count, out));
+    }
+
+    fn read(bytes: &mut &[u8]) -> Option<Self> {
+        let (floor, length) = (take_count(bytes)?, take_count(bytes)?);
+        let is_sound = floor.saturating_add(length) <= u64::MAX >> SHIFT;
+        let counts =
+            is_sound.then(|| (0..length).map(|_| take_count(bytes)).collect::<Option<_>>())??;
+        Some(Self { floor: floor as usize, counts })
+    }
+
     fn bins(&self) -> impl DoubleEndedIterator<Item = (f64, u64)> {
         let middle = |index: usize| {
             f64::from_bits(((self.floor + index) as u64) << SHIFT | 1 << (SHIFT - 1))
@@ -98,6 +113,15 @@ impl Histogram {
         self.negative.bins().rev().map(|(middle, count)| (-middle, count)).chain(self.others.bins())
     }
 
+    pub fn write(&self, out: &mut Vec<u8>) {
+        self.negative.write(out);
+        self.others.write(out);
+    }
+
+    pub fn read(bytes: &mut &[u8]) -> Option<Self> {
+        Some(Self { negative: Magnitudes::read(bytes)?, others: Magnitudes::read(bytes)? })
+    }
+
     pub fn zeros(&self) -> u64 {
         self.others.counts.first().copied().unwrap_or(0)
     }
@@ -105,8 +129,14 @@ impl Histogram {
 
 /// Of the bin that holds a number.
 pub fn bin_width(x: f64) -> f64 {
-    let edge = |bin: usize| f64::from_bits((bin as u64) << SHIFT);
-    edge(bin(x) + 1) - edge(bin(x))
+    let [low, high] = bin_edges(x.abs());
+    high - low
+}
+
+/// The least number in the bin that holds this one, and the least above that bin.
+pub fn bin_edges(x: f64) -> [f64; 2] {
+    let [near, far] = [bin(x), bin(x) + 1].map(|bin| f64::from_bits((bin as u64) << SHIFT));
+    if x < 0.0 { [(-far).next_up(), (-near).next_up()] } else { [near, far] }
 }
 
 /// By magnitude.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-/// Welford's running mean and variance.
+/// Welford's running mean and variance, with the third moment too.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub(super) count: u64,
@@ -12,6 +12,7 @@ pub struct Moments {
     pub(super) sum: f64,
     pub(super) mean: f64,
     pub(super) squares: f64,
+    pub(super) cubes: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +25,11 @@ impl Interval {
     pub fn half_width(self) -> f64 {
         (self.high - self.low) / 2.0
     }
+
+    /// How far its further end is from an estimate.
+    pub fn reach(self, estimate: f64) -> f64 {
+        (self.high - estimate).max(estimate - self.low)
+    }
 }
 
 impl Moments {
@@ -32,8 +38,11 @@ impl Moments {
         self.count += 1;
         self.sum += x;
         let step = x - self.mean;
-        self.mean += step / self.count as f64;
-        self.squares += step * (x - self.mean);
+        let shift = step / self.count as f64;
+        self.mean += shift;
+        let square = step * (x - self.mean);
+        self.cubes += shift * (square * (self.count as f64 - 2.0) - 3.0 * self.squares);
+        self.squares += square;
     }
 
     /// Faster than adding the values one by one.
@@ -45,6 +54,7 @@ impl Moments {
             sum: values.iter().sum(),
             mean,
             squares: values.iter().map(|x| (x - mean) * (x - mean)).sum(),
+            cubes: values.iter().map(|x| (x - mean) * (x - mean) * (x - mean)).sum(),
         }
     }
 
@@ -54,6 +64,9 @@ impl Moments {
         self.sum += other.sum;
         let share = other.count as f64 / self.count.max(1) as f64;
         self.mean += step * share;
+        self.cubes += other.cubes
+            + step * step * step * before * share * (1.0 - 2.0 * share)
+            + 3.0 * step * ((1.0 - share) * other.squares - share * self.squares);
         self.squares += other.squares + step * step * before * share;
     }
 
@@ -74,11 +87,32 @@ impl Moments {
         Some(self.sd()? / (self.count as f64).sqrt())
     }
 
-    /// Student's interval for the mean, at a level such as 0.95.
-    pub fn interval(&self, confidence: f64) -> Option<Interval> {
-        let half = self.standard_error()? * t_quantile(0.5 + confidence / 2.0, self.count - 1);
-        self.mean().map(|mean| Interval { low: mean - half, high: mean + half })
+    /// 0 if there are too few values, or they are all the same.
+    pub fn skewness(&self) -> f64 {
+        let count = self.count as f64;
+        let skewness = self.sd().map(|sd| self.cubes / self.squares * count / (count - 2.0) / sd);
+        skewness.filter(|skewness| skewness.is_finite()).unwrap_or(0.0)
     }
+
+    /// For the mean, at a level such as 0.95.
+    ///
+    /// It is Student's, but longer on the side to which the values are skewed: were the true mean
+    /// further that way, the variance would be larger too, as in Wilson's interval for a share.
+    pub fn interval(&self, confidence: f64) -> Option<Interval> {
+        let (mean, error, p) = (self.mean()?, self.standard_error()?, 0.5 + confidence / 2.0);
+        let (t, z) = (t_quantile(p, self.count - 1), find_t_quantile(p, u64::MAX));
+        let lean = z * z / 2.0 * self.skewness() / (self.count as f64).sqrt();
+        let reach =
+            |lean: f64| error * if lean > 0.0 { lean + (t * t + lean * lean).sqrt() } else { t };
+        Some(Interval { low: mean - reach(-lean), high: mean + reach(lean) })
+    }
+}
+
+/// The correlation of each value with the one `lag` after it. 0 if they are all the same.
+pub fn autocorrelation(values: &[f64], lag: usize) -> f64 {
+    let Moments { mean, squares, .. } = Moments::of(values);
+    let products = values.iter().zip(values.iter().skip(lag)).map(|(x, y)| (x - mean) * (y - mean));
+    if squares > 0.0 { products.sum::<f64>() / squares } else { 0.0 }
 }
 
 impl FromIterator<f64> for Moments {
@@ -146,6 +180,16 @@ mod tests {
         moments.merge(&Moments::of(&[5.0, 7.0, 9.0]));
         assert_eq!(moments.mean(), Some(5.0));
         assert!((moments.sd().unwrap() - (32.0f64 / 7.0).sqrt()).abs() < 1e-12);
+        // The cubes sum to 42.
+        let one_by_one: Moments = [2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0].into_iter().collect();
+        assert!((moments.cubes - 42.0).abs() < 1e-12 && (one_by_one.cubes - 42.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn the_interval_of_a_rare_event_reaches_as_far_as_wilson_s() {
+        // Wilson's upper limit for 2 in 1,000 is 0.00726, and Student's only 0.00477.
+        let moments: Moments = (0..1000).map(|index| f64::from(index < 2)).collect();
+        assert!((moments.interval(0.95).unwrap().high - 0.00726).abs() < 5e-5);
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::histogram::{Extremes, Histogram};
+use super::bytes::{put_count, put_floats, take_count, take_floats};
+use super::histogram::{Extremes, Histogram, bin_edges};
 use super::number;
 
 /// Observations are summarised this many at a time. Percentiles of fewer are exact.
@@ -26,6 +27,20 @@ pub struct Summary {
     pub mean: f64,
     pub max: f64,
     pub share_nonzero: f64,
+}
+
+/// A value, and the range that it is known to be in.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub low: f64,
+    pub value: f64,
+    pub high: f64,
+}
+
+impl Place {
+    pub fn exactly(value: f64) -> Self {
+        Self { low: value, value, high: value }
+    }
 }
 
 impl Tally {
@@ -75,6 +90,60 @@ impl Tally {
         self.extremes = self.extremes.with(other.extremes);
         self.histogram.merge(&other.histogram);
         other.recent.iter().for_each(|&x| self.add(x));
+    }
+
+    /// Appends it, in the form that [`absorb`](Self::absorb) reads.
+    #[inline]
+    pub fn write(&self, out: &mut Vec<u8>) {
+        put_count(self.recent.len() as u64, out);
+        put_floats(&self.recent, out);
+        put_count(self.count, out);
+        if self.count > 0 {
+            let Extremes { min, least_positive, max } = self.extremes;
+            put_floats(&[self.sum, min, least_positive, max], out);
+            self.histogram.write(out);
+        }
+    }
+
+    /// Takes in the observations of a tally that was written. `None` if the bytes are not one.
+    pub fn absorb(&mut self, bytes: &mut &[u8]) -> Option<()> {
+        take_floats(take_count(bytes)?, bytes)?.for_each(|x| self.add(x));
+        let count = take_count(bytes)?;
+        if count > 0 {
+            let mut floats = take_floats(4, bytes)?;
+            let [sum, min, least_positive, max] = [(); 4].map(|()| floats.next().unwrap_or(0.0));
+            let extremes = (min <= max).then_some(Extremes { min, least_positive, max })?;
+            let histogram = Histogram::read(bytes)?;
+            self.merge(&Self { recent: Vec::new(), count, sum, extremes, histogram });
+        }
+        Some(())
+    }
+
+    /// Whether none of its observations has been put in a bin yet.
+    pub fn is_exact(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Gives each observation, or the middle of each bin that has any.
+    #[inline]
+    pub fn each_value(&self, give: impl FnMut(f64)) {
+        let middles = self.histogram.bins().map(|(middle, _)| middle);
+        self.recent.iter().copied().chain(middles).for_each(give);
+    }
+
+    /// Gives counts of observations, each with how many of some sorted edges are not above them.
+    #[inline]
+    pub fn count_between(&self, edges: &[f64], mut give: impl FnMut(usize, u64)) {
+        let mut left = self.recent.len();
+        // A pass for each edge vectorises, where a search for each observation does not.
+        for (place, &edge) in edges.iter().enumerate() {
+            let beyond = self.recent.iter().filter(|&&x| x >= edge).count();
+            give(place, (std::mem::replace(&mut left, beyond) - beyond) as u64);
+        }
+        give(edges.len(), left as u64);
+        for (middle, count) in self.histogram.bins() {
+            give(edges.partition_point(|&edge| edge <= middle), count);
+        }
     }
 
     #[inline]
@@ -132,7 +201,40 @@ impl Tally {
             .unwrap_or(f64::NAN)
     }
 
-    fn at_rank(&mut self, rank: u64, max: f64) -> Option<f64> {
+    /// Where the observation of a rank lies. The rank is counted from 1, and may have a fraction.
+    pub fn locate(&mut self, rank: f64) -> Option<Place> {
+        let whole = (rank.ceil() as u64).max(1);
+        if self.count == 0 {
+            let max = self.max().filter(|_| whole <= self.count())?;
+            return self.at_rank(whole, max).map(Place::exactly);
+        }
+        let (bins, mut seen): (Vec<_>, _) = (self.bins().collect(), 0);
+        let index = bins.iter().position(|&(_, count)| {
+            seen += count;
+            seen >= whole
+        })?;
+        let (middle, count) = bins[index];
+        if middle == 0.0 {
+            return Some(Place::exactly(0.0));
+        }
+        let [low, high] = bin_edges(middle);
+        let is_beside = |other: &&(f64, u64)| {
+            let [theirs_low, theirs_high] = bin_edges(other.0);
+            theirs_high == low || theirs_low == high
+        };
+        let beside = bins[index.saturating_sub(1)..].iter().take(3).filter(is_beside);
+        let is_even = beside.map(|other| other.1).sum::<u64>() >= count;
+        let (low, high) = (low.max(self.extremes.min), high.min(self.extremes.max));
+        Some(match is_even {
+            true => {
+                Place::exactly(low + (high - low) * (1.0 - (number(seen) - rank) / number(count)))
+            }
+            // One value may fill the bin, and lie anywhere in it.
+            false => Place { low, value: middle, high },
+        })
+    }
+
+    pub(super) fn at_rank(&mut self, rank: u64, max: f64) -> Option<f64> {
         if self.count == 0 {
             return Some(nth_largest(&self.recent, self.recent.len() + 1 - rank as usize, max));
         }
@@ -146,7 +248,9 @@ impl Tally {
 
     /// Values, each within 0.8 % of those it stands for, with their counts, in rising order.
     pub fn bins(&mut self) -> impl Iterator<Item = (f64, u64)> {
-        self.absorb_recent();
+        if !self.recent.is_empty() {
+            self.absorb_recent();
+        }
         self.histogram
             .bins()
             .map(|(middle, count)| (middle.clamp(self.extremes.min, self.extremes.max), count))

@@ -1,55 +1,61 @@
 //! When a result should not be trusted.
 
-use super::facts::{Facts, MOST_NAMED, Queue};
-use super::layout::Layout;
-use super::results::Results;
-use super::signs::Signs;
-use crate::stats::Moments;
-use crate::text::{percent, rounded};
+use super::estimate::Evidence;
+use super::facts::{MOST_NAMED, Queue};
+use super::signs::{Signs, Standstill};
+use crate::text::{self, percent, rounded};
 
-struct Judge<'a> {
-    facts: &'a Facts,
-    layout: &'a Layout,
-    results: &'a Results,
-    signs: Signs<'a>,
-}
-
-pub fn cautions(facts: &Facts, layout: &Layout, results: &Results, confidence: f64) -> Vec<String> {
-    let judge = Judge { facts, layout, results, signs: Signs(&results.signs) };
+pub fn cautions(evidence: Evidence) -> Vec<String> {
+    let Evidence { facts, results, .. } = evidence;
     if results.failure.is_some() {
         return facts.standing.clone();
     }
     let foreseen = facts.overloads.iter().map(|(_, caution)| caution.clone());
-    let seen = (0..facts.queues.len()).filter_map(|queue| judge.growth(queue));
+    let seen = (0..facts.queues.len()).filter_map(|queue| evidence.growth(queue));
     let growth: Vec<_> = foreseen.chain(seen).take(MOST_NAMED).collect();
-    let short_warmup = judge.short_warmup().filter(|_| growth.is_empty());
+    let short_warmup = evidence.short_warmup().filter(|_| growth.is_empty());
     let others = [
         short_warmup,
-        judge.standstill().or_else(|| judge.nothing_completed()),
-        judge.unfinished(),
-        judge.early_end(),
-        judge.nothing_measured(),
-        judge.wide_interval(confidence),
+        evidence
+            .standstill()
+            .or_else(|| evidence.nothing_leaves())
+            .or_else(|| evidence.nothing_completed()),
+        evidence.unfinished(),
+        evidence.early_end(),
+        evidence.nothing_measured(),
+        results.doubt.clone().or_else(|| evidence.wide_interval()),
     ];
-    facts
-        .standing
-        .iter()
-        .cloned()
-        .chain(growth)
-        .chain(others.into_iter().flatten())
-        .chain(results.remarks.iter().cloned())
-        .collect()
+    let mut cautions = [facts.standing.clone(), growth].concat();
+    cautions.extend(others.into_iter().flatten().chain(results.remarks.iter().cloned()));
+    cautions.extend(evidence.unvaried_figure().filter(|it| !results.remarks.contains(it)));
+    cautions
 }
 
-impl Judge<'_> {
-    fn figure(&self, element: &str, metric: &str) -> Option<Moments> {
-        self.results
-            .figures
-            .get(self.layout.names().position(|names| names == [element, "all", metric])?)
+/// Why a figure that chance could move has no interval.
+pub(super) fn unvaried(path: &str, value: f64, count: u32) -> String {
+    format!(
+        "`{path}` has no interval: it is {} in all {count} replications, which cannot show how far \
+         chance might move it",
+        rounded(value)
+    )
+}
+
+impl Evidence<'_> {
+    fn signs(&self) -> Signs<'_> {
+        Signs(&self.results.signs)
     }
 
     fn system(&self, metric: &str) -> Option<f64> {
-        self.figure("system", metric)?.mean()
+        self.mean("system", metric)
+    }
+
+    /// Whether a queue grows without end, in a run that stands for the long run.
+    pub(super) fn has_no_steady_state(&self) -> bool {
+        let grows = |(index, queue): (usize, &Queue)| {
+            queue.safe_load.is_none() && self.growth(index).is_some()
+        };
+        !self.facts.is_one_day
+            && (self.facts.is_overloaded() || self.facts.queues.iter().enumerate().any(grows))
     }
 
     fn could_settle(&self) -> bool {
@@ -59,7 +65,7 @@ impl Judge<'_> {
     /// Steady growth makes the last quarter 7/3 of the second. Chance alone moves a queue by about the root of its arrivals.
     fn growth(&self, queue: usize) -> Option<String> {
         let [first, second, third, last] =
-            self.signs.queue_quarters(queue).filter(|_| self.could_settle())?;
+            self.signs().queue_quarters(queue).filter(|_| self.could_settle())?;
         if !(first < second && second < third && third < last && last > 1.0 + second) {
             return None;
         }
@@ -67,7 +73,7 @@ impl Judge<'_> {
         if self.facts.overloads.iter().any(|overload| overload.0 == *name) {
             return None;
         }
-        let arrivals = self.figure(name, "entered").or(self.figure(name, "arrived"))?.mean()?;
+        let arrivals = self.mean(name, "entered").or(self.mean(name, "arrived"))?;
         let least_ratio = 1.0 + 0.6 * (1.0 - self.facts.warmup / self.facts.until?);
         let by_chance = (arrivals / f64::from(self.results.replications)).sqrt();
         if !(last > least_ratio * second && last - second > 1.5 * by_chance) {
@@ -88,8 +94,9 @@ impl Judge<'_> {
     }
 
     fn short_warmup(&self) -> Option<String> {
-        let rise = self.signs.rise().filter(|rise| {
-            self.facts.is_endless && self.facts.halves_are_alike && rise.count() >= 5
+        let rise = self.signs().rise().filter(|rise| {
+            let is_long_run = self.facts.is_endless && !self.facts.is_one_day;
+            is_long_run && self.facts.halves_are_alike && rise.count() >= 5
         })?;
         let (bias, wip) = (rise.mean()?, self.system("wip_mean")?);
         let is_biased = bias.abs() > 0.02 * wip && rise.interval(0.995)?.half_width() < bias.abs();
@@ -105,14 +112,56 @@ impl Judge<'_> {
 
     /// Starvation, or a deadlock that the engine's search could not be sure of.
     fn standstill(&self) -> Option<String> {
-        let share = self.signs.standstills().filter(|&share| share > 0.0 && self.could_settle())?;
+        let (length, runs) =
+            (self.facts.until? - self.facts.warmup, f64::from(self.results.replications));
+        let share = |element, kind| {
+            self.signs().standstills_at(self.facts.queues.len(), element, kind) / runs
+        };
+        let mut most: f64 = 0.0;
+        let is_still = |&(element, _): &(usize, &str)| {
+            // A stretch that is shorter than a cycle of shifts may all be closed.
+            let spans = |quarters: f64| length * quarters / 4.0 >= self.facts.cycle;
+            let long = share(
+                element,
+                if spans(2.0) { Standstill::SecondHalf } else { Standstill::Throughout },
+            );
+            // One long repair can fill a quarter now and then.
+            let late =
+                Some(share(element, Standstill::LastQuarter)).filter(|&it| it > 0.5 && spans(1.0));
+            let found = long.max(late.unwrap_or(0.0));
+            most = most.max(found);
+            found > 0.0
+        };
+        let still: Vec<_> =
+            self.layout.elements().into_iter().enumerate().filter(is_still).collect();
+        let (verb, names) =
+            (if still.len() == 1 { "stands" } else { "stand" }, still.iter().map(|it| it.1));
+        let when = if most < 1.0 {
+            format!(", in {} of the replications", percent(most))
+        } else {
+            String::new()
+        };
+        (!still.is_empty()).then(|| {
+            format!(
+                "{} {verb} still to the end of the run with entities waiting{when}; unless the run is \
+                 too short for them, they are stuck: look for resources that are never free together, \
+                 a batch that cannot fill, or work that always restarts",
+                text::list(names, "and")
+            )
+        })
+    }
+
+    /// Entities move, but round and round.
+    fn nothing_leaves(&self) -> Option<String> {
+        let share =
+            self.signs().standstills().filter(|&share| share > 0.0 && self.could_settle())?;
         let when = if share < 1.0 {
             format!(" of {} of the replications", percent(share))
         } else {
             " of the run".to_owned()
         };
         Some(format!(
-            "entities were inside but none completed in the second half{when}; unless the run is too short for them, they are stuck: look for resources that are never free together, or work that always restarts"
+            "entities were inside but none completed in the second half{when}; unless the run is too short for them, they are stuck: look for a loop with no way out"
         ))
     }
 
@@ -132,16 +181,16 @@ impl Judge<'_> {
         (share > 0.1 && inside > 3.0).then(|| {
             format!(
                 "{:.0} % of the entities are still inside at the end, unfinished, \
-                 and the times in system leave them out",
+                 and the mean time in system leaves them out",
                 100.0 * share
             )
         })
     }
 
     fn early_end(&self) -> Option<String> {
-        let (until, last_arrival) = (self.facts.until?, self.signs.last_arrival()?);
+        let (until, last_arrival) = (self.facts.until?, self.signs().last_arrival()?);
         let [.., last_quarter] = self
-            .signs
+            .signs()
             .system_quarters()
             .filter(|_| !self.facts.is_endless && !self.facts.outlasts_run)?;
         let measured_share = (last_arrival - self.facts.warmup) / (until - self.facts.warmup);
@@ -161,15 +210,34 @@ impl Judge<'_> {
         })
     }
 
-    fn wide_interval(&self, confidence: f64) -> Option<String> {
-        let time = self.figure("system", "time_mean")?;
-        let share = time.interval(confidence)?.half_width() / time.mean()?;
+    fn wide_interval(&self) -> Option<String> {
+        let time = self.estimate(self.find("system", "time_mean")?);
+        let share = time.interval()?.half_width() / time.value?;
         (share > 0.15).then(|| {
             format!(
                 "the intervals are too wide to use: `system.time_mean` is known only to ±{:.0} %; \
                  raise `-n`, or use `--precision 5%`",
-                100.0 * share
+                100.0 * time.reach().unwrap_or(0.0) / time.value.unwrap_or(1.0)
             )
+        })
+    }
+
+    /// Of the figures that people go by, the first whose replications all gave the same.
+    fn unvaried_figure(&self) -> Option<String> {
+        let is_main = |names: &[&str; 3]| {
+            matches!(
+                names,
+                ["system", "all", "time_mean" | "lost"]
+                    | [_, "all", "mean" | "value" | "service_level"]
+            )
+        };
+        let mut main = self.layout.names().enumerate().filter(|(_, names)| is_main(names));
+        main.find_map(|(figure, [element, _, metric])| {
+            let (seen, count) = (self.as_seen(figure), self.results.figures.get(figure)?.count());
+            let is_unvaried = self.results.doubt.is_none() && self.is_unvaried(figure, seen);
+            is_unvaried.then(|| {
+                unvaried(&format!("{element}.{metric}"), seen.value.unwrap_or(0.0), count as u32)
+            })
         })
     }
 }

@@ -5,14 +5,20 @@
 
 use std::io;
 
+use super::batches;
+use super::estimate::Evidence;
+use super::percentiles::{GROUPS, Percentiles};
 use super::plan::Plan;
 use super::precision::Verdict;
 use super::replication::{self, Method, Record};
 use super::results::Results;
 use super::shard::Shard;
+use super::signs::Signs;
 use crate::engine::Fault;
 use crate::model::Model;
-use crate::stats::Moments;
+
+const UNPOOLED: &str = "this study was begun by a release that kept no entities' times, so each \
+    percentile is the mean of the replications' own and may be too low; run it again in a new folder";
 
 /// One replication of one scenario, both counted from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,10 +62,18 @@ pub struct Collector<'a> {
     precise: Vec<usize>,
     /// How many replications the present scenario looks like taking.
     expected: f64,
+    /// It is not worth judging the present scenario's precision before so many replications.
+    next_look: u32,
+    percentiles: Option<Percentiles>,
     pub results: Vec<Results>,
 }
 
 impl Plan {
+    pub fn evidence<'a>(&'a self, scenario: usize, results: &'a Results) -> Evidence<'a> {
+        let (facts, layout) = (&self.scenarios[scenario].facts, self.layout(scenario));
+        Evidence { facts, layout, results, confidence: self.protocol.confidence }
+    }
+
     /// Which of `count` shards runs a replica, from 0. A scenario that stops by precision cannot be shared out.
     pub(super) fn owner(&self, replica: Replica, position: u64, count: u32) -> u32 {
         (if self.protocol.precision.is_some() { replica.scenario.into() } else { position }
@@ -82,6 +96,8 @@ impl<'a> Collector<'a> {
             compared: None,
             precise: Vec::new(),
             expected: 0.0,
+            next_look: 0,
+            percentiles: None,
             results,
         };
         collector.begin(0);
@@ -116,7 +132,16 @@ impl<'a> Collector<'a> {
                     self.plan.layout(scenario).figures.len(),
                     self.compared,
                 );
-                self.check_batches(&record);
+                self.percentiles.iter_mut().for_each(|percentiles| percentiles.add(&record));
+                if self.plan.protocol.method.batches > 1 {
+                    let (results, layout) =
+                        (&mut self.results[scenario], self.plan.layout(scenario));
+                    results.widening = batches::widening(&record, layout.figures.len());
+                    let queues = self.plan.scenarios[scenario].facts.queues.len();
+                    results.doubt = Signs(&results.signs)
+                        .is_too_short(queues)
+                        .then(|| batches::TOO_SHORT.to_owned());
+                }
                 self.is_precise()
             }
             Err(failure) => {
@@ -134,6 +159,7 @@ impl<'a> Collector<'a> {
     fn skip_others(&mut self) {
         while let Some(replica) = self.next() {
             if replica.index >= self.plan.scenarios[replica.scenario as usize].replications {
+                self.conclude(replica.scenario as usize);
                 self.begin(replica.scenario + 1);
             } else if self.plan.owner(replica, self.position(replica), self.shard.count)
                 != self.shard.number - 1
@@ -157,20 +183,52 @@ impl<'a> Collector<'a> {
                 .filter_map(|path| layout.find(path))
                 .collect();
             self.expected = self.plan.scenarios[scenario as usize].replications.into();
+            self.next_look = 0;
+            self.percentiles = Some(Percentiles::new(layout, GROUPS, |_| true));
+        }
+    }
+
+    /// Works out what rests on all of a scenario's replications together.
+    fn conclude(&mut self, scenario: usize) {
+        let (results, confidence) = (&mut self.results[scenario], self.plan.protocol.confidence);
+        let Some(percentiles) = self.percentiles.take().filter(|_| results.replications > 0) else {
+            return;
+        };
+        for figure in percentiles.figures() {
+            let Some(mut pooled) = percentiles.estimate(figure, confidence) else { continue };
+            let deviations = std::mem::take(&mut pooled.deviations);
+            if self.compared == Some(figure) && (deviations.len() > 1 || pooled.value.is_none()) {
+                let value = pooled.value.unwrap_or(f64::NAN);
+                results.compared = deviations.iter().map(|deviation| value + deviation).collect();
+            }
+            results.percentiles.insert(figure, pooled);
+            results.ages.extend(percentiles.ages(figure).map(|ages| (figure, ages)));
+        }
+        results.remarks.extend(percentiles.is_incomplete.then(|| UNPOOLED.to_owned()));
+        if results.doubt.is_none() && (results.replications > 1 || !results.widening.is_empty()) {
+            results.doubt = self.plan.evidence(scenario, results).unseen_failure();
         }
     }
 
     fn is_precise(&mut self) -> bool {
-        let Some(precision) = &self.plan.protocol.precision else { return false };
-        let results = &mut self.results[self.next.scenario as usize];
+        let (scenario, done) = (self.next.scenario as usize, self.next.index + 1);
+        let (Some(precision), Some(percentiles)) =
+            (&self.plan.protocol.precision, &self.percentiles)
+        else {
+            return false;
+        };
+        if done < self.next_look.min(precision.most) {
+            return false;
+        }
+        let evidence = self.plan.evidence(scenario, &self.results[scenario]);
         let (mut remarks, mut expected) = (Vec::new(), None);
-        for (path, &index) in precision.on.iter().zip(&self.precise) {
-            match precision.judge(
-                path,
-                &results.figures.get(index).unwrap_or_default(),
-                results.replications,
-                self.plan.protocol.confidence,
-            ) {
+        for (path, &figure) in precision.on.iter().zip(&self.precise) {
+            let pooled = percentiles.estimate(figure, evidence.confidence);
+            if pooled.is_some() {
+                // Pooling takes longer than a short replication does.
+                self.next_look = done + done / 20;
+            }
+            match precision.judge(path, evidence, figure, pooled.as_ref()) {
                 Verdict::Met => {}
                 Verdict::NotYet(needed) => expected = Some(needed.max(expected.unwrap_or(0.0))),
                 Verdict::GivenUp(reason) => remarks.push(reason),
@@ -178,31 +236,8 @@ impl<'a> Collector<'a> {
         }
         match expected {
             Some(expected) => self.expected = expected.min(precision.most.into()),
-            None => results.remarks.extend(remarks),
+            None => self.results[scenario].remarks.extend(remarks),
         }
         expected.is_none()
-    }
-
-    /// Intervals from batches take them to be independent.
-    fn check_batches(&mut self, record: &Record) {
-        let (scenario, batches) =
-            (self.next.scenario as usize, f64::from(self.plan.protocol.method.batches));
-        let layout = self.plan.layout(scenario);
-        let Some(index) = (batches >= 5.0).then(|| layout.find("system.wip_mean")).flatten() else {
-            return;
-        };
-        let means: Vec<f64> =
-            record.figures[index..].iter().step_by(layout.figures.len()).copied().collect();
-        // Von Neumann's ratio is about standard normal for independent values.
-        let variance = Moments::of(&means).sd().map_or(0.0, |sd| sd * sd);
-        let steps: f64 =
-            means.windows(2).map(|pair| (pair[1] - pair[0]) * (pair[1] - pair[0])).sum();
-        if (1.0 - steps / (2.0 * (batches - 1.0) * variance))
-            * ((batches * batches - 1.0) / (batches - 2.0)).sqrt()
-            > 2.33
-        {
-            let remark = "neighbouring batches are alike, so the intervals are too narrow; use fewer `--batches` or a longer run";
-            self.results[scenario].remarks.push(remark.to_owned());
-        }
     }
 }

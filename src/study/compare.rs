@@ -36,7 +36,9 @@ pub fn differences(results: &[Results], confidence: f64) -> Vec<Difference> {
         let pairs = paired(&scenario.compared, &results[0].compared);
         let own: Moments =
             scenario.compared.iter().copied().filter(|value| !value.is_nan()).collect();
-        Difference { mean: own.mean(), difference: pairs.mean(), interval: pairs.interval(each) }
+        let is_in_doubt = scenario.doubt.is_some() || results[0].doubt.is_some();
+        let interval = pairs.interval(each).filter(|_| !is_in_doubt);
+        Difference { mean: own.mean(), difference: pairs.mean(), interval }
     };
     results.iter().map(difference).collect()
 }

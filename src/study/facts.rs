@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::oversights;
+use super::rarity::{Risk, risks};
 use super::signs::queues;
 use crate::expr::{Expr, Variable};
-use crate::model::{Arrivals, Kind, Model, Schedule, Timetable};
+use crate::grid::tidy;
+use crate::model::{Arrivals, Interrupted, Kind, Model, Schedule, Source, Timetable};
 use crate::text::percent;
 use crate::traffic::plant::Plant;
 use crate::traffic::{Estimate, Load, closed_loops};
+use crate::units::TimeUnit;
 
 /// Of the queues that grow, only so many are named.
 pub(super) const MOST_NAMED: usize = 5;
@@ -42,11 +45,52 @@ pub struct Facts {
     /// The element at which each closed loop's laps are counted.
     #[serde(default)]
     pub loops: Vec<String>,
+    /// It starts empty, and lasts from two hours to a day. Nobody takes such a run for the long run.
+    #[serde(default)]
+    pub is_one_day: bool,
+    /// The longest of the cycles that repeat, or 0.
+    #[serde(default)]
+    pub(super) cycle: f64,
+    #[serde(default)]
+    pub(super) risks: Vec<Risk>,
+    #[serde(default)]
+    pub(super) can: Possibilities,
     pub(super) queues: Vec<Queue>,
     /// The elements that are offered more than they can do for good, each with its caution.
     pub(super) overloads: Vec<(String, String)>,
     /// Cautions that hold whatever the runs give.
     pub(super) standing: Vec<String>,
+}
+
+/// What the model's shape allows. Where it does not, equal results are no matter of chance.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Possibilities {
+    lose: bool,
+    scrap: bool,
+    block: bool,
+    /// The `final` measures that read more than params.
+    vary: Vec<String>,
+}
+
+impl Possibilities {
+    fn of(model: &Model) -> Self {
+        let is_lost_if_full = |(id, source): (_, &Source)| {
+            let mut targets = model.flows_from(id).map(|flow| &model.element(flow.to).kind);
+            !source.waits_when_full && targets.any(Kind::can_be_full)
+        };
+        let kinds = || model.elements.iter().map(|element| &element.kind);
+        let mut modes =
+            kinds().filter_map(Kind::staffing).flat_map(|staffing| &staffing.breakdowns);
+        let varying =
+            model.measures.iter().filter(|it| it.is_final && it.value.constant().is_none());
+        Self {
+            lose: model.sources().any(is_lost_if_full)
+                || model.visits.iter().any(|it| it.patience.is_some() && it.renege_to.is_none()),
+            scrap: modes.any(|mode| mode.part == Interrupted::Scrap),
+            block: kinds().any(Kind::can_be_full),
+            vary: varying.map(|measure| measure.name.clone()).collect(),
+        }
+    }
 }
 
 /// An element where entities can pile up without limit.
@@ -73,6 +117,25 @@ pub fn no_steady_state(model: &Model, load: &Load) -> String {
 }
 
 impl Facts {
+    /// Something is offered more than it can do, for good.
+    pub fn is_overloaded(&self) -> bool {
+        !self.overloads.is_empty()
+    }
+
+    /// Whether another seed might give another value of a figure.
+    pub(super) fn can_vary(&self, element: &str, metric: &str) -> bool {
+        self.is_random
+            && match metric {
+                "end_time" => self.until.is_none(),
+                "inside" => self.until.is_some(),
+                "lost" => self.can.lose,
+                "scrapped" => self.can.scrap,
+                "share_blocked" => self.can.block,
+                "value" => self.can.vary.iter().any(|measure| measure == element),
+                _ => true,
+            }
+    }
+
     pub fn of(model: &Model) -> Self {
         let is_timed = |arrivals: &Arrivals| {
             matches!(arrivals, Arrivals::Every(_)) || arrivals.schedule().is_some()
@@ -91,8 +154,9 @@ impl Facts {
         };
         let overloads = estimate.iter().flat_map(|estimate| estimate.overloads(model));
         let heads: BTreeSet<_> = closed_loops(model).iter().map(|closed| closed.head).collect();
-        let cycles =
-            model.run.until.map_or(0.0, |until| (until - model.run.warmup) / longest_cycle(model));
+        let cycles = model.run.until.map_or(0.0, |until| {
+            (until - model.run.warmup) / each_cycle(model).fold(0.0, f64::max)
+        });
         Self {
             until: model.run.until,
             warmup: model.run.warmup,
@@ -110,6 +174,14 @@ impl Facts {
             plant: None,
             seem_busy: Vec::new(),
             loops: heads.into_iter().map(name).collect(),
+            is_one_day: is_endless
+                && model.run.warmup == 0.0
+                && model.run.until.zip(model.time_unit).is_some_and(|(until, unit)| {
+                    (2.0..=24.0).contains(&tidy(until * unit.seconds() / TimeUnit::Hour.seconds()))
+                }),
+            cycle: each_cycle(model).filter(|cycle| cycle.is_finite()).fold(0.0, f64::max),
+            risks: risks(model),
+            can: Possibilities::of(model),
             queues: queues(model).map(queue).collect(),
             overloads: overloads
                 .take(MOST_NAMED)
@@ -120,15 +192,15 @@ impl Facts {
     }
 }
 
-/// 0 if nothing depends on the time, and infinite if something does without repeating.
-fn longest_cycle(model: &Model) -> f64 {
+/// For each part of the model: 0 if it does not depend on the time, and infinite if it does without repeating.
+fn each_cycle(model: &Model) -> impl Iterator<Item = f64> {
     let of_timetable = |timetable: &Timetable| {
         timetable.period().unwrap_or(if timetable.varies() { f64::INFINITY } else { 0.0 })
     };
     let of_value = |value: &Expr| {
         if value.reads(|variable| variable == Variable::Now) { f64::INFINITY } else { 0.0 }
     };
-    let of_sources = model.sources().flat_map(|(_, source)| {
+    let of_sources = model.sources().flat_map(move |(_, source)| {
         let own = match &source.arrivals {
             Arrivals::Every(gap) => of_value(gap),
             other => other.schedule().map_or(0.0, Schedule::length),
@@ -143,5 +215,5 @@ fn longest_cycle(model: &Model) -> f64 {
     let of_shifts = staffings
         .flat_map(|staffing| staffing.calendar.iter().chain([&staffing.roster]))
         .map(of_timetable);
-    of_sources.chain(of_shifts).fold(0.0, f64::max)
+    of_sources.chain(of_shifts)
 }

@@ -133,8 +133,9 @@ impl Folder {
         if let Some(label) = label
             && let Some(line) = journal.read_plan_line(&label)?
         {
+            let stored = journal.parse_plan(&label, &line)?;
             ensure!(
-                journal.parse_plan(&label, &line)?.layouts == plan.layouts,
+                journal.adapt(&stored, plan),
                 "`{name}` was begun by flowsim {}, which reported other figures; \
                  finish it with that version, or read it with `flowsim merge`",
                 label.version
@@ -209,14 +210,12 @@ pub(super) fn description_in(folder: &Path) -> Option<serde_json::Value> {
     serde_json::from_slice(&fs::read(folder.join("run.json")).ok()?).ok()
 }
 
-/// Whether a folder holds this study, in journals of format 1 and no others.
-pub fn holds_format_1(folder: &Path, plan: &Plan) -> bool {
-    let is_so = |path: &PathBuf| {
-        let label = Journal::open(path).and_then(|mut journal| journal.read_label());
-        label
-            .ok()
-            .flatten()
-            .is_some_and(|label| label.format == 1 && label.study == plan.identity())
-    };
-    journals_in(folder).is_ok_and(|journals| !journals.is_empty() && journals.iter().all(is_so))
+/// The plan of a journal of format 1 in a folder, if it has one.
+pub fn plan_of_format_1(folder: &Path) -> Option<Plan> {
+    journals_in(folder).ok()?.iter().find_map(|path| {
+        let mut journal = Journal::open(path).ok()?;
+        let label = journal.read_label().ok()?.filter(|label| label.format == 1)?;
+        let line = journal.read_plan_line(&label).ok()??;
+        journal.parse_plan(&label, &line).ok()
+    })
 }

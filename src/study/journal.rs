@@ -9,7 +9,7 @@
 //! | format | what it adds |
 //! |---|---|
 //! | 1 | |
-//! | 2 | The label has the CRC-32 of the plan's line, without its line end |
+//! | 2 | The label has the CRC-32 of the plan's line, without its line end. A body ends with the record's durations, as [`Durations::write`](crate::stats::Durations::write) gives them |
 //!
 //! Every format stays readable, and a journal that is added to keeps the format that it began in.
 
@@ -22,11 +22,13 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::bridge::Bridge;
 use super::collect::{Outcome, Replica};
 use super::plan::Plan;
 use super::replication::Record;
 use super::shard::Shard;
 use super::unsealed;
+use crate::stats::{put_floats, take_floats};
 
 const FORMAT: u32 = 2;
 const FAILED: u32 = u32::MAX;
@@ -47,6 +49,7 @@ pub struct Journal {
     file: BufReader<File>,
     /// That of its label, once it is read or written.
     format: u32,
+    bridge: Option<Bridge>,
     /// Where the last whole frame ends.
     end: u64,
     is_writing: bool,
@@ -59,6 +62,7 @@ impl Journal {
             path: path.to_owned(),
             file: BufReader::new(file),
             format: FORMAT,
+            bridge: None,
             end: 0,
             is_writing: false,
             unwritten: Vec::new(),
@@ -123,6 +127,13 @@ impl Journal {
         Ok(plan)
     }
 
+    /// Makes its records those of `wanted`, which is the study that it has `stored`. False if it cannot.
+    pub fn adapt(&mut self, stored: &Plan, wanted: &Plan) -> bool {
+        let differs = stored.layouts != wanted.layouts;
+        self.bridge = differs.then(|| Bridge::between(stored, wanted)).flatten();
+        differs == self.bridge.is_some()
+    }
+
     /// Empties the journal, and begins it for a plan.
     pub fn begin(&mut self, plan: &Plan, shard: Shard) -> io::Result<()> {
         let line = serde_json::to_string(plan)?;
@@ -147,7 +158,10 @@ impl Journal {
                 .filter(|(replica, _)| *replica <= wanted)
                 .ok_or_else(|| self.damaged("its replications are not those of its plan"))?;
             if replica == wanted {
-                return Ok(Some(outcome));
+                return Ok(Some(outcome.map(|record| match &self.bridge {
+                    Some(bridge) => bridge.read(replica.scenario as usize, &record),
+                    None => record,
+                })));
             }
         }
         Ok(None)
@@ -176,8 +190,11 @@ impl Journal {
             self.unwritten
                 .extend([0, 0].iter().chain(&numbers).flat_map(|number| number.to_le_bytes()))
         };
-        match outcome {
-            Ok(Record { figures, signs, series, times }) => {
+        let bridged = self.bridge.as_ref().zip(outcome.as_ref().ok());
+        let bridged =
+            bridged.map(|(bridge, record)| bridge.to_write(replica.scenario as usize, record));
+        match bridged.as_ref().map_or(outcome.as_ref(), Ok) {
+            Ok(Record { figures, signs, series, times, durations }) => {
                 put([
                     replica.scenario,
                     replica.index,
@@ -186,9 +203,12 @@ impl Journal {
                     series.len() as u32,
                     times.len() as u32,
                 ]);
-                [figures, signs, series, times].iter().for_each(|values| {
-                    self.unwritten.extend(values.iter().flat_map(|value| value.to_le_bytes()))
-                });
+                [figures, signs, series, times]
+                    .iter()
+                    .for_each(|values| put_floats(values, &mut self.unwritten));
+                if self.format > 1 {
+                    self.unwritten.extend(durations);
+                }
             }
             Err(message) => {
                 put([replica.scenario, replica.index, FAILED, 0, 0, 0]);
@@ -247,16 +267,7 @@ fn decode(mut body: &[u8]) -> Option<(Replica, Outcome)> {
     if figures == FAILED {
         return Some((replica, Err(String::from_utf8_lossy(body).into_owned())));
     }
-    let mut floats = |count: u32| {
-        Some(
-            body.split_off(..8 * count as usize)?
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f64::from_le_bytes(bytes))
-                .collect(),
-        )
-    };
+    let mut floats = |count: u32| Some(take_floats(count.into(), &mut body)?.collect());
     Some((
         replica,
         Ok(Record {
@@ -264,6 +275,7 @@ fn decode(mut body: &[u8]) -> Option<(Replica, Outcome)> {
             signs: floats(signs)?,
             series: floats(series)?,
             times: floats(times)?,
+            durations: body.to_vec(),
         }),
     ))
 }

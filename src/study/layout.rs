@@ -17,7 +17,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(super) fn of(model: &Model, has_series: bool) -> Self {
+    pub fn of(model: &Model, has_series: bool) -> Self {
         let name = |index: usize| {
             model.elements.get(index).map_or("system", |element| &element.name).to_owned()
         };
@@ -45,8 +45,15 @@ impl Layout {
     }
 
     /// Of each figure.
-    pub fn names(&self) -> impl Iterator<Item = [&str; 3]> {
+    pub fn names(&self) -> impl Iterator<Item = [&str; 3]> + Clone {
         self.figures.iter().map(|names| names.each_ref().map(|name| &**name))
+    }
+
+    /// The model's elements in order, but for an `exit` that nothing reaches, and then its measures.
+    pub fn elements(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.names().map(|[element, ..]| element).collect();
+        names.dedup();
+        names.split_off(1)
     }
 
     /// The place of `ELEMENT.METRIC` or `ELEMENT.TYPE.METRIC`.

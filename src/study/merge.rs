@@ -43,7 +43,7 @@ impl Parts {
                 check_same_study((&label, &path), (&first.label, &first.path))?;
                 if line != first.line {
                     let plan = journal.parse_plan(&label, &line)?;
-                    first.check_same_plan(&plan, &label, &path)?;
+                    first.check_same_plan(&plan, &label, &mut journal)?;
                     if plan.protocol.confidence != first.plan.protocol.confidence {
                         other_confidence = Some(path.clone());
                     }
@@ -112,15 +112,14 @@ impl Parts {
 }
 
 impl First {
-    fn check_same_plan(&self, plan: &Plan, label: &Label, path: &Path) -> Result<()> {
+    fn check_same_plan(&self, plan: &Plan, label: &Label, journal: &mut Journal) -> Result<()> {
         let is_unsealed = label.format == 1 && self.label.format == 1;
         ensure!(
-            plan.layouts == self.plan.layouts
-                && (!is_unsealed || unsealed::agree(plan, &self.plan)),
+            journal.adapt(plan, &self.plan) && (!is_unsealed || unsealed::agree(plan, &self.plan)),
             "`{}` and `{}` have different plans, so one was edited or is from another flowsim; \
              remove that one, and run its part again",
             self.path.display(),
-            path.display()
+            journal.path.display()
         );
         Ok(())
     }

@@ -3,6 +3,7 @@
 pub mod caution;
 pub mod compare;
 pub mod design;
+pub mod estimate;
 pub mod facts;
 pub mod folder;
 pub mod journal;
@@ -22,9 +23,13 @@ pub mod shard;
 pub mod sketch;
 pub mod warmup;
 
+mod batches;
+mod bridge;
 mod collect;
 mod execute;
 mod ordered;
+mod percentiles;
+mod rarity;
 mod signs;
 mod turn;
 mod unsealed;

@@ -1,7 +1,6 @@
 //! What a model may say, but its author seldom means.
 
-use crate::expr::{Expr, Variable};
-use crate::model::{Arrivals, Draw, ElementId, Kind, Model, Source};
+use crate::model::{Draw, ElementId, Model, Source};
 use crate::text::rounded;
 use crate::units::TimeUnit;
 
@@ -11,8 +10,6 @@ pub fn of(model: &Model) -> Vec<String> {
     cautions.extend(ends_in_first_block(model));
     cautions.extend(shifted_day(model));
     cautions.extend(model.sources().find_map(|(id, source)| starts_too_late(model, id, source)));
-    cautions.extend(model.sources().find_map(|(id, source)| loses_at_a_belt(model, id, source)));
-    cautions.extend(measured_loads(model));
     cautions
 }
 
@@ -62,45 +59,5 @@ fn starts_too_late(model: &Model, id: ElementId, source: &Source) -> Option<Stri
     (start > until).then(|| {
         let (source, start, until) = (model.describe(id), rounded(start), rounded(until));
         format!("{source} starts at time {start}, after the run has ended at {until}")
-    })
-}
-
-fn loses_at_a_belt(model: &Model, id: ElementId, source: &Source) -> Option<String> {
-    let is_random =
-        matches!(source.arrivals, Arrivals::Every(Expr::Draw(_)) | Arrivals::Rates { .. });
-    let mut targets = model.flows_from(id).map(|flow| flow.to);
-    let belt = targets.find(|&to| matches!(model.element(to).kind, Kind::Conveyor(_)))?;
-    (is_random && !source.waits_when_full).then(|| {
-        format!(
-            "an arrival from {} is lost if the one before has not cleared the entrance of {}; \
-             `when_full = \"wait\"` keeps it",
-            model.describe(id),
-            model.describe(belt)
-        )
-    })
-}
-
-/// A measure of times at a sink, where the system's own figures are those of a load's members.
-fn measured_loads(model: &Model) -> Option<String> {
-    let packs = model.each_element().filter(|(_, element)| matches!(element.kind, Kind::Pack(_)));
-    let mut pending: Vec<_> = packs.map(|(id, _)| id).collect();
-    let mut has_loads = vec![false; model.elements.len()];
-    while let Some(id) = pending.pop() {
-        let next = model.flows_from(id).map(|flow| flow.to);
-        let packed = next.filter(|&to| !matches!(model.element(to).kind, Kind::Unpack));
-        pending.extend(packed.filter(|&to| !std::mem::replace(&mut has_loads[to as usize], true)));
-    }
-    let is_time =
-        |variable| matches!(variable, Variable::Age | Variable::Wait | Variable::TotalWait);
-    let mut sinks = model
-        .each_element()
-        .filter(|(id, element)| has_loads[*id as usize] && matches!(element.kind, Kind::Sink));
-    sinks.find_map(|(_, sink)| {
-        let mut measures = sink.measures.iter().map(|&measure| &model.measures[measure as usize]);
-        let measure = measures.find(|measure| measure.value.reads(is_time))?;
-        Some(format!(
-            "measure `{}` observes whole loads at `{}`, not their members; put an `[unpack]` before it to observe each",
-            measure.name, sink.name
-        ))
     })
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{series, signs};
+use super::{batches, series, signs};
 use crate::engine::{Engine, Fault, Observer};
 use crate::metrics::{Metrics, work_out_finals};
 use crate::model::{Model, Pooling};
@@ -17,7 +17,7 @@ pub struct Method {
     pub batches: u32,
     /// The length of the periods of a series, if one is wanted.
     pub every: Option<f64>,
-    /// The series has only its first line, the work in progress.
+    /// The series has only the system's lines.
     pub is_pilot: bool,
     /// A replication that has a series also gives its times in system.
     pub keeps_times: bool,
@@ -46,6 +46,8 @@ pub struct Record {
     pub series: Vec<f64>,
     /// Times in system, each followed by how many entities it stands for.
     pub times: Vec<f64>,
+    /// The [`Durations`](crate::stats::Durations) behind the percentiles, for each batch in turn.
+    pub durations: Vec<u8>,
 }
 
 /// Runs a replication, counted from 1. `watch` is told the time now and then; if it stops the run, the record is void.
@@ -118,10 +120,16 @@ fn run<O: Observer, const PLAIN: bool>(
     let mut restarts =
         (warmup > 0.0).then_some(warmup).into_iter().chain(cuts(method.batches).skip(1)).peekable();
     let mut quarters = cuts(4).filter(|_| end.is_finite()).peekable();
+    let mut swings = cuts(if method.batches > 1 { batches::PERIODS } else { 0 }).peekable();
+    let mut areas = Vec::new();
     let mut periods = method.every.map(|every| series::Periods::new(model, every, method.is_pilot));
     let mut record = Record::default();
-    let read = |metrics: &mut Metrics<PLAIN>, now: f64, record: &mut Record| {
+    let mut flows = signs::FlowWatch::default();
+    let read = |engine: &mut Measured<O, PLAIN>, now: f64, record: &mut Record| {
+        engine.report_in_progress();
+        let metrics = &mut engine.observer.0;
         metrics.add_figures(now, &mut record.figures);
+        metrics.write_times(&mut record.durations);
         if method.keeps_times && method.every.is_some() {
             record.times.extend(metrics.times());
         }
@@ -129,10 +137,15 @@ fn run<O: Observer, const PLAIN: bool>(
 
     loop {
         let next_period = periods.as_ref().map(series::Periods::next_end);
-        let stop = [restarts.peek().copied(), quarters.peek().copied(), next_period]
-            .into_iter()
-            .flatten()
-            .fold(end, f64::min);
+        let stop = [
+            restarts.peek().copied(),
+            quarters.peek().copied(),
+            swings.peek().copied(),
+            next_period,
+        ]
+        .into_iter()
+        .flatten()
+        .fold(end, f64::min);
         let is_over = !engine.advance(stop, watch)? || stop == end;
         let now = engine.now();
         if engine.was_stopped() {
@@ -140,6 +153,10 @@ fn run<O: Observer, const PLAIN: bool>(
         }
         while quarters.next_if(|&quarter| quarter <= now).is_some() {
             signs::note_areas(model, &engine.observer.0, now, &mut record.signs);
+            flows.note(model, &engine.observer.0, |id| engine.inside(id));
+        }
+        while swings.next_if(|&edge| edge <= now).is_some() {
+            areas.push(engine.observer.0.inside_area(model.elements.len(), now));
         }
         if let Some(periods) = periods.as_mut().filter(|_| is_over || next_period == Some(stop)) {
             periods.close(
@@ -155,7 +172,7 @@ fn run<O: Observer, const PLAIN: bool>(
         while let Some(restart) = restarts.next_if(|&restart| restart <= now || is_over) {
             engine.account_for_units();
             if restart > warmup {
-                read(&mut engine.observer.0, now, &mut record);
+                read(engine, now, &mut record);
             }
             engine.observer.0.restart(now);
         }
@@ -167,8 +184,13 @@ fn run<O: Observer, const PLAIN: bool>(
     engine.check_end()?;
     engine.report_end();
     let now = engine.now();
-    signs::note_end(model, &engine.observer.0, now, &mut record.signs);
-    read(&mut engine.observer.0, now, &mut record);
+    if !areas.is_empty() {
+        areas.push(engine.observer.0.inside_area(model.elements.len(), now));
+    }
+    let is_too_short = !areas.is_empty() && batches::is_too_short(&areas);
+    signs::note_end(model, &engine.observer.0, now, is_too_short, &mut record.signs);
+    flows.finish(model, &engine.observer.0, |id| engine.inside(id), &mut record.signs);
+    read(engine, now, &mut record);
     pool_batches(model, engine.drawn(), &mut record.figures);
     Ok(record)
 }

@@ -3,12 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::replication::Record;
-use crate::stats::Columns;
+use crate::stats::{Columns, Percentile};
 
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub replications: u32,
     pub figures: Columns,
+    /// By the figure's place. It stays empty for replications that kept no entities' times.
+    pub percentiles: BTreeMap<usize, Percentile>,
+    /// For the same figures, the mean and the greatest age of the unfinished, if there are any.
+    pub ages: BTreeMap<usize, [f64; 2]>,
+    /// With batches, by how much each figure's interval must grow for their depending on one another.
+    pub widening: Vec<f64>,
+    /// Why no interval can be given, if none can.
+    pub doubt: Option<String>,
     pub signs: Columns,
     /// Each line's value, for each period in turn.
     pub series: Columns,
@@ -16,7 +24,8 @@ pub struct Results {
     pub series_replications: u64,
     /// How many entities of those replications had each time in system, by the time's bits.
     pub times: BTreeMap<u64, f64>,
-    /// The compared figure in each replication or batch, NaN where it is missing.
+    /// The compared figure in each replication or batch, NaN where it is missing. For a percentile
+    /// these are independent estimates of the pooled value.
     pub compared: Vec<f64>,
     /// Cautions that arose while it ran.
     pub remarks: Vec<String>,

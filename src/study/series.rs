@@ -33,10 +33,12 @@ impl Trend {
     }
 }
 
-/// What a model's series follows: the system first, whose index is past the last element's, and its `wip` first.
+pub const SYSTEM_LINES: [Trend; 3] = [Trend::Wip, Trend::Wait, Trend::Throughput];
+
+/// What a model's series follows: the system first, whose index is past the last element's.
 pub fn lines(model: &Model) -> Vec<(usize, Trend)> {
     use Trend::*;
-    let mut lines = [Wip, Wait, Throughput].map(|trend| (model.elements.len(), trend)).to_vec();
+    let mut lines = SYSTEM_LINES.map(|trend| (model.elements.len(), trend)).to_vec();
     for (index, element) in model.elements.iter().enumerate() {
         let trends: &[Trend] = match &element.kind {
             Kind::Station(station) if station.is_task => &[Queue, Wip, Wait, Throughput],
@@ -69,9 +71,9 @@ pub struct Periods {
 }
 
 impl Periods {
-    pub fn new(model: &Model, every: f64, only_wip: bool) -> Self {
+    pub fn new(model: &Model, every: f64, only_system: bool) -> Self {
         let mut lines = lines(model);
-        lines.truncate(if only_wip { 1 } else { usize::MAX });
+        lines.truncate(if only_system { SYSTEM_LINES.len() } else { usize::MAX });
         Self {
             lines,
             every,

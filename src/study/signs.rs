@@ -41,6 +41,7 @@ pub fn note_end<const PLAIN: bool>(
     model: &Model,
     metrics: &Metrics<PLAIN>,
     now: f64,
+    is_too_short_for_batches: bool,
     signs: &mut Vec<f64>,
 ) {
     if signs.is_empty() || now <= model.run.warmup {
@@ -60,6 +61,64 @@ pub fn note_end<const PLAIN: bool>(
         f64::from(is_standstill),
     ]);
     signs.extend((0..width - 1).flat_map(|place| (0..4).map(move |nth| mean(place, nth))));
+    signs.push(f64::from(is_too_short_for_batches));
+}
+
+/// How long an element has held entities and passed none on, when the run ends.
+#[derive(Clone, Copy)]
+pub enum Standstill {
+    /// It passed on so many before that this is no chance.
+    LastQuarter,
+    SecondHalf,
+    Throughout,
+}
+
+const STANDSTILLS: usize = 3;
+/// In the first three quarters together.
+const MANY_PASSED: f64 = 60.0;
+
+/// At each edge of a quarter: how many each element has passed on, and whether it holds any.
+#[derive(Default)]
+pub struct FlowWatch(Vec<(f64, bool)>);
+
+impl FlowWatch {
+    pub fn note<const PLAIN: bool>(
+        &mut self,
+        model: &Model,
+        metrics: &Metrics<PLAIN>,
+        inside: impl Fn(ElementId) -> u32,
+    ) {
+        self.0.reserve((EDGES * model.elements.len()).saturating_sub(self.0.len()));
+        self.0.extend(
+            model.each_element().map(|(id, _)| (metrics.passed_on(id as usize), inside(id) > 0)),
+        );
+    }
+
+    /// Appends a 1 or a 0 for each element and [`Standstill`], as far as the last 1.
+    pub fn finish<const PLAIN: bool>(
+        mut self,
+        model: &Model,
+        metrics: &Metrics<PLAIN>,
+        inside: impl Fn(ElementId) -> u32,
+        signs: &mut Vec<f64>,
+    ) {
+        if signs.is_empty() {
+            return;
+        }
+        self.note(model, metrics, inside);
+        let (first, count) = (signs.len(), model.elements.len());
+        for id in 0..count {
+            let edges: [_; EDGES] = std::array::from_fn(|edge| self.0[edge * count + id]);
+            let is_still_from =
+                |edge: usize| edges[edge].0 == edges[4].0 && edges[edge.max(2)].1 && edges[4].1;
+            let was_busy = edges[3].0 - edges[0].0 >= MANY_PASSED;
+            let found = [is_still_from(3) && was_busy, is_still_from(2), is_still_from(0)];
+            if found.contains(&true) {
+                signs.resize(first + STANDSTILLS * id, 0.0);
+                signs.extend(found.map(f64::from));
+            }
+        }
+    }
 }
 
 /// The signs of a scenario's replications. A run with no `until` has none.
@@ -79,6 +138,22 @@ impl Signs<'_> {
     /// The share of replications in whose second half entities were inside but none completed.
     pub fn standstills(self) -> Option<f64> {
         self.0.get(2)?.mean()
+    }
+
+    /// Whether a run in batches is too short for them. The model has so many [`queues`].
+    pub fn is_too_short(self, queues: usize) -> bool {
+        self.0.get(Self::after_quarters(queues)).and_then(|sign| sign.mean()) == Some(1.0)
+    }
+
+    fn after_quarters(queues: usize) -> usize {
+        3 + 4 * (1 + queues)
+    }
+
+    /// In how many replications an element stood still. The model has so many [`queues`].
+    pub fn standstills_at(self, queues: usize, element: usize, kind: Standstill) -> f64 {
+        let found =
+            self.0.get(Self::after_quarters(queues) + 1 + STANDSTILLS * element + kind as usize);
+        found.and_then(|found| Some((found.mean()? * found.count() as f64).round())).unwrap_or(0.0)
     }
 
     /// The mean population in each quarter of the run.

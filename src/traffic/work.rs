@@ -61,6 +61,8 @@ struct Calls {
 struct Ledger<'a> {
     network: &'a Network<'a>,
     setups: Setups<'a>,
+    /// For each station whose batches may have unlike members, the longest of their likely times.
+    longest: BTreeMap<ElementId, f64>,
     demands: Vec<Demand>,
     borrowings: BTreeMap<(ElementId, ElementId), Borrowing>,
 }
@@ -71,6 +73,7 @@ pub fn of(network: &Network, rates: &[Lanes]) -> Work {
     let mut ledger = Ledger {
         network,
         setups: Setups::of(network, rates),
+        longest: longest_in_mixed_batches(network),
         demands: vec![Demand::default(); model.elements.len()],
         borrowings: BTreeMap::new(),
     };
@@ -87,6 +90,18 @@ pub fn of(network: &Network, rates: &[Lanes]) -> Work {
     staffed().for_each(|(id, staffing)| ledger.book_repairs(id, staffing));
     let loads = staffed().map(|(id, staffing)| ledger.load(id, staffing)).collect();
     Work { loads, borrowings: ledger.borrowings }
+}
+
+fn longest_in_mixed_batches(network: &Network) -> BTreeMap<ElementId, f64> {
+    let mut longest = BTreeMap::<_, f64>::new();
+    for node in &network.nodes {
+        let visit = network.model.visit(node.visit);
+        if let Some(time) = visit.time.as_ref().filter(|_| network.model.mixes_batches(visit)) {
+            let known = longest.entry(visit.element).or_default();
+            *known = known.max(network.means.amount(time, node.entity_type).likely());
+        }
+    }
+    longest
 }
 
 impl<'a> Ledger<'a> {
@@ -115,6 +130,11 @@ impl<'a> Ledger<'a> {
         };
         let time = noting(time, "takes a time whose mean only a run can tell")
             * noting(kept_from_scrap(model, means, visit, entity_type), SCRAPS);
+        let for_others = self.longest.get(&id).map_or(Lanes::ZERO, |longest| {
+            let more = Lanes::between(0.0, (longest - time.likely()).max(0.0), f64::INFINITY);
+            noting(more, "serves unlike jobs together, for the longest of their times")
+        });
+        let time = time + for_others;
         let jobs = rate
             * kind.batch().map_or(Lanes::ONE, |batch| {
                 let fewest = if batch.timeout.is_some() { 1 } else { batch.min };
@@ -214,7 +234,12 @@ impl<'a> Ledger<'a> {
         let mut demand = self.demands[id as usize].clone();
         let mut reasons = Vec::new();
         let mut parts = staffing.breakdowns.iter().map(|mode| mode.part).chain(staffing.preempt);
-        if parts.any(|part| part == Interrupted::Restart) {
+        let held = model.holds_can_stop.then(|| model.held_resources()).into_iter().flatten();
+        let mut of_held =
+            held.flat_map(|id| model.element(id).kind.staffing()).flat_map(|it| &it.breakdowns);
+        if parts.any(|part| part == Interrupted::Restart)
+            || of_held.any(|mode| mode.part == Interrupted::Restart)
+        {
             demand.busy = demand.busy * Lanes::OR_MORE;
             reasons.push("starts interrupted work again");
         }
@@ -294,7 +319,8 @@ impl<'a> Ledger<'a> {
             is_guess: share.is_guess(),
             is_regular: share.is_regular() && lost.is_regular(),
             sheds: self.network.sheds[id as usize],
-            may_stall: model.element(id).kind.station().is_none_or(|station| station.competes)
+            may_stall: model.holds_can_stop
+                || model.element(id).kind.station().is_none_or(|station| station.competes)
                 || model
                     .flows_from(id)
                     .any(|flow| flow.to != id && model.element(flow.to).kind.can_be_full()),

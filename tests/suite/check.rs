@@ -394,3 +394,13 @@ fn a_queue_that_is_only_slow_to_settle_is_not_said_to_grow_without_end() {
         run.stderr
     );
 }
+
+#[test]
+fn a_batch_of_unlike_jobs_is_loaded_by_the_longest() {
+    // Two come in every 20, and take 15 together.
+    let model = "run.until = 1000
+        source.s = { every = 10, type = { in_turn = ['x', 'y'] }, to = 'oven' }
+        station.oven = { time.by_type = { x = 1, y = 15 }, batch.min = 2, to = 'exit' }";
+    let loads = rows(flowsim_reading("check -", model).output());
+    assert_eq!(loads[0]["load"], "0.75");
+}

@@ -32,9 +32,10 @@ impl Desk {
         fs::read(self.path().join(name)).unwrap()
     }
 
-    /// `command` must give every stored value, and the means of all but the percentiles.
+    /// `command` must give every stored value and its mean. Unless all are stored, that leaves out
+    /// the percentiles and maxima, which this release works out with the unfinished too.
     #[track_caller]
-    fn assert_gives(&self, study: &str, command: &str) {
+    fn assert_gives(&self, study: &str, command: &str, is_all_stored: bool) {
         let printed = self.run(&format!("{command} --per-replication each.csv"));
         for (ours, file, column) in [
             (&*self.read("each.csv"), "replications", "value"),
@@ -44,8 +45,10 @@ impl Desk {
             for (figure, value) in
                 by_figure(&self.read(&format!("expected/{study}-{file}.csv")), column)
             {
-                let is_percentile = figure[4].ends_with("_p50") || figure[4].ends_with("_p95");
-                if column == "value" || !is_percentile {
+                let has_changed = ["_p50", "_p95", "time_max", "wait_max"]
+                    .iter()
+                    .any(|end| figure[4].ends_with(end));
+                if is_all_stored || !has_changed {
                     assert_eq!(ours.get(&figure), Some(&value), "{command}: {figure:?}");
                 }
             }
@@ -83,9 +86,9 @@ fn by_figure(csv: &str, column: &str) -> BTreeMap<[String; 5], String> {
 fn format_1_merges_to_the_same_figures() {
     let desk = Desk::with_format_1();
     for study in ["run", "sweep", "shards", "batches", "precision"] {
-        desk.assert_gives(study, &format!("merge {study} --out {study}"));
+        desk.assert_gives(study, &format!("merge {study} --out {study}"), true);
         // The results that this release wrote do not contradict the plan.
-        desk.assert_gives(study, &format!("merge {study}"));
+        desk.assert_gives(study, &format!("merge {study}"), true);
     }
 }
 
@@ -96,10 +99,24 @@ fn format_1_is_printed_again_or_resumed_by_its_own_command() {
     for (study, command) in STUDIES {
         let journal = format!("{study}/{WHOLE}");
         let before = desk.bytes(&journal);
-        desk.assert_gives(study, &format!("{command} --out {study}"));
-        assert!(desk.bytes(&journal).starts_with(&before), "{study}");
-        desk.assert_gives(study, &format!("merge {study}"));
+        // A single replication is run again for its log.
+        let is_all_stored = !["interrupted", "batches"].contains(&study);
+        desk.assert_gives(study, &format!("{command} --out {study}"), is_all_stored);
+        // The replication that was cut short is written anew.
+        let kept = if study == "interrupted" { before.len() * 3 / 4 } else { before.len() };
+        assert!(desk.bytes(&journal).starts_with(&before[..kept]), "{study}");
+        desk.assert_gives(study, &format!("merge {study}"), study != "interrupted");
     }
+}
+
+#[test]
+fn format_1_goes_on_with_its_own_warm_up_and_figures_and_says_what_it_lacks() {
+    // It has no `desk.balked`, and its warm-up was chosen by another rule.
+    let desk = Desk::with_format_1();
+    let command = "run overflow.toml -n 5 --every 30 --warmup auto --out overflow";
+    desk.assert_gives("overflow", command, false);
+    desk.assert_gives("overflow", "merge overflow", false);
+    assert!(desk.run("merge overflow").stderr.contains("kept no entities' times"));
 }
 
 #[test]
@@ -107,11 +124,11 @@ fn a_part_that_format_1_lacks_can_be_added() {
     let desk = Desk::with_format_1();
     fs::remove_file(desk.path().join("shards/part-2-of-2.journal")).unwrap();
     desk.run(&format!("{SHARDS} --shard 2/2 --out shards")).output();
-    desk.assert_gives("shards", "merge shards");
+    desk.assert_gives("shards", "merge shards", false);
 }
 
 #[test]
-fn a_search_of_format_1_is_printed_again_or_resumed() {
+fn a_search_of_format_1_is_run_again_to_the_same_result() {
     let desk = Desk::with_format_1();
     let (expected, journal) = (rows(&desk.read("search/stats.csv")), format!("search/{WHOLE}"));
     let whole = desk.bytes(&journal);
@@ -124,7 +141,6 @@ fn a_search_of_format_1_is_printed_again_or_resumed() {
                 assert_eq!(found[column], expected[column]);
             }
         }
-        assert!(desk.bytes(&journal).starts_with(&whole[..length]));
     }
 }
 

@@ -6,12 +6,14 @@ mod arrivals;
 mod bottleneck;
 mod by_hand;
 mod check;
+mod coverage;
 mod data;
 #[cfg(unix)]
 mod desk;
 mod distributions;
 #[cfg(unix)]
 mod faults;
+mod figures;
 mod fit;
 mod generated;
 #[cfg(unix)]

@@ -205,7 +205,7 @@ fn the_call_centres() {
     assert_all_agree(
         &erlang,
         &[
-            ("answered.mean", 0.88835, 0.0),
+            ("desk.service_level", 0.88835, 0.0),
             ("desk.waited", 0.17413, 0.0),
             ("desk.utilization", 0.71429, 0.0),
         ],

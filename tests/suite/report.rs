@@ -216,13 +216,13 @@ fn a_sweep_has_curves_and_the_differences_that_compare_prints() {
 
 #[test]
 fn a_search_names_its_winner_whatever_the_threads() {
-    let search = "optimize models/erlang-c.toml --until 30h --vary agents=11..16 --minimize agents --require 'answered.mean >= 0.84' --report -";
+    let search = "optimize models/erlang-c.toml --until 30h --vary agents=11..16 --minimize agents --require 'desk.service_level >= 0.84' --report -";
     let page = flowsim(&format!("{search} --jobs 1"));
     assert_holds(
         page.output(),
         &[
             "The best is <code>agents=14</code>",
-            "answered.mean against agents",
+            "desk.service_level against agents",
             "falls short",
             "[station.desk]",
         ],

@@ -52,7 +52,9 @@ fn intervals_cover_the_exact_answer_as_often_as_they_say() {
 #[test]
 fn precision_is_reached_with_few_replications_to_spare() {
     let precise = statistics(QUEUE, "--precision 1% --on desk.utilization --on system.time_mean");
-    let share = precise.half_width("system.time_mean") / precise.mean("system.time_mean");
+    let mean = precise.mean("system.time_mean");
+    let ends = ["ci_low", "ci_high"].map(|end| precise.cell("system.time_mean", end).unwrap());
+    let share = (mean - ends[0]).max(ends[1] - mean) / mean;
     assert!((0.009..=0.01).contains(&share), "{share}");
     let capped = statistics(QUEUE, "--precision 0.001 --max-replications 30");
     assert_eq!(capped.cell("system.time_mean", "replications"), Some(30.0));
@@ -92,7 +94,7 @@ fn batches_give_the_counts_and_maxima_of_the_whole_run() {
 
 #[test]
 fn an_automatic_warmup_drops_a_known_transient_or_says_there_is_none() {
-    // A backlog of 200 at a net rate of 1 is gone by about time 200.
+    // A backlog of 200 at a net rate of 1 is gone by about time 200, and the warm-up is twice that.
     let backlog = format!("{QUEUE}\nsource.backlog = {{ times = [0], batch = 200, to = 'desk' }}");
     let settled = statistics(&backlog, "--warmup auto --until 2000 -n 40");
     let warmup: f64 = settled
@@ -105,7 +107,7 @@ fn an_automatic_warmup_drops_a_known_transient_or_says_there_is_none() {
         .unwrap()
         .parse()
         .unwrap();
-    assert!((180.0..=400.0).contains(&warmup), "{warmup}");
+    assert!((360.0..=800.0).contains(&warmup), "{warmup}");
     settled.assert_agrees("system.time_mean", TIME_IN_SYSTEM, 0.0);
     assert!(
         statistics(&backlog, "--warmup 0 --until 2000 -n 40")
@@ -267,7 +269,7 @@ fn optimize_finds_erlangs_14_agents_and_can_resume() {
     let folder = tempfile::tempdir().unwrap();
     let search = |range: &str| {
         format!(
-            "optimize models/erlang-c.toml --until 30h --vary agents={range} --minimize agents --require 'answered.mean >= 0.8' --max-replications 80"
+            "optimize models/erlang-c.toml --until 30h --vary agents={range} --minimize agents --require 'desk.service_level >= 0.8' --max-replications 80"
         )
     };
     let kept = format!("{} --out '{}'", search("5..30"), folder.path().display());

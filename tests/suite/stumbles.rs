@@ -118,17 +118,10 @@ fn the_summary_finds_a_bottleneck_that_is_a_belt_or_a_held_resource() {
 #[test]
 fn what_is_seldom_meant_is_cautioned_and_its_cure_is_not() {
     let day = "source.s = { schedule = { block = '8h', counts = [0, 9, 0] }, to = 'exit' }";
-    let carts = "source.s = { every = 10, to = 'cart' }
-        pack.cart = { size = 10, to = 'exit' }
-        measure.ok = { at = 'exit', value = 'age <= 30' }";
-    let belt = "source.s = { every = { kind = 'exp', mean = 12 }, to = 'belt' }
-        conveyor.belt = { length = 30, speed = 1, spacing = 1, to = 'exit' }";
     let late = "source.s = { every = 10, start = '2d', to = 'exit' }";
     let slow = "source.s = { every = '2d', to = 'exit' }";
     for (model, mistake, cure, caution) in [
         (day, "run.start=08:00", "run.start=00:00", "not at midnight"),
-        (carts, "cart.size=10", "cart.to=open --set unpack.open.to=exit", "whole loads"),
-        (belt, "s.when_full=lose", "s.when_full=wait", "cleared the entrance"),
         (late, "s.every=10", "s.start=1h", "after the run has ended"),
         (slow, "s.start=0", "s.every=1h", "lack a unit"),
     ] {

@@ -147,7 +147,10 @@ fn those_who_give_up_are_shown_wherever_they_go() {
     for keys in ["patience = 0.5", "patience = 0.5, renege_to = 'exit'"] {
         assert_shows(&model(keys), &["reneged at desk 300 (75 %)"]);
     }
-    for keys in ["queue = 0", "queue = 0, overflow = 'exit'"] {
-        assert_shows(&model(keys), &["balked from in 300 (75 %)"]);
-    }
+    assert_shows(&model("queue = 0"), &["balked from in 300 (75 %)"]);
+    let overflowing = model("queue = 0, overflow = 'exit'");
+    assert_shows(&overflowing, &["balked at desk 300 (75 %)"]);
+    let in_mid_line = overflowing.replace("to = 'desk'", "to = 'walk'")
+        + "\ndelay.walk = { time = 2, to = 'desk' }";
+    assert_shows(&in_mid_line, &["balked at desk 300 (75 %)"]);
 }

@@ -114,7 +114,9 @@ impl Statistics {
 
     #[track_caller]
     pub fn half_width(&self, path: &str) -> f64 {
-        self.cell(path, "ci_high").unwrap() - self.mean(path)
+        // Equal results have no interval, and must then be exactly right.
+        let ends = self.cell(path, "ci_low").zip(self.cell(path, "ci_high"));
+        ends.map_or(0.0, |(low, high)| (high - low) / 2.0)
     }
 
     /// For figures that were worked out by hand.

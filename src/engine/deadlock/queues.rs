@@ -20,6 +20,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         let (engine, node) = (self.engine, &self.engine.nodes[id]);
         // In a long queue, those who hold nothing and belong to nobody are alike: one stands for the rest.
         let (mut kinds, head) = (BTreeSet::new(), self.head_of_line(id));
+        let leaders_setup = self.setup_for_any_leader(id);
         for &entry in node.queue.iter(&engine.entities) {
             let entity = entry.stamp.entity;
             let (record, waiting) = (engine.entities[entity], engine.entities.waiting.get(entity));
@@ -43,6 +44,12 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
             if kinds.insert(kind) || matters || head == Some(entity) || self.holds_back(entity) {
                 let condition = self.waiter(entity, if matters { entry.joined() } else { 0.0 });
                 self.note_queued(condition, id, entry, is_short);
+                if let Some(setup) = leaders_setup.filter(|_| !may_leave) {
+                    // Only a newcomer could lead a batch without it.
+                    let (set_up, newcomer) = (self.graph.add(None), self.hope(Hope::Admits(id)));
+                    self.require_needs(set_up, setup.needs.iter());
+                    self.graph.wait(condition, 1, [set_up, newcomer]);
+                }
                 if let Some(head) = head.filter(|&head| head != entity && !may_leave) {
                     self.require(condition, Hope::Moves(head));
                 }
@@ -126,25 +133,38 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
 
     /// A set-up with needs, if some server must go through it before a waiting entity can start.
     fn certain_setup(&self, entity: EntityId) -> Option<&'m Setup> {
+        let visit = self.engine.model.visit(self.engine.entities[entity].visit);
+        let when = visit.family.as_ref().unwrap_or(&visit.setup.as_ref()?.when);
+        let batch = self.engine.model.element(visit.element).kind.batch();
+        let is_leaders_family = batch.is_none_or(|batch| {
+            matches!((when, &batch.same), (Expr::Variable(ours), Some(Expr::Variable(same))) if ours == same)
+        });
+        self.setup_before(entity, is_leaders_family)
+    }
+
+    /// The set-up that a full station must go through, whichever of those who wait leads its next batch.
+    fn setup_for_any_leader(&self, id: ElementId) -> Option<&'m Setup> {
+        let (element, node) = (self.engine.model.element(id), &self.engine.nodes[id]);
+        let is_shut = element.feeders.is_empty() && !node.preempts && !node.has_room();
+        element.kind.batch().filter(|_| is_shut)?;
+        let setups = node
+            .queue
+            .iter(&self.engine.entities)
+            .map(|it| self.setup_before(it.stamp.entity, true));
+        setups.reduce(Option::and)?
+    }
+
+    /// As [`certain_setup`](Self::certain_setup). `leads` if the job's family will be the entity's own.
+    fn setup_before(&self, entity: EntityId, leads: bool) -> Option<&'m Setup> {
         let (model, Engine { entities, nodes, units, .. }) = (self.engine.model, self.engine);
         let visit = model.visit(entities[entity].visit);
         let setup = visit.setup.as_ref().filter(|setup| !setup.needs.is_empty())?;
-        let when = visit.family.as_ref().unwrap_or(&setup.when);
-        let batch = model.element(visit.element).kind.station().and_then(|at| at.batch.as_ref());
         // Any server that is set up may suit an entity whose family can change, or is its batch's.
-        let family = match (when, batch.map(|batch| batch.same.as_ref())) {
-            (&Expr::Const(family), None) => Some(family),
-            (&Expr::Variable(variable), same)
-                if same.is_none_or(
-                    |same| matches!(same, Some(&Expr::Variable(same)) if same == variable),
-                ) =>
-            {
-                match variable {
-                    Variable::Type => Some(symbol(entities[entity].entity_type)),
-                    Variable::Attribute(index) => Some(entities.attributes(entity)[index as usize]),
-                    _ => None,
-                }
-            }
+        let family = match *visit.family.as_ref().unwrap_or(&setup.when) {
+            _ if !leads => None,
+            Expr::Const(family) => Some(family),
+            Expr::Variable(Variable::Type) => Some(symbol(entities[entity].entity_type)),
+            Expr::Variable(Variable::Attribute(index)) => Some(entities.attribute(entity, index)),
             _ => None,
         };
         let is_only_setup = model

@@ -1,5 +1,7 @@
 //! What a search is after: an objective and requirements, as expressions of settings and statistics.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::expr::{self, Binary, Expr, Known};
@@ -21,6 +23,21 @@ enum Name {
 enum Operand {
     Constant(f64),
     Figure(usize),
+}
+
+/// A goal's names, bound to one candidate's model: those of the objective, then of each requirement's two sides.
+pub struct Binding(Vec<Vec<Option<Operand>>>);
+
+impl Binding {
+    /// The places of the figures that the goal reads, in order.
+    pub fn figures(&self) -> Vec<usize> {
+        let figure = |operand: &Operand| match *operand {
+            Operand::Figure(index) => Some(index),
+            Operand::Constant(_) => None,
+        };
+        let figures: BTreeSet<_> = self.0.iter().flatten().flatten().filter_map(figure).collect();
+        Vec::from_iter(figures)
+    }
 }
 
 /// An expression, with what each of its names stands for.
@@ -105,7 +122,8 @@ impl Formula {
     /// A share's limit above 1 would always or never be met.
     fn refuse_percentage(&self, limit: &Self) -> Result<()> {
         let metric = self.text.rsplit('.').next().unwrap_or_default().trim();
-        let is_share = matches!(metric, "utilization" | "waited") || metric.starts_with("share_");
+        let is_share = matches!(metric, "utilization" | "waited" | "service_level")
+            || metric.starts_with("share_");
         match (&self.expr, limit.expr.constant()) {
             (Expr::Variable(_), Some(limit)) if is_share && limit > 1.0 => bail!(
                 "`{}` is a share from 0 to 1; write {limit} % as {}",
@@ -116,16 +134,11 @@ impl Formula {
         }
     }
 
-    fn has_statistics(&self) -> bool {
+    pub(super) fn has_statistics(&self) -> bool {
         self.names.iter().any(|name| matches!(name, Name::Statistic(_)))
     }
 
-    /// The function from a replication's figures to its value, NaN if there is none.
-    fn at<'a>(
-        &'a self,
-        point: &[usize],
-        model: Option<&Model>,
-    ) -> impl Fn(&[f64]) -> f64 + use<'a> {
+    fn bind(&self, point: &[usize], model: Option<&Model>) -> Vec<Option<Operand>> {
         let operand = |name: &Name| match name {
             Name::Setting(axis, numbers) => Some(Operand::Constant(numbers[point[*axis]])),
             Name::Param(name) => {
@@ -134,16 +147,18 @@ impl Formula {
             }
             Name::Statistic(path) => model?.find_figure(path).ok().map(Operand::Figure),
         };
-        let operands: Vec<_> = self.names.iter().map(operand).collect();
-        move |figures| {
-            let value = |operand: &Option<Operand>| match *operand {
-                Some(Operand::Constant(value)) => value,
-                Some(Operand::Figure(index)) => figures[index],
-                None => f64::NAN,
-            };
-            let values: Vec<f64> = operands.iter().map(value).collect();
-            self.expr.evaluate(&mut Known { drawn: &[], figures: &values }).unwrap_or(f64::NAN)
-        }
+        self.names.iter().map(operand).collect()
+    }
+
+    /// NaN if it has none.
+    fn value(&self, operands: &[Option<Operand>], figure: impl Fn(usize) -> f64) -> f64 {
+        let value = |operand: &Option<Operand>| match *operand {
+            Some(Operand::Constant(value)) => value,
+            Some(Operand::Figure(index)) => figure(index),
+            None => f64::NAN,
+        };
+        let values: Vec<f64> = operands.iter().map(value).collect();
+        self.expr.evaluate(&mut Known { drawn: &[], figures: &values }).unwrap_or(f64::NAN)
     }
 
     /// The two sides of a comparison.
@@ -235,42 +250,29 @@ impl Goal {
         self.conditions.iter().map(|condition| condition.shortfall(point, model)).sum()
     }
 
-    /// The function from a replication's figures to the objective, then each requirement's subject and margin.
-    pub fn reader<'a>(
-        &'a self,
-        point: &[usize],
-        model: &Model,
-    ) -> impl Fn(&[f64]) -> Vec<f64> + use<'a> {
-        let objective = self.objective.at(point, Some(model));
-        let sides = |requirement: &'a Requirement| {
-            (
-                requirement,
-                requirement.subject.at(point, Some(model)),
-                requirement.limit.at(point, Some(model)),
-            )
-        };
-        let requirements: Vec<_> = self.requirements.iter().map(sides).collect();
-        move |figures| {
-            let margins = requirements.iter().flat_map(|(requirement, subject, limit)| {
-                let margin = requirement.sign * (subject(figures) - limit(figures));
-                [
-                    subject(figures),
-                    if requirement.is_strict && margin == 0.0 {
-                        -f64::MIN_POSITIVE
-                    } else {
-                        margin
-                    },
-                ]
-            });
-            [objective(figures)].into_iter().chain(margins).collect()
+    pub fn bind(&self, point: &[usize], model: &Model) -> Binding {
+        let sides = self.requirements.iter().flat_map(|it| [&it.subject, &it.limit]);
+        let formulas = [&self.objective].into_iter().chain(sides);
+        Binding(formulas.map(|formula| formula.bind(point, Some(model))).collect())
+    }
+
+    /// The objective, then each requirement's subject and margin.
+    pub fn read(&self, binding: &Binding, figure: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut row = vec![self.objective.value(&binding.0[0], &figure)];
+        for (requirement, sides) in self.requirements.iter().zip(binding.0[1..].chunks(2)) {
+            let subject = requirement.subject.value(&sides[0], &figure);
+            let margin = requirement.sign * (subject - requirement.limit.value(&sides[1], &figure));
+            let is_tie = requirement.is_strict && margin == 0.0;
+            row.extend([subject, if is_tie { -f64::MIN_POSITIVE } else { margin }]);
         }
+        row
     }
 }
 
 impl Condition {
     /// 0 if it holds. Otherwise the gap between its sides, which shows a search the way, or else 1.
     fn shortfall(&self, point: &[usize], model: Option<&Model>) -> f64 {
-        let value = |formula: &Formula| formula.at(point, model)(&[]);
+        let value = |formula: &Formula| formula.value(&formula.bind(point, model), |_| f64::NAN);
         if value(&self.whole).abs() > 0.0 {
             return 0.0;
         }

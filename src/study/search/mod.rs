@@ -5,19 +5,20 @@
 
 mod explore;
 mod goal;
+mod samples;
 mod select;
 mod space;
 mod trials;
 
 pub use goal::{Goal, Wish};
-pub use space::{Point, Space, representative};
+pub use space::{Point, Space, representative, spread};
 pub use trials::{Bench, Trials};
 
 use anyhow::{Result, bail};
 
-use crate::stats::Moments;
+use super::estimate::Estimate;
+use samples::Samples;
 use select::{Entry, Rules, Standing};
-use trials::Samples;
 
 /// More candidates than this are explored, not listed.
 const MOST_LISTED: usize = 200;
@@ -41,16 +42,16 @@ pub struct Effort {
 pub struct Candidate {
     pub point: Point,
     /// The objective, then what each requirement is about.
-    pub estimates: Vec<Moments>,
+    pub estimates: Vec<Estimate>,
     pub replications: u32,
     pub meets_on_average: bool,
 }
 
 impl Candidate {
-    fn new(point: &Point, samples: &Samples) -> Self {
+    fn new(goal: &Goal, point: &Point, samples: &Samples) -> Self {
         Self {
             point: point.clone(),
-            estimates: samples.estimates(),
+            estimates: samples.estimates(goal),
             replications: samples.len(),
             meets_on_average: samples.shortfall() == 0.0,
         }
@@ -65,6 +66,8 @@ pub struct Findings {
     /// Each candidate as the search saw it.
     pub tried: Vec<Candidate>,
     was_listed: bool,
+    /// How many of those could not win, for having no steady state.
+    unsteady: usize,
     /// In all.
     pub replications: u64,
     pub cautions: Vec<String>,
@@ -74,7 +77,15 @@ impl Findings {
     /// "tried all 26 candidates, in 700 replications"
     pub fn work_done(&self) -> String {
         let how = if self.was_listed { "tried all" } else { "searched among" };
-        format!("{how} {} candidates, in {} replications", self.tried.len(), self.replications)
+        let unsteady = match self.unsteady {
+            0 => String::new(),
+            count => format!(", and left out {count} with no steady state"),
+        };
+        format!(
+            "{how} {} candidates, in {} replications{unsteady}",
+            self.tried.len(),
+            self.replications
+        )
     }
 }
 
@@ -107,15 +118,24 @@ pub fn optimize(space: &Space, trials: &mut Trials, effort: Effort) -> Result<Fi
         contenders = select::race(&candidates, trials, &rules)?;
     }
 
+    if trials.waive_steady_state() {
+        return optimize(space, trials, effort);
+    }
+
     let mut confirmed = confirm_or_race_again(candidates, contenders, trials, &rules)?;
     let is_unmet = fails(&confirmed);
     confirmed.truncate(if is_unmet { 1 } else { MOST_SHOWN });
-    let finalist = |entry: &Entry| Candidate::new(&entry.point, trials.confirming(&entry.point));
+    let finalist =
+        |entry: &Entry| Candidate::new(space.goal, &entry.point, trials.confirming(&entry.point));
     Ok(Findings {
         finalists: confirmed.iter().map(finalist).collect(),
         is_unmet,
-        tried: trials.tried().map(|point| Candidate::new(point, trials.searched(point))).collect(),
+        tried: trials
+            .tried()
+            .map(|point| Candidate::new(space.goal, point, trials.searched(point)))
+            .collect(),
         was_listed,
+        unsteady: trials.tried().filter(|point| trials.searched(point).backlog.is_some()).count(),
         replications: trials.spent(),
         cautions: cautions(&confirmed, trials),
     })
@@ -154,6 +174,9 @@ fn cautions(confirmed: &[Entry], trials: &Trials) -> Vec<String> {
         "the search stopped at its `--budget`; a larger one may tell more candidates apart";
     let is_unsure = confirmed.first().is_some_and(|first| first.standing == Standing::Unsure);
     let mut cautions = trials.cautions();
+    cautions.extend(
+        confirmed.first().into_iter().flat_map(|first| trials.confirming(&first.point).cautions()),
+    );
     cautions.extend(is_unsure.then(|| UNSURE.to_owned()));
     cautions.extend(trials.is_cut_short.then(|| CUT_SHORT.to_owned()));
     cautions

@@ -7,7 +7,8 @@
 
 use anyhow::Result;
 
-use super::trials::{Samples, Trials};
+use super::samples::Samples;
+use super::trials::Trials;
 use super::{Effort, Point};
 use crate::study::compare::paired;
 
@@ -48,7 +49,7 @@ impl Rules {
     }
 
     pub fn standing(&self, samples: &Samples, tests: f64) -> Standing {
-        if samples.cost(u32::MAX) == f64::INFINITY {
+        if samples.cost(u32::MAX) == f64::INFINITY || samples.backlog.is_some() {
             return Standing::Fails;
         }
         let margins = samples.margins();

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Goal;
+use super::{Goal, MOST_LISTED};
 use crate::load::ModelFile;
 use crate::model::Model;
 use crate::random::{Stream, StreamId};
@@ -31,6 +31,24 @@ pub fn scattered(design: &Design) -> impl Iterator<Item = Point> {
             .collect()
     });
     [middle(design)].into_iter().chain(random).take(MOST_SCATTERED)
+}
+
+/// Every point if they are few, and else the ends of each axis, the far corners and some others.
+pub fn spread(design: &Design) -> Vec<Point> {
+    if design.size() <= MOST_LISTED as f64 {
+        return (0..design.size() as usize).map(|index| design.point(index).0).collect();
+    }
+    let lasts: Point = design.axes.iter().map(|axis| axis.values.len() - 1).collect();
+    let mut points = vec![vec![0; lasts.len()], lasts.clone()];
+    for (axis, &last) in lasts.iter().enumerate() {
+        points.extend([0, last].map(|end| {
+            let mut point = middle(design);
+            point[axis] = end;
+            point
+        }));
+    }
+    points.extend(scattered(design).take(MOST_SCATTERED / 5));
+    points
 }
 
 /// A point that can stand for all. The middle may be no valid model, and be ruled out for that reason.

@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
+use super::samples::Samples;
 use super::{Point, Space};
-use crate::stats::Moments;
 use crate::study::collect::{Outcome, Replica};
 use crate::study::journal::Journal;
 use crate::study::ordered;
-use crate::study::replication::{Method, Record};
+use crate::study::replication::Method;
 use crate::study::rig::{Latest, Rig};
 
 /// Confirming replications are numbered from here, far beyond any that the search used.
@@ -18,66 +18,6 @@ const FIRST_CONFIRMING: u32 = 1_000_000_001;
 
 /// The candidate that a thread ran last, and its model or why it has none.
 type Cache = Latest<Point, Result<Rig, String>>;
-
-/// What a candidate gave in each replication.
-#[derive(Default)]
-pub struct Samples {
-    /// The objective, then each requirement's subject and margin.
-    rows: Vec<Vec<f64>>,
-    is_maximized: bool,
-    failure: Option<String>,
-}
-
-impl Samples {
-    pub fn len(&self) -> u32 {
-        self.rows.len() as u32
-    }
-
-    fn column(&self, index: usize) -> Moments {
-        self.rows.iter().map(|row| row[index]).filter(|value| value.is_finite()).collect()
-    }
-
-    fn width(&self) -> usize {
-        self.rows.first().map_or(0, Vec::len)
-    }
-
-    /// The objective in each replication, signed so that less is better.
-    pub fn costs(&self) -> Vec<f64> {
-        self.rows.iter().map(|row| if self.is_maximized { -row[0] } else { row[0] }).collect()
-    }
-
-    /// The mean cost of the first `count` replications, infinite if there is none.
-    pub fn cost(&self, count: u32) -> f64 {
-        let costs: Moments =
-            self.costs().into_iter().take(count as usize).filter(|cost| cost.is_finite()).collect();
-        costs.mean().filter(|_| self.failure.is_none()).unwrap_or(f64::INFINITY)
-    }
-
-    /// By how much each requirement is met.
-    pub fn margins(&self) -> Vec<Moments> {
-        (2..self.width()).step_by(2).map(|index| self.column(index)).collect()
-    }
-
-    /// How far it falls short of the requirements on average, each as a share of its limit.
-    pub fn shortfall(&self) -> f64 {
-        let short = |index: usize| {
-            let (subject, margin) = (self.column(index - 1).mean()?, self.column(index).mean()?);
-            Some(if margin >= 0.0 { 0.0 } else { -margin / (subject.abs() - margin) })
-        };
-        if self.failure.is_some() {
-            f64::INFINITY
-        } else {
-            (2..self.width()).step_by(2).map(|index| short(index).unwrap_or(1.0)).sum()
-        }
-    }
-
-    pub fn estimates(&self) -> Vec<Moments> {
-        [0].into_iter()
-            .chain((1..self.width()).step_by(2))
-            .map(|index| self.column(index))
-            .collect()
-    }
-}
 
 /// What the runs are made with.
 pub struct Bench<'a> {
@@ -95,13 +35,24 @@ pub struct Trials<'a> {
     /// By whether they are the confirming ones, and by candidate.
     samples: BTreeMap<(bool, Point), Samples>,
     spent: u64,
+    confidence: f64,
+    needs_steady_state: bool,
     /// The budget ran out before the search was done.
     pub is_cut_short: bool,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(space: &'a Space<'a>, bench: Bench<'a>) -> Self {
-        Self { space, bench, samples: BTreeMap::new(), spent: 0, is_cut_short: false }
+    pub fn new(space: &'a Space<'a>, bench: Bench<'a>, confidence: f64) -> Self {
+        let samples = BTreeMap::new();
+        Self {
+            space,
+            bench,
+            samples,
+            spent: 0,
+            confidence,
+            needs_steady_state: true,
+            is_cut_short: false,
+        }
     }
 
     pub fn spent(&self) -> u64 {
@@ -120,6 +71,18 @@ impl<'a> Trials<'a> {
         &self.samples[&(true, point.clone())]
     }
 
+    /// If no candidate has a steady state, lets them compete all the same, and says so.
+    pub fn waive_steady_state(&mut self) -> bool {
+        let sound = || self.samples.values().filter(|samples| samples.failure.is_none());
+        let is_waived =
+            sound().next().is_some() && sound().all(|samples| samples.backlog.is_some());
+        if is_waived {
+            self.needs_steady_state = false;
+            self.samples.values_mut().for_each(|samples| samples.review(self.space.goal, false));
+        }
+        is_waived
+    }
+
     pub fn cautions(&self) -> Vec<String> {
         let failures = self
             .samples
@@ -134,9 +97,10 @@ impl<'a> Trials<'a> {
     pub fn run(&mut self, points: &[Point], count: u32, is_confirming: bool) -> Result<()> {
         let mut runs: Vec<(&Point, u32)> = Vec::new();
         for point in points {
-            let fresh =
-                || Samples { is_maximized: self.space.goal.is_maximized, ..Samples::default() };
-            let samples = self.samples.entry((is_confirming, point.clone())).or_insert_with(fresh);
+            let samples = self.samples.entry((is_confirming, point.clone())).or_insert_with(|| {
+                let model = self.space.load(point).map_err(|error| headline(&error));
+                Samples::new(self.space.goal, point, model, self.confidence)
+            });
             let first = if is_confirming { FIRST_CONFIRMING } else { 1 };
             runs.extend(
                 (samples.len()..count)
@@ -154,10 +118,7 @@ impl<'a> Trials<'a> {
             let samples = samples
                 .entry((is_confirming, runs[(*spent - start) as usize].0.clone()))
                 .or_default();
-            match outcome {
-                Ok(record) => samples.rows.push(record.figures),
-                Err(failure) => drop(samples.failure.get_or_insert(failure)),
-            }
+            samples.add(outcome);
             *spent += 1;
             progress(*spent);
         };
@@ -176,10 +137,7 @@ impl<'a> Trials<'a> {
                 Err(error) => Err(headline(&error)),
             };
             let rig = cache.of(point, load).as_mut().map_err(|error| error.clone())?;
-            let record =
-                rig.run(replication, *method, &mut |_| true).map_err(|fault| fault.to_string())?;
-            let figures = space.goal.reader(point, rig.model())(&record.figures);
-            Ok(Record { figures, ..Record::default() })
+            rig.run(replication, *method, &mut |_| true).map_err(|fault| fault.to_string())
         };
         let failed_write = ordered::run(*spent..end, *jobs, work, |outcomes| {
             for outcome in outcomes {
@@ -191,6 +149,11 @@ impl<'a> Trials<'a> {
                 .and_then(|journal| journal.flush().err())
                 .map_or(ControlFlow::Continue(()), ControlFlow::Break)
         });
+        runs.dedup_by_key(|run| run.0);
+        for (point, _) in runs {
+            let samples = self.samples.entry((is_confirming, point.clone())).or_default();
+            samples.review(self.space.goal, self.needs_steady_state);
+        }
         failed_write.map_or(Ok(()), |error| Err(error.into()))
     }
 }

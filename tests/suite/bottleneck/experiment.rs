@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use flowsim::load::{Changes, ModelFile};
-use flowsim::stats::Moments;
+use flowsim::stats::{Moments, t_quantile};
 use flowsim::study::replication::{Method, Replicator};
 use rayon::prelude::*;
 
@@ -81,9 +81,10 @@ fn score(output: &str, gains: &[(String, Vec<f64>)]) -> Score {
     let named = gains.iter().find(|(name, _)| verdict.split('`').next() == Some(name)).unwrap();
     let best = gains.iter().max_by(|a, b| mean(&a.1).total_cmp(&mean(&b.1))).unwrap();
     let behind: Vec<_> = best.1.iter().zip(&named.1).map(|(best, named)| best - named).collect();
+    let error = Moments::of(&behind).standard_error().unwrap();
     Score {
         is_best: mean(&behind) <= 0.0,
-        is_hit: Moments::of(&behind).interval(0.95).unwrap().low <= 0.0,
+        is_hit: mean(&behind) <= error * t_quantile(0.975, behind.len() as u64 - 1),
         is_weak: verdict.contains("The evidence is weak") || verdict.contains("A run may show"),
         gain: mean(&named.1),
         best_gain: mean(&best.1),

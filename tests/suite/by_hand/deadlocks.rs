@@ -252,9 +252,9 @@ fn a_standstill_that_is_no_sure_deadlock_is_cautioned() {
          resource.crane.count = { block = 5, counts = [0, 1], repeat = true }
          source.s = { population = 2, to = 'lift' }
          task.lift = { time = 1, needs = ['fitter', 'crane'], to = 'exit' }";
-    run_text(model, "").assert_fails(0, &["none completed in the second half"]);
+    run_text(model, "").assert_fails(0, &["`lift` stands still"]);
     let working = run_text(&model.replace("[0, 1]", "[1, 0]"), "");
-    assert!(working.code == Some(0) && !working.stderr.contains("none completed"));
+    assert!(working.code == Some(0) && !working.stderr.contains("still"));
 }
 
 #[test]

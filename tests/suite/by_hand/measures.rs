@@ -74,7 +74,7 @@ fn a_figure_with_no_observations_is_empty_and_unused_features_have_no_rows() {
          measure.f = { final = '2 * system.time_mean' }",
         "--until 5",
     );
-    for path in ["system.time_mean", "system.time_p95", "system.time_max", "m.mean", "f.value"] {
+    for path in ["system.time_mean", "system.time_p95", "exit.time_mean", "m.mean", "f.value"] {
         assert_eq!(figures.cell(path, "mean"), None, "{path}");
     }
     for path in ["a.share_down", "a.share_setup", "a.share_closed", "a.overtime", "a.reneged"] {

@@ -221,7 +221,9 @@ fn audit_system(model: &Model, run: &Run, rows: &[Row], end: f64) {
 fn audit_station(model: &Model, id: u32, run: &Run, ledger: &Ledger, end: f64) {
     let (name, station) = (&model.element(id).name, model.element(id).kind.station().unwrap());
     run.expect(name, "wait_mean", mean(&ledger.waits));
-    run.expect(name, "wait_max", ledger.waits.iter().copied().fold(f64::NAN, f64::max));
+    let in_progress = ledger.waiting.values().map(|joined| end - joined);
+    let waits = ledger.waits.iter().copied().chain(in_progress);
+    run.expect(name, "wait_max", waits.fold(f64::NAN, f64::max));
     run.expect(name, "queue_mean", ledger.queue_steps.area(0.0, end) / end);
     run.expect(name, "queue_max", ledger.queue_steps.max());
     let servers = f64::from(station.staffing.size());

@@ -13,7 +13,12 @@ use flowsim::engine::{Event, Fault, Observer, Span};
 use flowsim::load::{Changes, ModelFile};
 use flowsim::model::Model;
 use flowsim::output::trace::Trace;
+use flowsim::study::caution::cautions;
+use flowsim::study::estimate::Evidence;
+use flowsim::study::facts::Facts;
+use flowsim::study::layout::Layout;
 use flowsim::study::replication::{MAX_ENTITIES, Method, Replicator, record};
+use flowsim::study::results::Results;
 use flowsim::traffic::{Estimate, plant::Plant};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -42,6 +47,7 @@ pub struct Run {
     spans: Vec<(Span, f64)>,
     /// The numbers of those whom the engine still has at the end.
     unfinished: BTreeSet<u64>,
+    results: Results,
 }
 
 /// So many spans mean that the run is waiting for the limit on fruitless events.
@@ -78,9 +84,11 @@ fn run(model: &Model) -> Result<Run, Box<Fault>> {
     let record = record(model, 1, Method::default(), &mut observers)?;
     let (writer, Spans(spans, unfinished)) = observers;
     writer.finish().unwrap();
+    let mut results = Results::default();
+    results.add(&record, model.figures.len(), None);
     let figures =
         model.figures.iter().map(|&figure| model.figure_path(figure)).zip(record.figures).collect();
-    Ok(Run { figures, trace: String::from_utf8(trace).unwrap(), spans, unfinished })
+    Ok(Run { figures, trace: String::from_utf8(trace).unwrap(), spans, unfinished, results })
 }
 
 fn is_close(a: f64, b: f64) -> bool {
@@ -133,6 +141,34 @@ fn assert_short_cuts_change_nothing(model: &mut Model, ours: &Run) {
     }
 }
 
+/// By the trace: it holds someone from the middle of the run on, and passes nobody on after `since`.
+fn assert_standstills_are_named(model: &Model, ours: &Run, since: f64) -> bool {
+    let Some(until) = model.run.until else { return false };
+    let (facts, layout) = (&Facts::of(model), &Layout::of(model, false));
+    let cautions = cautions(Evidence { facts, layout, results: &ours.results, confidence: 0.95 });
+    let caution = cautions.iter().find(|caution| caution.contains(" still to the end"));
+    let mut has_any = false;
+    for element in model.elements.iter().filter(|element| !element.is_used_sink()) {
+        let rows = || audit::rows(&ours.trace).filter(|row| row.element == element.name);
+        let inside_at = |time: f64| -> i32 {
+            let changes = rows().take_while(|row| row.time <= time).map(|row| match row.event {
+                "entered" | "emerged" => 1,
+                "left" | "gave_up" | "removed" | "absorbed" | "moved_over" => -1,
+                _ => 0,
+            });
+            changes.sum()
+        };
+        let passes_on = |after: f64| rows().any(|row| row.event == "left" && row.time > after);
+        let is_named = caution.is_some_and(|it| it.contains(&format!("`{}`", element.name)));
+        if inside_at(until / 2.0) > 0 && inside_at(until) > 0 && !passes_on(since * until) {
+            assert!(is_named, "`{}` stands still, and {cautions:?} do not say so", element.name);
+        }
+        assert!(!is_named || !passes_on(0.75 * until), "`{}` does not stand still", element.name);
+        has_any |= is_named;
+    }
+    has_any
+}
+
 /// With continuous times there are no ties for the order of the tables to settle.
 fn assert_order_of_tables_changes_nothing(text: &str, ours: &Run) {
     let (head, tables) = text.split_once("\n[").unwrap();
@@ -148,6 +184,8 @@ fn assert_order_of_tables_changes_nothing(text: &str, ours: &Run) {
 enum Ending {
     Refused,
     Finished,
+    /// It ran to its end, with entities stuck that were in no deadlock.
+    StandsStill,
     Deadlock,
     /// The search for deadlocks is cautious, and leaves some to the limit on fruitless events.
     Stalled,
@@ -175,6 +213,9 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
     };
     audit::audit(&model, &ours);
 
+    // Half of a run may be closed where there is a calendar.
+    let stands_still =
+        assert_standstills_are_named(&model, &ours, if built.has_calendar { -1.0 } else { 0.5 });
     if flavour == Flavour::Continuous {
         assert_order_of_tables_changes_nothing(&built.text, &ours);
     }
@@ -203,6 +244,16 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
                 value
             };
             let is_binned = metric.ends_with("p95") || metric.ends_with("p50");
+            // Among the few that last longest, the order of the ended and the unfinished within a bin can decide.
+            let is_crowded = |(path, &count): (&String, &f64)| {
+                (path.ends_with(".entered") || path.ends_with(".arrived")) && count > 256.0
+            };
+            if is_binned
+                && ours.figures["system.inside"] > 0.0
+                && ours.figures.iter().any(is_crowded)
+            {
+                continue;
+            }
             let found = slower.figures[path];
             assert!(
                 is_close(expected, found) || is_binned && (found / expected - 1.0).abs() < 0.02,
@@ -210,7 +261,7 @@ fn check(choices: &[u8], flavour: Flavour) -> Ending {
             );
         }
     }
-    Ending::Finished
+    if stands_still { Ending::StandsStill } else { Ending::Finished }
 }
 
 /// JSON has no infinity and no NaN, and `merge` must name the same bottleneck.
@@ -241,7 +292,7 @@ fn check_many(flavour: Flavour, share: u32) {
         max_shrink_time: 10_000,
         ..Config::default()
     };
-    let endings: [AtomicU32; 4] = Default::default();
+    let endings: [AtomicU32; 5] = Default::default();
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let choices = if matches!(flavour, Flavour::Plain | Flavour::Rich) { 400 } else { 800 };
@@ -250,9 +301,12 @@ fn check_many(flavour: Flavour, share: u32) {
         Ok(())
     });
     assert!(result.is_ok(), "the last model above is the simplest that fails");
-    let [refused, finished, deadlocked, stalled] = endings.map(AtomicU32::into_inner);
-    println!("{refused} refused, {finished} finished, {deadlocked} deadlocked, {stalled} stalled");
+    let [refused, finished, still, deadlocked, stalled] = endings.map(AtomicU32::into_inner);
+    println!(
+        "{refused} refused, {finished} finished, {still} stood still, {deadlocked} deadlocked, {stalled} stalled"
+    );
     assert!(finished > cases / 2, "most models should be valid and free of deadlock");
+    assert!(still > 0 || flavour == Flavour::Plain, "some models should stand still");
     assert!(stalled <= deadlocked / 200, "the search should find nearly every deadlock");
 }
 
