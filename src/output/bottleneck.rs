@@ -141,6 +141,9 @@ impl<'a> Verdict<'a> {
         let strain = self.strain.unwrap_or(1.0);
         let busiest = digest.workplaces.iter().filter_map(Workplace::strain).fold(strain, f64::max);
         let mut sentences = vec![match self.aim {
+            _ if digest.evidence().standstill().is_some() => {
+                format!("Apart from what stands still, it pays most to speed up `{name}`, {state}.")
+            }
             Aim::TimeInSystem if busiest < 0.5 => {
                 format!("Nothing is near its limit. It pays most to speed up `{name}`, {state}.")
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::reading::Reading;
 use super::statistics::Study;
+use crate::study::estimate::Evidence;
 use crate::study::facts::Facts;
 use crate::text::counted;
 use crate::text::{percent, rounded};
@@ -98,10 +99,12 @@ impl<'a> Digest<'a> {
         }
     }
 
+    pub fn evidence(&self) -> Evidence<'a> {
+        self.study.evidence(self.scenario)
+    }
+
     pub fn reading(&self, element: &str, metric: &str) -> Option<Reading> {
-        Reading::of(
-            self.study.evidence(self.scenario).estimate(*self.figures.get(&(element, metric))?),
-        )
+        Reading::of(self.evidence().estimate(*self.figures.get(&(element, metric))?))
     }
 
     pub fn mean(&self, element: &str, metric: &str) -> Option<f64> {
@@ -194,7 +197,7 @@ impl<'a> Digest<'a> {
 
     /// Those who are still inside at the end, and their ages: in all, or for the types that have been there longest.
     fn left_inside(&self) -> Vec<Headline> {
-        let evidence = self.study.evidence(self.scenario);
+        let evidence = self.evidence();
         let system =
             evidence.layout.names().enumerate().take_while(|(_, [name, ..])| *name == "system");
         let places = |wanted| system.clone().filter(move |(_, [.., metric])| *metric == wanted);

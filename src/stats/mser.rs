@@ -1,6 +1,8 @@
 //! White's MSER-5 rule for where a series has settled.
 
 const BATCH: usize = 5;
+/// Past a transient the error is flat but for chance, so the first that is this near its least will do.
+const NEAR: f64 = 1.25;
 
 /// How many of the first values to drop, or `None` if the series has not settled in its first half.
 pub fn mser5(values: &[f64]) -> Option<usize> {
@@ -12,7 +14,9 @@ pub fn mser5(values: &[f64]) -> Option<usize> {
         rest.iter().map(|x| (x - mean) * (x - mean)).sum::<f64>() / (rest.len() * rest.len()) as f64
     };
     // The last few batches can lie close together by chance, so they are never all that is kept.
-    let best = (0..means.len() * 3 / 4).min_by(|&a, &b| error(a).total_cmp(&error(b)))?;
+    let errors: Vec<f64> = (0..means.len() * 3 / 4).map(error).collect();
+    let least = errors.iter().copied().reduce(f64::min)?;
+    let best = errors.iter().position(|&error| error <= NEAR * least)?;
     (best <= means.len() / 2).then_some(best * BATCH)
 }
 

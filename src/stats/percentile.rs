@@ -24,8 +24,8 @@ pub struct Percentile {
 pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) -> Percentile {
     let mut all = Durations::default();
     groups.iter().for_each(|group| all.merge(group));
-    let (share, mut edges) = (1.0 - number(percent) / 100.0, all.edges());
-    let (curve, count) = (all.stretches(&edges), number(all.ended.count()));
+    let share = 1.0 - number(percent) / 100.0;
+    let (curve, count) = (all.stretches(&all.edges()), number(all.ended.count()));
     let mut tally = all.ended.clone();
     let mut locate = |share: f64| {
         let place = tally.locate(rank_of(&curve, share)?)?;
@@ -35,33 +35,53 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         return Percentile { low: all.unfinished().map(|it| it.max), ..Percentile::default() };
     };
 
-    let around = bin_edges(middle.value);
+    let Some([before, after]) = influences(groups, &all, middle.value) else {
+        return Percentile { value: Some(middle.value), ..Percentile::default() };
+    };
+    // The true share that is left may be so many times the one seen.
+    let ratios = |influences: &[f64]| {
+        let interval = Moments::of(influences).interval(confidence).expect("there are two groups");
+        (libm::exp(interval.low).max(share), 1.0 + interval.high.max(0.0))
+    };
+    let (least, most) = (ratios(&before).0, ratios(&after).1);
+    let low = locate(share / least.min(1.0)).map_or(middle.low, |place| place.low);
+
+    // Fewer groups reach further out, so the ratio is taken again where the limit falls.
+    let (mut ratio, mut limit) = (most, locate(share / most));
+    while let Some([further, _]) = limit.and_then(|place| influences(groups, &all, place.value))
+        && ratios(&further).1 > 1.01 * ratio
+    {
+        ratio = ratios(&further).1;
+        limit = locate(share / ratio);
+    }
+    let error = Moments::of(&after).standard_error().unwrap_or(0.0);
+    let independent = count.min((1.0 - share) / (share * error * error));
+    let enough_beyond = libm::pow(1.0 - share, independent) < (1.0 - confidence) / 2.0;
+    let high = limit.filter(|_| enough_beyond).map(|place| place.high);
+
+    let highest = high.or(all.ended.max()).unwrap_or(middle.high);
+    let slope = if most > least { (highest - low) / (most - least) } else { 0.0 };
+    let deviations = after.iter().map(|excess| excess * slope).collect();
+    Percentile { value: Some(middle.value), low: Some(low), high, deviations }
+}
+
+/// Each group's influence on the share that is left before a time's bin, and after it.
+/// `None` without two groups to compare.
+fn influences(groups: &[Durations], all: &Durations, time: f64) -> Option<[Vec<f64>; 2]> {
+    let (around, mut edges) = (bin_edges(time), all.edges());
     edges.extend(around);
     edges.sort_unstable_by(f64::total_cmp);
     edges.dedup();
     let pooled = all.stretches(&edges);
     let ends = around.map(|edge| edges.partition_point(|&other| other <= edge));
-    let excesses = groups.iter().map(|group| {
+    let of_each = groups.iter().map(|group| {
         let own = group.stretches(&edges);
         ends.map(|end| groups.len() as f64 * influence(&own[..end], &pooled[..end]))
     });
-    let (before, after): (Vec<_>, Vec<_>) = excesses.map(|[before, after]| (before, after)).unzip();
-    // Nothing is left after the percentile's bin if that is the last.
-    let after = if after.iter().all(|excess| excess.is_finite()) { after } else { before.clone() };
-    let [Some(less), Some(more)] = [&before, &after].map(|it| Moments::of(it).interval(confidence))
-    else {
-        return Percentile { value: Some(middle.value), ..Percentile::default() };
-    };
-
-    // The true share that is left may be so many times the one seen.
-    let (least, most) = (libm::exp(less.low).max(share), 1.0 + more.high.max(0.0));
-    let low = locate(share / least.min(1.0)).map_or(middle.low, |place| place.low);
-    let enough_beyond = libm::pow(1.0 - share, count) < (1.0 - confidence) / 2.0;
-    let high = locate(share / most).filter(|_| enough_beyond).map(|place| place.high);
-    let highest = high.or(all.ended.max()).unwrap_or(middle.high);
-    let slope = if most > least { (highest - low) / (most - least) } else { 0.0 };
-    let deviations = after.iter().map(|excess| excess * slope).collect();
-    Percentile { value: Some(middle.value), low: Some(low), high, deviations }
+    let (before, after): (Vec<_>, Vec<_>) = of_each.map(|[before, after]| (before, after)).unzip();
+    // Nothing is left after the bin if it is the last.
+    let after = if after.iter().all(|it| it.is_finite()) { after } else { before.clone() };
+    (groups.len() > 1).then_some([before, after])
 }
 
 /// By what part of itself the share left after some stretches grows with a group's weight.

@@ -111,7 +111,7 @@ impl Evidence<'_> {
     }
 
     /// Starvation, or a deadlock that the engine's search could not be sure of.
-    fn standstill(&self) -> Option<String> {
+    pub fn standstill(&self) -> Option<String> {
         let (length, runs) =
             (self.facts.until? - self.facts.warmup, f64::from(self.results.replications));
         let share = |element, kind| {
@@ -154,7 +154,7 @@ impl Evidence<'_> {
     /// Entities move, but round and round.
     fn nothing_leaves(&self) -> Option<String> {
         let share =
-            self.signs().standstills().filter(|&share| share > 0.0 && self.could_settle())?;
+            self.signs().standstills().filter(|&share| share > 0.5 && self.could_settle())?;
         let when = if share < 1.0 {
             format!(" of {} of the replications", percent(share))
         } else {
@@ -178,7 +178,10 @@ impl Evidence<'_> {
         let ways_out = ["completed", "lost", "scrapped", "consumed"];
         let left: f64 = ways_out.iter().filter_map(|way| self.system(way)).sum();
         let share = inside / (inside + left);
-        (share > 0.1 && inside > 3.0).then(|| {
+        // Where as many were inside at the warm-up, their times stand in for those that are left out.
+        let is_balanced = self.system("arrived")? - left < inside / 2.0
+            && !self.estimate(self.find("system", "time_p95")?).is_bound();
+        (share > 0.1 && inside > 3.0 && !is_balanced).then(|| {
             format!(
                 "{:.0} % of the entities are still inside at the end, unfinished, \
                  and the mean time in system leaves them out",

@@ -9,7 +9,7 @@ use super::rarity::{Risk, risks};
 use super::signs::queues;
 use crate::expr::{Expr, Variable};
 use crate::grid::tidy;
-use crate::model::{Arrivals, Interrupted, Kind, Model, Schedule, Source, Timetable};
+use crate::model::{Arrivals, Interrupted, Kind, Model, Routing, Schedule, Source, Timetable};
 use crate::text::percent;
 use crate::traffic::plant::Plant;
 use crate::traffic::{Estimate, Load, closed_loops};
@@ -68,6 +68,8 @@ pub(super) struct Possibilities {
     lose: bool,
     scrap: bool,
     block: bool,
+    /// Entities pass only through delays of fixed length, by one way.
+    has_fixed_times: bool,
     /// The `final` measures that read more than params.
     vary: Vec<String>,
 }
@@ -87,6 +89,12 @@ impl Possibilities {
             lose: model.sources().any(is_lost_if_full)
                 || model.visits.iter().any(|it| it.patience.is_some() && it.renege_to.is_none()),
             scrap: modes.any(|mode| mode.part == Interrupted::Scrap),
+            has_fixed_times: model.types.len() == 1
+                && kinds().all(|kind| matches!(kind, Kind::Source(_) | Kind::Delay | Kind::Sink))
+                && model.visits.iter().all(|visit| {
+                    matches!(visit.to, Routing::To(_) | Routing::Route)
+                        && visit.time.as_ref().is_none_or(|time| time.constant().is_some())
+                }),
             block: kinds().any(Kind::can_be_full),
             vary: varying.map(|measure| measure.name.clone()).collect(),
         }
@@ -131,6 +139,7 @@ impl Facts {
                 "lost" => self.can.lose,
                 "scrapped" => self.can.scrap,
                 "share_blocked" => self.can.block,
+                "time_mean" | "time_p50" | "time_p95" => !self.can.has_fixed_times,
                 "value" => self.can.vary.iter().any(|measure| measure == element),
                 _ => true,
             }
