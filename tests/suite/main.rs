@@ -8,6 +8,7 @@ mod by_hand;
 mod check;
 mod coverage;
 mod data;
+mod decisions;
 #[cfg(unix)]
 mod desk;
 mod distributions;

@@ -8,6 +8,7 @@ mod goal;
 mod samples;
 mod select;
 mod space;
+mod steady;
 mod trials;
 
 pub use goal::{Goal, Wish};

@@ -1,7 +1,7 @@
 //! What one candidate's replications gave.
 
-use super::Goal;
 use super::goal::{Binding, Formula};
+use super::{Goal, steady};
 use crate::model::Model;
 use crate::stats::Moments;
 use crate::study::caution;
@@ -29,6 +29,8 @@ pub struct Samples {
 /// A candidate's model as far as judging it needs, and its replications so far.
 struct Case {
     facts: Facts,
+    /// The same, but for the queues whose growth does not count against it.
+    bearing: Facts,
     layout: Layout,
     binding: Binding,
     /// The places of the figures that the goal reads, and their values in each replication.
@@ -93,12 +95,13 @@ impl Samples {
     ) -> Self {
         let case = |model: &Model| {
             let (layout, binding) = (Layout::of(model, false), goal.bind(point, model));
-            let figures = binding.figures();
+            let (figures, facts) = (binding.figures(), Facts::of(model));
             Box::new(Case {
                 percentiles: Percentiles::new(&layout, usize::MAX, |figure| {
                     figures.contains(&figure)
                 }),
-                facts: Facts::of(model),
+                bearing: steady::bearing_on(&figures, model, &facts),
+                facts,
                 layout,
                 binding,
                 figures,
@@ -129,7 +132,7 @@ impl Samples {
     pub fn review(&mut self, goal: &Goal, needs_steady_state: bool) {
         let Some(case) = self.case.as_mut().filter(|case| !case.values.is_empty()) else { return };
         case.results.doubt = case.evidence().unseen_failure();
-        let evidence = case.evidence();
+        let evidence = Evidence { facts: &case.bearing, ..case.evidence() };
         let is_unsteady =
             needs_steady_state && !case.figures.is_empty() && evidence.has_no_steady_state();
         let count = |metric| evidence.mean("system", metric).unwrap_or(0.0);

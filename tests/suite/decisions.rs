@@ -1,0 +1,51 @@
+//! Searches and comparisons whose answers are known.
+
+use std::collections::HashMap;
+
+use crate::support::{flowsim_reading, rows};
+
+/// Its throughput is the lesser of x/4 and y/5, and the queue at `b` grows if the first is greater.
+const SATURATED: &str = "
+    run = { until = 5000, warmup = 500 }
+    params = { x = 1, y = 1 }
+    source.s = { saturated = true, to = 'a' }
+    station.a = { servers = 'x', time = 4, to = 'b' }
+    station.b = { servers = 'y', time = 5, to = 'exit' }
+    measure.output.final = '60 * system.throughput'
+    measure.net.final = 'system.throughput - system.wip_mean / 1e6'";
+
+fn winner(model: &str, flags: &str) -> HashMap<String, String> {
+    rows(flowsim_reading(&format!("optimize - --quiet {flags}"), model).output()).remove(0)
+}
+
+fn best_line(model: &str, goal: &str) -> [String; 2] {
+    let found =
+        winner(model, &format!("--vary x=1..3 --vary y=1..3 -n 2 --max-replications 2 {goal}"));
+    ["x", "y"].map(|name| found[name].clone())
+}
+
+#[test]
+fn a_queue_that_a_saturated_source_fills_counts_only_against_a_goal_that_grows_with_it() {
+    let most = |figure| best_line(SATURATED, &format!("--require 'x+y<=4' --maximize {figure}"));
+    for rate in ["system.throughput", "b.completed", "output.value"] {
+        assert_eq!(most(rate), ["2", "2"], "{rate}");
+    }
+    assert_eq!(most("net.value")[0], "1");
+    assert_eq!(most("system.throughput --require 'b.wait_mean <= 1e6'")[0], "1");
+    assert_eq!(
+        best_line(SATURATED, "--require 'system.throughput>=0.55' --minimize x+y"),
+        ["3", "3"]
+    );
+}
+
+#[test]
+fn arrivals_from_outside_must_be_served_beside_a_saturated_line() {
+    // The desk needs three servers, whatever the line does.
+    let model = format!(
+        "{SATURATED}
+        source.calls = {{ every = 1, to = 'desk' }}
+        station.desk = {{ servers = 'y', time = 2.5, to = 'exit' }}"
+    );
+    assert_eq!(best_line(&model, "--require 'b.completed>=1700' --minimize x+y"), ["2", "3"]);
+    assert_eq!(best_line(&model, "--require 'b.completed>=2600' --minimize x+y"), ["3", "3"]);
+}
