@@ -49,3 +49,20 @@ fn arrivals_from_outside_must_be_served_beside_a_saturated_line() {
     assert_eq!(best_line(&model, "--require 'b.completed>=1700' --minimize x+y"), ["2", "3"]);
     assert_eq!(best_line(&model, "--require 'b.completed>=2600' --minimize x+y"), ["3", "3"]);
 }
+
+#[test]
+fn a_goal_with_a_step_has_its_value_at_the_pooled_percentile() {
+    // Under 5 % take the long way, so the percentile is k, right at the step.
+    let model = "params.k = 1
+        source.a = { every = { kind = 'exp', mean = 1 }, to.chance = { x = 0.952, y = 0.048 } }
+        delay = { x = { time = 'k', to = 'exit' }, y = { time = 10, to = 'exit' } }";
+    for seed in 1..=5 {
+        let flags = format!("--vary k=1 --until 20 --max-replications 10 --seed {seed} --minimize");
+        let objective = |goal| -> f64 {
+            winner(model, &format!("{flags} '{goal}'"))["objective"].parse().unwrap()
+        };
+        let expected = if objective("system.time_p95") > 1.000001 { 101.0 } else { 1.0 };
+        let ours = objective("if(system.time_p95 > k + 1e-6, 100, 0) + k");
+        assert!((ours - expected).abs() < 1e-9, "seed {seed}: {ours}");
+    }
+}

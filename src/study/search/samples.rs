@@ -12,9 +12,6 @@ use crate::study::layout::Layout;
 use crate::study::percentiles::Percentiles;
 use crate::study::results::Results;
 
-/// A pooled percentile is moved by so small a part of each replication's deviation, to find the goal's slope.
-const NUDGE: f64 = 1.0 / 1024.0;
-
 #[derive(Default)]
 pub struct Samples {
     /// For each replication: the objective, then each requirement's subject and margin.
@@ -55,33 +52,54 @@ impl Case {
         };
         let pooled: Vec<_> = self.figures.iter().map(pool).collect();
         let has_bound = pooled.iter().flatten().any(|it| it.value.is_none() && it.low.is_some());
-        let row = |(replication, own): (usize, &Vec<f64>)| {
-            let read = |nudge: f64, beyond: f64| {
-                goal.read(&self.binding, |figure| {
-                    let place = self.figures.partition_point(|&other| other < figure);
-                    let Some(pooled) = &pooled[place] else { return own[place] };
-                    let deviation = pooled.deviations.get(replication).unwrap_or(&0.0);
-                    let over = pooled.low.map(|bound| bound + beyond);
-                    pooled.value.map(|value| value + nudge * deviation).or(over).unwrap_or(f64::NAN)
-                })
-            };
-            let mut row = read(0.0, 0.0);
-            if pooled.iter().any(Option::is_some) {
-                let (nudged, far) = (read(NUDGE, 0.0), has_bound.then(|| read(0.0, 1e300)));
-                for (index, value) in row.iter_mut().enumerate() {
-                    // What is only known to be over a bound is judged by the bound only if more would be better.
-                    let is_safe = |far: f64| match index {
-                        0 => far == *value || (far > *value) == goal.is_maximized,
-                        _ => far == *value || index % 2 == 0 && far > *value,
-                    };
-                    let is_known = far.as_ref().is_none_or(|far| is_safe(far[index]));
-                    *value =
-                        if is_known { *value + (nudged[index] - *value) / NUDGE } else { f64::NAN };
+        let read = |replication: usize, is_moved: bool, beyond: f64| {
+            goal.read(&self.binding, |figure| {
+                let place = self.figures.partition_point(|&other| other < figure);
+                let Some(pooled) = &pooled[place] else { return self.values[replication][place] };
+                let deviation = pooled.deviations.get(replication).filter(|_| is_moved);
+                let over = pooled.low.map(|bound| bound + beyond);
+                pooled
+                    .value
+                    .map(|value| value + deviation.unwrap_or(&0.0))
+                    .or(over)
+                    .unwrap_or(f64::NAN)
+            })
+        };
+        let row = |replication: usize| {
+            let mut row = read(replication, false, 0.0);
+            let far = if has_bound { read(replication, false, 1e300) } else { Vec::new() };
+            for (index, (value, far)) in row.iter_mut().zip(far).enumerate() {
+                // What is only known to be over a bound is judged by the bound only if more would be better.
+                let is_safe = match index {
+                    0 => far == *value || (far > *value) == goal.is_maximized,
+                    _ => far == *value || index % 2 == 0 && far > *value,
+                };
+                if !is_safe {
+                    *value = f64::NAN;
                 }
             }
             row
         };
-        self.values.iter().enumerate().map(row).collect()
+        let mut rows: Vec<_> = (0..self.values.len()).map(row).collect();
+        if pooled.iter().any(Option::is_some) {
+            let moved: Vec<_> = (0..rows.len()).map(|it| read(it, true, 0.0)).collect();
+            spread(&mut rows, &moved);
+        }
+        rows
+    }
+}
+
+/// Gives each column the spread that it has in `moved`, and keeps its mean, which a step or a bend
+/// in the goal would shift.
+fn spread(rows: &mut [Vec<f64>], moved: &[Vec<f64>]) {
+    for column in 0..moved.first().map_or(0, Vec::len) {
+        let shifts: Vec<_> =
+            rows.iter().zip(moved).map(|(row, moved)| moved[column] - row[column]).collect();
+        let finite: Moments = shifts.iter().copied().filter(|shift| shift.is_finite()).collect();
+        let centre = finite.mean().unwrap_or(0.0);
+        for (row, shift) in rows.iter_mut().zip(shifts).filter(|(_, shift)| shift.is_finite()) {
+            row[column] += shift - centre;
+        }
     }
 }
 
