@@ -179,6 +179,12 @@ pub struct EventFlags {
     pub every: Option<String>,
 }
 
+impl EventFlags {
+    pub fn are_wanted(&self) -> bool {
+        [&self.log, &self.trace, &self.entities, &self.levels].iter().any(|path| path.is_some())
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several machines")]
 pub struct ShardFlags {

@@ -1,6 +1,5 @@
 //! Carrying out the study that `run` or `sweep` asks for.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -18,10 +17,9 @@ use crate::study::design::Design;
 use crate::study::folder::Folder;
 use crate::study::origin::Origin;
 use crate::study::plan::Protocol;
-use crate::study::replication::Record;
 use crate::study::shard::Shard;
 use crate::study::sketch::Sketch;
-use crate::study::{Listener, Replica, Runner};
+use crate::study::{Deaf, Runner};
 
 /// `inputs` are the files that were read besides the model's own.
 pub fn conduct(
@@ -50,7 +48,21 @@ pub fn conduct(
         count == 1 || plan.is_sweep || plan.protocol.precision.is_none(),
         "`--precision` decides as it goes, so one run cannot be shared out; give `-n` instead"
     );
+    let progress = Progress::new(!flags.machine.quiet);
+    let jobs = flags.machine.jobs();
+    let runner = Runner {
+        plan: &plan,
+        models: &models,
+        shard,
+        jobs,
+        progress: &|share| progress.set(share),
+    };
     let out = flags.results.out.as_deref();
+    if let Some(out) = out {
+        // Events come from running again, and those runs' figures would stand beside stored ones.
+        let runs_again = flags.events.are_wanted() && !plan.is_single_run();
+        runner.check_earlier_parts(out, count, runs_again)?;
+    }
     if let (Some(out), Some(count)) = (out, flags.shards.slurm) {
         ensure!(
             inputs.iter().chain([&flags.model.model]).all(|path| path != Path::new("-")),
@@ -62,16 +74,8 @@ pub fn conduct(
     let mut folder = out.map(prepare).transpose()?;
     let mut journal = folder.as_mut().map(|folder| folder.open_part(&plan, shard)).transpose()?;
 
-    let progress = Progress::new(!flags.machine.quiet);
-    let jobs = flags.machine.jobs();
-    let runner = Runner {
-        plan: &plan,
-        models: &models,
-        shard,
-        jobs,
-        progress: &|share| progress.set(share),
-    };
     if flags.shards.shard.is_some() {
+        // A shard's results wait in its journal for the merge.
         let results = runner.run(journal.as_mut(), &mut Deaf)?;
         folder.map(Folder::finish_part).transpose()?;
         return RunFailed::if_any(Study { plan: &plan, results: &results }.failures());
@@ -92,13 +96,4 @@ pub fn conduct(
     let results = runner.run(journal.as_mut(), &mut recorder)?;
     progress.clear();
     recorder.finish(&results)
-}
-
-/// A shard's results wait in its journal for the merge.
-struct Deaf;
-
-impl Listener for Deaf {
-    fn take(&mut self, _: Replica, _: &Record) -> io::Result<()> {
-        Ok(())
-    }
 }

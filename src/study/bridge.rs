@@ -20,8 +20,10 @@ impl Bridge {
         is_alike.then(|| Self { stored: stored.clone(), wanted: wanted.clone() })
     }
 
-    pub fn read(&self, scenario: usize, record: &Record) -> Record {
-        rearranged(record, self.stored.layout(scenario), self.wanted.layout(scenario))
+    /// `None` if there is no such scenario.
+    pub fn read(&self, scenario: usize, record: &Record) -> Option<Record> {
+        (scenario < self.stored.scenarios.len())
+            .then(|| rearranged(record, self.stored.layout(scenario), self.wanted.layout(scenario)))
     }
 
     pub fn to_write(&self, scenario: usize, record: &Record) -> Record {

@@ -51,6 +51,15 @@ pub trait Listener: Send {
     fn take(&mut self, replica: Replica, record: &Record) -> io::Result<()>;
 }
 
+/// Wants to hear nothing.
+pub struct Deaf;
+
+impl Listener for Deaf {
+    fn take(&mut self, _: Replica, _: &Record) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 pub struct Collector<'a> {
     plan: &'a Plan,
     shard: Shard,

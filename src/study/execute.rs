@@ -64,7 +64,7 @@ impl Runner<'_> {
         Ok(collector.results)
     }
 
-    fn settings(&self, replica: Replica) -> (u32, Method) {
+    pub(super) fn settings(&self, replica: Replica) -> (u32, Method) {
         let protocol = &self.plan.protocol;
         let every = protocol.method.every.filter(|_| replica.index < protocol.series_replications);
         (protocol.first_replication + replica.index, Method { every, ..protocol.method })

@@ -56,6 +56,7 @@ pub struct Folder {
     path: PathBuf,
     /// Its files of results are another study's.
     has_stale_results: bool,
+    has_format_1: bool,
     opened: Vec<Opened>,
 }
 
@@ -84,11 +85,13 @@ impl Folder {
             .map_err(|error| anyhow!("cannot make the folder `{name}`: {error}"))?;
         let turn = Turn::wait_for(path);
         let (identity, mut has_our_journal, mut others) = (plan.identity(), false, Vec::new());
+        let mut has_format_1 = false;
         for journal in journals_in(path)? {
             match Journal::open(&journal).and_then(|mut journal| journal.read_label()) {
                 Ok(None) => {}
                 Ok(Some(label)) if label.study == identity && label.shard.count == shards => {
-                    has_our_journal = true
+                    has_our_journal = true;
+                    has_format_1 |= label.format == 1;
                 }
                 _ if force => others.push(journal),
                 Ok(Some(label)) if label.study == identity => bail!(
@@ -115,10 +118,11 @@ impl Folder {
             bail!("`{name}` has a `{file}` from a different study; {ADVICE}");
         }
         let has_stale_results = results_are_ours.map_or(force, |are_ours| !are_ours);
-        Ok(Self { path: path.to_owned(), has_stale_results, opened: Vec::new() })
+        Ok(Self { path: path.to_owned(), has_stale_results, has_format_1, opened: Vec::new() })
     }
 
     /// The journal of one part, ready to be read and then added to.
+    /// [`Runner::check_earlier_parts`](super::Runner::check_earlier_parts) must come first.
     pub fn open_part(&mut self, plan: &Plan, shard: Shard) -> Result<Journal> {
         let name = self.path.display();
         let path = self.path.join(format!("part-{}-of-{}.{EXTENSION}", shard.number, shard.count));
@@ -144,7 +148,7 @@ impl Folder {
             return Ok(journal);
         }
         // Noted even if the disk is full, so that the stub is removed.
-        let begun = journal.begin(plan, shard);
+        let begun = journal.begin(plan, shard, self.has_format_1);
         let empty_length = Some(fs::metadata(&path)?.len());
         self.opened.push(Opened { journal: path, empty_length });
         Ok(begun.map(|()| journal)?)

@@ -32,6 +32,7 @@ use crate::stats::{put_floats, take_floats};
 
 const FORMAT: u32 = 2;
 const FAILED: u32 = u32::MAX;
+const STRAY: &str = "its replications are not those of its plan";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Label {
@@ -42,6 +43,9 @@ pub struct Label {
     pub shard: Shard,
     /// From format 2.
     pub plan_checksum: Option<u32>,
+    /// It was begun beside parts of format 1, whose replications this release was seen to repeat.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub agrees_with_format_1: bool,
 }
 
 pub struct Journal {
@@ -135,7 +139,12 @@ impl Journal {
     }
 
     /// Empties the journal, and begins it for a plan.
-    pub fn begin(&mut self, plan: &Plan, shard: Shard) -> io::Result<()> {
+    pub fn begin(
+        &mut self,
+        plan: &Plan,
+        shard: Shard,
+        agrees_with_format_1: bool,
+    ) -> io::Result<()> {
         let line = serde_json::to_string(plan)?;
         let label = Label {
             format: FORMAT,
@@ -143,6 +152,7 @@ impl Journal {
             study: plan.identity(),
             shard,
             plan_checksum: Some(crc32fast::hash(line.as_bytes())),
+            agrees_with_format_1,
         };
         (self.format, self.end, self.is_writing) = (FORMAT, 0, false);
         writeln!(self.unwritten, "{}\n{line}", serde_json::to_string(&label)?)?;
@@ -151,20 +161,30 @@ impl Journal {
 
     /// A replica's outcome, if the journal goes that far. Earlier replicas are passed over.
     pub fn read(&mut self, wanted: Replica) -> Result<Option<Outcome>> {
-        while !self.is_writing
-            && let Some(body) = self.read_frame().map_err(|error| unreadable(&self.path, error))?
-        {
-            let (replica, outcome) = decode(&body)
-                .filter(|(replica, _)| *replica <= wanted)
-                .ok_or_else(|| self.damaged("its replications are not those of its plan"))?;
+        while let Some((replica, outcome)) = self.read_next()? {
+            ensure!(replica <= wanted, self.damaged(STRAY));
             if replica == wanted {
-                return Ok(Some(outcome.map(|record| match &self.bridge {
-                    Some(bridge) => bridge.read(replica.scenario as usize, &record),
-                    None => record,
-                })));
+                return Ok(Some(outcome));
             }
         }
         Ok(None)
+    }
+
+    pub fn read_next(&mut self) -> Result<Option<(Replica, Outcome)>> {
+        if self.is_writing {
+            return Ok(None);
+        }
+        let Some(body) = self.read_frame().map_err(|error| unreadable(&self.path, error))? else {
+            return Ok(None);
+        };
+        let (replica, outcome) = decode(&body).ok_or_else(|| self.damaged(STRAY))?;
+        let outcome = match (&self.bridge, outcome) {
+            (Some(bridge), Ok(record)) => Ok(bridge
+                .read(replica.scenario as usize, &record)
+                .ok_or_else(|| self.damaged(STRAY))?),
+            (_, outcome) => outcome,
+        };
+        Ok(Some((replica, outcome)))
     }
 
     fn read_frame(&mut self) -> io::Result<Option<Vec<u8>>> {

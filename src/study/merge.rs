@@ -14,6 +14,10 @@ use super::shard::{MOST_SHARDS, Shard};
 use super::unsealed;
 use crate::text;
 
+const MIXED: &str = "these parts are from two releases, which simulate some models differently, and \
+    were not checked against each other; to check, run the later parts with `--out` set to the \
+    folder of the earlier ones";
+
 /// Every part of one study, in order.
 pub struct Parts {
     pub journals: Vec<Journal>,
@@ -33,12 +37,15 @@ impl Parts {
     pub fn gather(folders: &[PathBuf]) -> Result<(Plan, Self)> {
         let mut parts: BTreeMap<u32, Journal> = BTreeMap::new();
         let (mut first, mut other_confidence) = (None::<First>, None);
+        let (mut has_format_1, mut has_unchecked) = (false, false);
         for path in journals_in_all(folders)? {
             let mut journal = Journal::open(&path)?;
             let unbegun = || anyhow!("`{}` was never begun; run its part again", path.display());
             let label = journal.read_label()?.ok_or_else(unbegun)?;
             let line = journal.read_plan_line(&label)?.ok_or_else(unbegun)?;
             let number = label.shard.number;
+            has_format_1 |= label.format == 1;
+            has_unchecked |= label.format > 1 && !label.agrees_with_format_1;
             if let Some(first) = &first {
                 check_same_study((&label, &path), (&first.label, &first.path))?;
                 if line != first.line {
@@ -60,7 +67,8 @@ impl Parts {
                 );
             }
         }
-        let First { path, label, plan, .. } = first.context("name at least one folder")?;
+        let First { path, label, mut plan, .. } = first.context("name at least one folder")?;
+        plan.protocol.cautions.extend((has_format_1 && has_unchecked).then(|| MIXED.to_owned()));
         for folder in folders.iter().filter(|_| label.format == 1 && plan.protocol.search.is_none())
         {
             let described = unsealed::check_against_results(&plan, &path, folder)?;

@@ -26,6 +26,7 @@ pub mod warmup;
 mod batches;
 mod bridge;
 mod collect;
+mod earlier;
 mod execute;
 mod ordered;
 mod percentiles;
@@ -34,5 +35,5 @@ mod signs;
 mod turn;
 mod unsealed;
 
-pub use collect::{Listener, Replica};
+pub use collect::{Deaf, Listener, Replica};
 pub use execute::Runner;

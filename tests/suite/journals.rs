@@ -125,6 +125,32 @@ fn a_part_that_format_1_lacks_can_be_added() {
     fs::remove_file(desk.path().join("shards/part-2-of-2.journal")).unwrap();
     desk.run(&format!("{SHARDS} --shard 2/2 --out shards")).output();
     desk.assert_gives("shards", "merge shards", false);
+    assert!(!desk.run("merge shards").stderr.contains("two releases"));
+}
+
+#[test]
+fn nothing_is_added_to_format_1_where_the_engines_differ() {
+    let desk = Desk::with_format_1();
+    let shard = |number, out| {
+        desk.run(&format!("run first-free.toml -n 4 --every 5 --shard {number}/2 --out {out}"))
+    };
+    let assert_refuses = |number| {
+        let before = desk.files("first-free");
+        // Both entities went to `a` and left at 2 and 4. Now they take a station each.
+        let phrases = ["earlier release", "`system.time_mean` was 3 and is now 2", "new `--out`"];
+        shard(number, "first-free").assert_fails(2, &phrases);
+        assert!(desk.files("first-free") == before);
+    };
+    assert_refuses(2);
+    // A part that is finished needs nothing added.
+    shard(1, "first-free").output();
+    shard(2, "apart").output();
+    assert!(desk.run("merge first-free apart").stderr.contains("two releases"));
+
+    let journal = "first-free/part-1-of-2.journal";
+    let whole = desk.bytes(journal);
+    desk.write(journal, &whole[..whole.len() - 1]);
+    assert_refuses(1);
 }
 
 #[test]
