@@ -214,7 +214,7 @@ impl<'a> Collector<'a> {
             results.ages.extend(percentiles.ages(figure).map(|ages| (figure, ages)));
         }
         results.remarks.extend(percentiles.is_incomplete.then(|| UNPOOLED.to_owned()));
-        if results.doubt.is_none() && (results.replications > 1 || !results.widening.is_empty()) {
+        if results.doubt.is_none() && (results.replications > 1 || results.has_batches()) {
             results.doubt = self.plan.evidence(scenario, results).unseen_failure();
         }
     }

@@ -83,9 +83,10 @@ impl Evidence<'_> {
     pub(super) fn as_seen(self, figure: usize) -> Estimate {
         let own = self.results.figures.get(figure).unwrap_or_default();
         // Where there is nothing to pool, a replication's own percentile is the more exact.
-        let is_alone = self.results.replications == 1 && self.results.widening.is_empty();
+        let has_several =
+            self.results.has_batches() || self.facts.is_random && self.results.replications != 1;
         match self.results.percentiles.get(&figure) {
-            Some(pooled) if pooled.value.is_none() || self.facts.is_random && !is_alone => {
+            Some(pooled) if pooled.value.is_none() || has_several => {
                 Estimate::of_percentile(pooled)
             }
             _ => Estimate::of_mean(&own, self.confidence),

@@ -34,6 +34,10 @@ pub struct Results {
 }
 
 impl Results {
+    pub fn has_batches(&self) -> bool {
+        !self.widening.is_empty()
+    }
+
     /// `width` is the number of figures in a batch.
     pub fn add(&mut self, record: &Record, width: usize, compared: Option<usize>) {
         self.replications += 1;

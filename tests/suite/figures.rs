@@ -213,3 +213,15 @@ fn priorities_that_rise_with_the_wait_agree_with_kleinrock() {
     ours.assert_agrees("doc.routine.wait_mean", 200.0 / (1.0 + ratio), 0.0);
     ours.assert_agrees("doc.urgent.wait_mean", 200.0 * ratio / (1.0 + ratio), 0.0);
 }
+
+#[test]
+fn batches_pool_their_percentiles_in_a_model_with_no_chance() {
+    // Three quarters take 1 and the last quarter 10, so the batches' own percentiles average 3.25.
+    statistics(
+        "run.until = 800
+         source.s = { every = 20, start = 5, to = 'd' }
+         delay.d = { time = 'if(now < 600, 1, 10)', to = 'exit' }",
+        "--batches 4",
+    )
+    .assert_exactly(&[("system.time_p50", 1.0), ("system.time_p95", 10.0)]);
+}
