@@ -24,13 +24,16 @@ pub fn is_too_short(areas: &[f64]) -> bool {
     sd(PERIODS_IN_A_SECTION) > MOST_KEPT.sqrt() * sd(1)
 }
 
-/// For each figure, the factor that its likeness from batch to batch puts on its standard error.
+/// The [`factor`] of each figure.
 pub fn widening(record: &Record, width: usize) -> Vec<f64> {
-    let factor = |figure: usize| {
-        let values = record.figures[figure..].iter().step_by(width).copied();
-        let values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        let likeness = autocorrelation(&values, 1).clamp(0.0, 0.9);
-        ((1.0 + likeness) / (1.0 - likeness)).sqrt()
-    };
-    (0..width).map(factor).collect()
+    (0..width)
+        .map(|figure| factor(record.figures[figure..].iter().step_by(width).copied()))
+        .collect()
+}
+
+/// What the likeness of values from batch to batch puts on the standard error of their mean.
+pub fn factor(values: impl Iterator<Item = f64>) -> f64 {
+    let values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+    let likeness = autocorrelation(&values, 1).clamp(0.0, 0.9);
+    ((1.0 + likeness) / (1.0 - likeness)).sqrt()
 }

@@ -1,5 +1,7 @@
 //! Paired differences between scenarios, which common random numbers make sharp.
 
+use super::batches;
+use super::estimate::Estimate;
 use super::results::Results;
 use crate::stats::{Interval, Moments};
 
@@ -23,10 +25,14 @@ impl Difference {
 
 /// The differences of pairs in which neither value is missing.
 pub fn paired(values: &[f64], baseline: &[f64]) -> Moments {
+    each_difference(values, baseline).collect()
+}
+
+fn each_difference(values: &[f64], baseline: &[f64]) -> impl Iterator<Item = f64> {
     // What differs only by rounding does not differ.
     let difference =
         |(a, b): (&f64, &f64)| if (a - b).abs() <= 1e-12 * a.abs() { 0.0 } else { a - b };
-    values.iter().zip(baseline).map(difference).filter(|difference| !difference.is_nan()).collect()
+    values.iter().zip(baseline).map(difference).filter(|difference| !difference.is_nan())
 }
 
 /// The intervals hold all together at the level given, by Bonferroni's correction.
@@ -37,7 +43,14 @@ pub fn differences(results: &[Results], confidence: f64) -> Vec<Difference> {
         let own: Moments =
             scenario.compared.iter().copied().filter(|value| !value.is_nan()).collect();
         let is_in_doubt = scenario.doubt.is_some() || results[0].doubt.is_some();
-        let interval = pairs.interval(each).filter(|_| !is_in_doubt);
+        let mut estimate = Estimate::of_mean(&pairs, each);
+        if scenario.has_batches() {
+            estimate = estimate.widened(batches::factor(each_difference(
+                &scenario.compared,
+                &results[0].compared,
+            )));
+        }
+        let interval = estimate.interval().filter(|_| !is_in_doubt);
         Difference { mean: own.mean(), difference: pairs.mean(), interval }
     };
     results.iter().map(difference).collect()

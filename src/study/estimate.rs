@@ -51,7 +51,7 @@ impl Estimate {
         if self.is_bound() { self } else { Self { low: None, high: None, ..self } }
     }
 
-    fn widened(self, factor: f64) -> Self {
+    pub(super) fn widened(self, factor: f64) -> Self {
         let Some(value) = self.value else { return self };
         let [low, high] = [self.low, self.high].map(|end| Some(value + factor * (end? - value)));
         Self { low, high, ..self }

@@ -66,3 +66,19 @@ fn a_goal_with_a_step_has_its_value_at_the_pooled_percentile() {
         assert!((ours - expected).abs() < 1e-9, "seed {seed}: {ours}");
     }
 }
+
+#[test]
+fn a_difference_allows_for_the_likeness_of_its_batches() {
+    let model = "run.until = 1000
+        params.k = 0
+        source.s = { every = 10, to = 'd' }
+        delay.d = { time = 'if(now < 500, 1, 1 + k)', to = 'exit' }";
+    let compared =
+        flowsim_reading("sweep - --vary k=0,1 --batches 4 --compare system.time_mean", model);
+    // The differences 0, 0, 1, 1 have a variance of 1/3 and a likeness of 1/4, and t is 3.182446.
+    let reach = 3.182446 * (1.0 / 3.0 / 4.0 * 1.25 / 0.75_f64).sqrt();
+    for (column, expected) in [("ci_low", 0.5 - reach), ("ci_high", 0.5 + reach)] {
+        let ours: f64 = rows(compared.output())[1][column].parse().unwrap();
+        assert!((ours - expected).abs() < 1e-5, "{column} is {ours}, not {expected}");
+    }
+}
