@@ -159,9 +159,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(false)
     }
 
+    /// It counts at the target whose overflow it takes, or else at the first.
     fn turn_away(&mut self, mover: Move) {
-        let (entity, element) =
-            (&self.entities[mover.stamp.entity], self.element_of(mover.targets[0]));
+        let overflows = |&&target: &&VisitId| self.model.visit(target).overflow.is_some();
+        let target = mover.targets.iter().find(overflows).unwrap_or(&mover.targets[0]);
+        let (entity, element) = (&self.entities[mover.stamp.entity], self.element_of(*target));
         self.observer.observe(self.now, Event::TurnedAway { entity, element });
     }
 }

@@ -42,6 +42,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     #[inline(always)]
     pub(super) fn call(&mut self, id: ElementId) {
         let node = &mut self.nodes[id];
+        if !PLAIN && node.is_shared {
+            self.sharing.stir(id);
+        }
         if !PLAIN && node.contest != NONE {
             let contest = node.contest;
             if self.contests[contest].is_stirred_by(id, node) {

@@ -85,6 +85,13 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         (jobs, jobs.saturating_mul(most).min(node.queue.waiting + node.queue.displaced))
     }
 
+    pub(super) fn is_about_to_start(&self, visit: VisitId) -> bool {
+        let id = self.element_of(visit);
+        let station = self.model.element(id).kind.station();
+        self.nodes[id].servers_to_offer() > 0
+            && station.is_some_and(|station| self.about_to_start(id, station).0 > 0)
+    }
+
     /// Whether an entity that came now would start without waiting, or join a batch that has a server.
     #[inline(always)]
     pub(super) fn can_start_at_once(&self, visit: VisitId, entity: EntityId) -> bool {
@@ -107,10 +114,21 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let (node, Some(station)) = (&self.nodes[id], self.model.element(id).kind.station()) else {
             return false;
         };
-        if !station.competes {
-            let servers = node.servers_to_offer().saturating_sub(node.queue.displaced);
-            let most = station.batch.as_ref().map_or(1, |batch| batch.max);
-            return node.queue.waiting < servers.saturating_mul(most);
+        if let (Some(batch), Some(groups)) = (&station.batch, &node.queue.groups) {
+            let group = batch.same.as_ref().map_or(Some(0), |same| {
+                Some(self.group_of(entity, same, self.foresee(same, entity)?))
+            });
+            let batches = groups.count_ready(node.servers_to_offer(), &self.entities);
+            if group.is_some_and(|group| groups.has_place_in_ready(group)) {
+                return self.about_to_start(id, station).0 > 0
+                    && batches + node.queue.displaced <= node.servers_to_offer();
+            } else if batches + node.queue.displaced >= node.servers_to_offer() {
+                return false;
+            } else if !station.competes {
+                return true;
+            }
+        } else if !station.competes {
+            return node.queue.waiting + node.queue.displaced < node.servers_to_offer();
         }
         let mut grants = self.foresee_grants(id);
         self.nth_server(id, grants.starts_at(id)).is_some_and(|server| {

@@ -394,11 +394,22 @@ impl Entities {
     /// Gives a member the values that its load has been given since it was packed.
     pub fn inherit(&mut self, member: EntityId, load: EntityId) {
         for target in self.targets_set_on(load) {
-            let value = match target {
-                Target::Priority => self.priority.get(load),
-                Target::Attribute(index) => self.attribute(load, index),
-            };
-            self.assign(member, target, value);
+            self.assign(member, target, self.save(load, target).value);
+        }
+    }
+
+    pub fn save(&self, id: EntityId, target: Target) -> Saved {
+        let value = match target {
+            Target::Priority => self.priority.get(id),
+            Target::Attribute(index) => self.attribute(id, index),
+        };
+        Saved { target, value, was_set_on_load: self.set_on_loads.contains(&(id, target)) }
+    }
+
+    pub fn restore(&mut self, id: EntityId, saved: Saved) {
+        self.assign(id, saved.target, saved.value);
+        if !saved.was_set_on_load {
+            self.set_on_loads.remove(&(id, saved.target));
         }
     }
 
@@ -456,4 +467,11 @@ impl IndexMut<EntityId> for Entities {
     fn index_mut(&mut self, id: EntityId) -> &mut Entity {
         &mut self.records[id]
     }
+}
+
+/// An attribute or a priority as it was before a `set`.
+pub struct Saved {
+    target: Target,
+    value: f64,
+    was_set_on_load: bool,
 }

@@ -124,6 +124,24 @@ impl Groups {
         self.groups.get(&entities.waiting.get(entity).group).map_or(0, |group| group.line.len())
     }
 
+    /// How many batches could go as they are. It counts no further than is needed to pass `most`.
+    pub fn count_ready(&self, most: u32, entities: &Entities) -> u32 {
+        let leaders = (0..self.leaders.len() as u32).flat_map(|lane| self.leaders(lane));
+        let batches = leaders.take(most as usize + 1).map(|leader| {
+            let size = self.size_of(leader.stamp.entity, entities) as u32;
+            (size / self.max + u32::from(size % self.max >= self.min as u32)).max(1)
+        });
+        batches.sum()
+    }
+
+    /// Whether a newcomer to a group would go in a batch that is ready already.
+    pub fn has_place_in_ready(&self, group: u64) -> bool {
+        self.groups.get(&group).is_some_and(|group| {
+            let (size, max) = (group.line.len(), self.max as usize);
+            size % max >= self.min || group.has_timed_out && size < max
+        })
+    }
+
     pub fn leaders(&self, lane: u32) -> impl Iterator<Item = Entry> {
         let leaders = &self.leaders[lane as usize];
         leaders.first.iter().chain(&leaders.others).copied()

@@ -17,7 +17,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             while self.agenda.steps != 0 {
                 self.run_round()?;
             }
-            if self.move_one_over()? || PLAIN && self.take_lone_events(last)? {
+            if self.move_over()? || PLAIN && self.take_lone_events(last)? {
                 continue;
             }
             let next = self.calendar.next();
@@ -136,11 +136,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
 
     #[inline(always)]
     pub(super) fn finish_from_choices(&mut self) -> Outcome {
+        self.move_over()?;
         if self.agenda.take(Step::Choices) {
             self.choose_work()?;
         }
         if self.agenda.take(Step::Expiries) {
-            while self.move_one_over()? {
+            while self.move_over()? {
                 self.choose_work()?;
             }
             self.expire()?;

@@ -43,6 +43,12 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
     }
 
+    /// Nothing is left to do before servers choose, and nobody may move over to them.
+    #[inline(always)]
+    fn is_time_to_choose(&self) -> bool {
+        self.agenda.is_ready_for_choices() && self.sharing.is_at_rest()
+    }
+
     #[inline(never)]
     fn arrive_alone(&mut self, source: ElementId) -> Outcome {
         let supply = self.supply(source);
@@ -102,7 +108,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         }
         let step = self.enter_alone(entity, target, !may_go_on)?;
         if may_go_on {
-            let is_its_turn = step == Step::Choices || self.agenda.is_ready_for_choices();
+            let is_its_turn = step == Step::Choices || self.is_time_to_choose();
             if is_its_turn && let Some((next, joined)) = self.next_in_line(visit.element)? {
                 return self.serve(unit, next, joined, &[]).map(|()| Step::Choices);
             }
@@ -149,7 +155,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         Ok(match (node.queue.waiting > 0, node.is_fed) {
             (true, false) => {
                 let Some(entry) = node.queue.pop_alone(&self.entities) else { return Ok(None) };
-                self.report_queued(entry.stamp.entity, station, -1);
+                self.report_dequeued(entry.stamp.entity, station);
                 Some((entry.stamp.entity, entry.joined()))
             }
             (false, true) => self.feed_alone(station)?.map(|entity| (entity, self.now)),
@@ -182,7 +188,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             && !node.idle.is_empty()
             && node.starts_directly
             && !node.has_work()
-            && self.agenda.is_ready_for_choices();
+            && self.is_time_to_choose();
         let contest = node.contest;
         if finds_server && contest == NONE {
             self.walk_up(entity, visit, &[])
@@ -210,7 +216,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     /// All that joining a queue and leaving it do, for one who need not wait.
     #[inline(always)]
     fn pass_queue(&mut self, entity: EntityId, visit: &Visit) -> Outcome {
-        self.take_place(entity, visit)?;
+        self.take_place(entity, visit, self.now)?;
         let (entity, element) = (&self.entities[entity], visit.element);
         self.observer.observe(self.now, Event::PassedQueue { entity, element });
         Ok(())

@@ -1,6 +1,6 @@
 //! Working out the measures that observe an entity as it enters an element.
 
-use super::entity::{EntityId, Tie};
+use super::entity::{EntityId, Stamp, Tie};
 use super::fault::Purpose;
 use super::{Engine, Event, NONE, Observer, Outcome};
 use crate::model::ElementId;
@@ -14,18 +14,20 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(never)]
     pub(super) fn take_measures(&mut self, entity: EntityId, element: ElementId) -> Outcome {
         let model = self.model;
+        let entering = self.nodes[element].is_shared.then(|| self.entities.stamp(entity));
         for &measure in &model.element(element).measures {
             if self.entities.is_load(entity) && !model.measures[measure as usize].sees_loads {
-                self.measure_members(entity, measure)?;
+                self.measure_members(entity, measure, entering)?;
             } else {
-                self.take_measure(entity, measure)?;
+                self.take_measure(entity, measure, entering)?;
             }
         }
         Ok(())
     }
 
+    /// If the one who is `entering` may yet move over to another station, it keeps the value until it cannot.
     #[inline(always)]
-    fn take_measure(&mut self, entity: EntityId, measure: u32) -> Outcome {
+    fn take_measure(&mut self, entity: EntityId, measure: u32, entering: Option<Stamp>) -> Outcome {
         let definition = &self.model.measures[measure as usize];
         let purpose = Purpose(NONE, &definition.name);
         let value = self.evaluate(&definition.value, entity, purpose)?;
@@ -33,13 +35,21 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             return Err(self.out_of_range(purpose, entity, value, "finite"));
         }
         let entity = &self.entities[entity];
-        self.observer.observe(self.now, Event::Measured { entity, measure, value });
+        match entering.and_then(|stamp| self.sharing.sharer(stamp)) {
+            Some(sharer) => sharer.measured.push((*entity, measure, value)),
+            None => self.observer.observe(self.now, Event::Measured { entity, measure, value }),
+        }
         Ok(())
     }
 
     /// Each member is seen through a copy that has been through all that its load has.
     #[inline(never)]
-    fn measure_members(&mut self, outermost: EntityId, measure: u32) -> Outcome {
+    fn measure_members(
+        &mut self,
+        outermost: EntityId,
+        measure: u32,
+        entering: Option<Stamp>,
+    ) -> Outcome {
         let mut loads = vec![(outermost, outermost)];
         while let Some((load, seen_as)) = loads.pop() {
             let members: Vec<_> = self.entities.tied_to(load, Tie::Member).collect();
@@ -59,7 +69,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                 if self.entities.is_load(member) {
                     loads.push((member, copy));
                 } else {
-                    self.take_measure(copy, measure)?;
+                    self.take_measure(copy, measure, entering)?;
                     self.discard(copy);
                 }
             }

@@ -48,6 +48,7 @@ mod ring;
 mod routing;
 mod schedule;
 mod setup;
+mod shared_queue;
 mod sharing;
 mod shift;
 mod shortage;
@@ -78,7 +79,7 @@ use entity::{Entities, EntityId};
 use gate::Gate;
 use holding::Doing;
 use node::{Node, Role};
-use sharing::Sharing;
+use shared_queue::Sharing;
 use source::Supply;
 use standing::Standing;
 use table::Table;
@@ -144,7 +145,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let units = count_units(model, |_| true);
         let servers = count_units(model, |kind| !matches!(kind, Kind::Resource(_)));
         let mut gates = model.elements.len();
-        let nodes = model.each_element().map(|(id, _)| Node::new(model, id, &mut gates)).collect();
+        let sharing = Sharing::new(model);
+        let node = |(id, _)| Node::new(model, id, sharing.includes(id), &mut gates);
+        let nodes = model.each_element().map(node).collect();
         Self {
             observer,
             model,
@@ -179,7 +182,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             contests: model.contests.iter().map(|contest| Standing::new(contest, model)).collect(),
             displaced: BTreeMap::new(),
             doing: Column::new(Doing::Nothing),
-            sharing: Sharing::default(),
+            sharing,
             watchdog: Watchdog::default(),
         }
     }
@@ -208,7 +211,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.contests.iter_mut().for_each(Standing::begin);
         self.displaced.clear();
         self.doing.clear(0);
-        self.sharing = Sharing::default();
+        self.sharing.clear();
 
         for (name, value) in &model.drawn {
             let value = self.evaluate(value, NONE, fault::Purpose(NONE, name))?;

@@ -52,6 +52,8 @@ pub struct Node<'m> {
     pub pools_needs: bool,
     /// All its units can be down or off shift.
     pub can_be_out: bool,
+    /// It is a target of a [shared queue](super::sharing).
+    pub is_shared: bool,
     pub inside: u32,
     /// The units that are not empty. A plain model, which never asks, does not count them.
     pub in_use: u32,
@@ -130,13 +132,13 @@ impl Node<'_> {
     }
 
     /// An assembly's parts get gates of their own, which are counted on from `gates`.
-    pub fn new(model: &Model, id: ElementId, gates: &mut usize) -> Self {
+    pub fn new(model: &Model, id: ElementId, is_shared: bool, gates: &mut usize) -> Self {
         let element = model.element(id);
         let (kind, station) = (&element.kind, element.kind.station());
         let preempts = kind.staffing().is_some_and(|staffing| staffing.preempt.is_some());
         let contest = element.contest.filter(|_| station.is_none_or(|station| station.competes));
         let keeps_queue_order = station.is_some_and(Station::keeps_queue_order);
-        let is_direct = model.allows_short_cuts && keeps_queue_order && !preempts;
+        let is_direct = model.allows_short_cuts && keeps_queue_order && !preempts && !is_shared;
         let bins = match kind {
             Kind::Assemble(assembly) => Some(Box::new(Bins::new(assembly, *gates))),
             _ => None,
@@ -172,6 +174,7 @@ impl Node<'_> {
                 && kind.staffing().is_some_and(|staffing| {
                     staffing.always_ready() == 0 || !staffing.breakdowns.is_empty()
                 }),
+            is_shared,
             inside: 0,
             in_use: 0,
             places: station.map_or(UNLIMITED, |station| station.queue),

@@ -5,7 +5,7 @@ use super::entity::EntityId;
 use super::queue::{DISPLACED, Entry};
 use super::ranked::ordered;
 use super::unit::{Activity, Job, UnitId, User};
-use super::{Engine, Happening, Observer, Outcome};
+use super::{Engine, Event, Happening, Observer, Outcome};
 use crate::model::{ElementId, Interrupted};
 
 impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
@@ -100,7 +100,9 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
             entry,
             &self.entities,
         );
-        job.entities().for_each(|entity| self.report_queued(entity, station, 1));
+        for entity in job.entities().map(|entity| &self.entities[entity]) {
+            self.observer.observe(self.now, Event::Queued { entity, element: station, change: 1 });
+        }
         self.displaced.insert(job.entity, job);
         self.vacate(id);
         Ok(())
@@ -110,7 +112,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     pub(super) fn reinstate(&mut self, leader: EntityId, id: UnitId) {
         let Some(old) = self.displaced.remove(&leader) else { return };
         let station = self.units[id].element;
-        old.riders.iter().for_each(|&rider| self.report_queued(rider, station, -1));
+        old.riders.iter().for_each(|&rider| self.report_dequeued(rider, station));
         old.entities().for_each(|entity| self.add_wait(entity, old.effort.began));
         let job = &mut self.units[id].job;
         job.riders = old.riders;

@@ -120,8 +120,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let rank = |&visit: &VisitId| {
             let node = &self.nodes[self.element_of(visit)];
             let must_wait = !self.can_start_at_once(visit, entity);
-            let is_out =
-                node.can_be_out && node.units.iter().all(|&unit| !self.units[unit].is_available());
+            let is_out = self.is_out(self.element_of(visit)) || !PLAIN && self.lacks_staff(visit);
             let is_full = node.can_be_full && !self.has_room(visit, entity, NONE);
             u64::from(is_out) << 34
                 | u64::from(must_wait) << 33
@@ -133,6 +132,18 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             best = std::hint::select_unpredictable(rank < best.0, (rank, index), best);
         }
         &visits[best.1..=best.1]
+    }
+
+    /// Whether all an element's units are down or off shift.
+    #[inline(always)]
+    fn is_out(&self, id: ElementId) -> bool {
+        let node = &self.nodes[id];
+        node.can_be_out && node.units.iter().all(|&unit| !self.units[unit].is_available())
+    }
+
+    fn lacks_staff(&self, visit: VisitId) -> bool {
+        let mut needs = self.model.visit(visit).needs.iter();
+        needs.any(|need| need.options.iter().all(|claim| self.is_out(claim.resource)))
     }
 
     #[inline(always)]

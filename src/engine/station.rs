@@ -29,7 +29,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         if node.is_task {
             self.wake(station);
         }
-        self.report_queued(entry.stamp.entity, station, -1);
+        self.report_dequeued(entry.stamp.entity, station);
         self.serve(id, entry.stamp.entity, entry.joined(), needs)
     }
 

@@ -25,87 +25,83 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         visit: &Visit,
         joined: f64,
     ) -> Outcome {
-        let (element, rank) = (visit.element, self.take_place(entity, visit)?);
+        let (element, rank) = (visit.element, self.take_place(entity, visit, joined)?);
         let (now, priority) = (self.now, self.entities.priority.get(entity));
         let (record, node) = (&self.entities[entity], &mut self.nodes[element]);
         self.observer.observe(now, Event::Queued { entity: record, element, change: 1 });
-        node.queue.push(
-            visit.lane,
-            Entry::new(entity, record, priority, rank, joined),
-            &self.entities,
-        );
+        let entry = Entry::new(entity, record, priority, rank, joined);
+        node.queue.push(visit.lane, entry, &self.entities);
+        if !PLAIN && node.is_shared {
+            self.sharing.join(entry);
+        }
         self.look_for_work(element)
     }
 
     /// Works out how long an entity will stay in a queue and with whom it can go, and returns its rank.
     #[inline(always)]
-    pub(super) fn take_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+    pub(super) fn take_place(
+        &mut self,
+        entity: EntityId,
+        visit: &Visit,
+        joined: f64,
+    ) -> Outcome<f64> {
         self.entities.waiting.reset(entity);
         if PLAIN || self.node(visit.element).needs_no_rank {
             Ok(0.0)
         } else {
-            self.work_out_place(entity, visit)
+            self.work_out_place(entity, visit, joined)
         }
     }
 
     #[inline(never)]
-    fn work_out_place(&mut self, entity: EntityId, visit: &Visit) -> Outcome<f64> {
+    fn work_out_place(&mut self, entity: EntityId, visit: &Visit, joined: f64) -> Outcome<f64> {
         let (model, stamp, element) = (self.model, self.entities.stamp(entity), visit.element);
         let station = model.element(element).kind.station();
         let rank = match station.map(|station| &station.order) {
             None | Some(Order::Fifo) => 0.0,
-            Some(Order::Lifo) => -self.now,
+            Some(Order::Lifo) => -joined,
             Some(Order::By { rank, at_each_choice, reads_step_time }) => {
                 if *reads_step_time {
                     self.entities.waiting.get_mut(entity).step_time =
                         Some(self.service_time(entity, visit)?);
                 }
-                if *at_each_choice { 0.0 } else { self.rank(rank, entity, self.now, NONE)? }
+                if *at_each_choice { 0.0 } else { self.rank(rank, entity, joined, NONE)? }
             }
         };
         let batch = model.element(element).kind.batch();
         if visit.patience.is_some() || batch.is_some() {
             let mut waiting =
-                Waiting { joined: self.now, lane: visit.lane, ..self.entities.waiting.get(entity) };
-            waiting.is_impatient = self.limit_wait(
-                visit.patience.as_ref(),
-                Alarm::Patience(stamp),
-                entity,
-                Purpose(element, "patience"),
-            )?;
-            let timeout = batch.and_then(|batch| batch.timeout.as_ref());
-            waiting.may_time_out = self.limit_wait(
-                timeout,
-                Alarm::Timeout(stamp),
-                entity,
-                Purpose(element, "timeout"),
-            )?;
-            waiting.group = match batch.and_then(|batch| batch.same.as_ref()) {
-                None => 0,
-                Some(Expr::Variable(Variable::Step)) => {
-                    u64::from(self.entities[entity].entity_type) << 32
-                        | u64::from(self.entities[entity].step)
-                }
-                Some(same) => ordered(self.evaluate(same, entity, Purpose(element, "same"))?),
-            };
+                Waiting { joined, lane: visit.lane, ..self.entities.waiting.get(entity) };
+            if let Some(patience) = &visit.patience {
+                let time = self.time_or_never(patience, entity, Purpose(element, "patience"))?;
+                let due = self.grid.add(joined, time);
+                let due =
+                    self.sharing.sharer(stamp).map_or(due, |it| *it.gives_up_at.get_or_insert(due));
+                self.set_alarm(due, Alarm::Patience(stamp));
+                waiting.is_impatient = due.is_finite();
+            }
+            if let Some(timeout) = batch.and_then(|batch| batch.timeout.as_ref()) {
+                let time = self.time_or_never(timeout, entity, Purpose(element, "timeout"))?;
+                self.set_alarm(self.grid.add(joined, time), Alarm::Timeout(stamp));
+                waiting.may_time_out = time.is_finite();
+            }
+            if let Some(same) = batch.and_then(|batch| batch.same.as_ref()) {
+                let value = self.evaluate(same, entity, Purpose(element, "same"))?;
+                waiting.group = self.group_of(entity, same, value);
+            }
             self.entities.waiting.set(entity, waiting);
         }
         Ok(rank)
     }
 
-    /// Sets an alarm for when a wait runs out, and says whether it ever does.
-    #[inline(always)]
-    fn limit_wait(
-        &mut self,
-        limit: Option<&Expr>,
-        alarm: Alarm,
-        entity: EntityId,
-        purpose: Purpose,
-    ) -> Outcome<bool> {
-        let Some(limit) = limit else { return Ok(false) };
-        let time = self.time_or_never(limit, entity, purpose)?;
-        self.set_alarm(self.grid.add(self.now, time), alarm);
-        Ok(time.is_finite())
+    /// From the `value` of a batch's `same`. A step is one of a type's own route.
+    pub(super) fn group_of(&self, entity: EntityId, same: &Expr, value: f64) -> u64 {
+        match same {
+            Expr::Variable(Variable::Step) => {
+                u64::from(self.entities[entity].entity_type) << 32 | value as u64
+            }
+            _ => ordered(value),
+        }
     }
 
     #[inline(always)]
@@ -118,9 +114,12 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     }
 
     #[inline(always)]
-    pub(super) fn report_queued(&mut self, entity: EntityId, element: ElementId, change: i64) {
-        self.observer
-            .observe(self.now, Event::Queued { entity: &self.entities[entity], element, change });
+    pub(super) fn report_dequeued(&mut self, entity: EntityId, element: ElementId) {
+        if !PLAIN && self.nodes[element].is_shared {
+            self.stop_sharing(entity);
+        }
+        let entity = &self.entities[entity];
+        self.observer.observe(self.now, Event::Queued { entity, element, change: -1 });
     }
 
     /// An entity that joined at `joined` is served, by `unit` if by any.
@@ -170,7 +169,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
     #[inline(always)]
     fn leave_queue(&mut self, entry: Entry, element: ElementId, unit: UnitId) {
         let (now, server) = (self.now, self.units.get(unit as usize).map(|unit| unit.number));
-        self.report_queued(entry.stamp.entity, element, -1);
+        self.report_dequeued(entry.stamp.entity, element);
         let entity = &mut self.entities[entry.stamp.entity];
         if entry.rank == DISPLACED {
             entity.move_on();
@@ -212,7 +211,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let element = visit.element;
         self.entities.move_on(entity);
         self.nodes[element].queue.withdraw(visit.lane, entity, &self.entities);
-        self.report_queued(entity, element, -1);
+        self.report_dequeued(entity, element);
         self.entities.waiting.reset(entity);
         self.leave(entity, element, how);
         self.wake(element);

@@ -141,9 +141,7 @@ fn is_plain(model: &Model) -> bool {
             }
             kind => matches!(kind, Kind::Delay | Kind::Sink),
         };
-        let shares_queue = |routing: &Routing| matches!(routing, Routing::FirstFree(targets) if model.shares_queue(targets));
         kind_is_plain
-            && ![&visit.to].into_iter().chain(&visit.overflow).any(|to| to.any(&shares_queue))
             && (element.measures.is_empty() || element.kind.source().is_none())
             && !visit.time.as_ref().is_some_and(|time| time.reads(is_wait))
             && visit.set.is_empty()
@@ -153,7 +151,10 @@ fn is_plain(model: &Model) -> bool {
     let [only_type] = &model.types[..] else { return false };
     let type_is_plain =
         only_type.priority.is_none() && only_type.set.is_empty() && only_type.route.is_empty();
-    type_is_plain && model.each_element().all(element_is_plain)
+    let shares_queue = |routing: &Routing| matches!(routing, Routing::FirstFree(targets) if model.shares_queue(targets));
+    type_is_plain
+        && !model.routings().into_iter().any(shares_queue)
+        && model.each_element().all(element_is_plain)
 }
 
 /// By peeling off the elements that nothing leads to.

@@ -3,7 +3,7 @@
 use super::{Account, Metrics, Usage};
 use crate::engine::State;
 use crate::expr::Known;
-use crate::model::{Metric, Model, Section, Sheet, Subject, TypeId};
+use crate::model::{ElementId, Metric, Model, Section, Sheet, Subject, TypeId};
 use crate::stats::{Summary, number};
 
 /// When the figures are read.
@@ -34,10 +34,6 @@ impl Account {
             TimeP95 | WaitP95 | P95 => self.times.percentile(summary, 95),
             TimeMax | WaitMax => {
                 self.times.unfinished().map_or(summary.max, |it| it.max.max(summary.max))
-            }
-            ServiceLevel => {
-                number(self.in_time)
-                    / number(summary.count + self.lost + self.balked + self.overdue)
             }
             Waited => summary.share_nonzero,
             Count => number(summary.count),
@@ -136,6 +132,14 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
             }
             _ => None,
         };
+        let service_level = match (sheet, section.subject) {
+            (Sheet::Station, Subject::Element(id))
+                if self.elements[id as usize].has_service_level =>
+            {
+                self.service_level(id, section.entity_type)
+            }
+            _ => f64::NAN,
+        };
         let account = self.account_of(section);
         let summary = account.times.ended.summary();
         write(
@@ -145,9 +149,23 @@ impl<const PLAIN: bool> Metrics<'_, PLAIN> {
             #[inline(always)]
             |metric| match supplied {
                 Some((which, value)) if which == metric => value,
+                _ if metric == Metric::ServiceLevel => service_level,
                 _ => account.figure(metric, summary, at),
             },
         );
+    }
+
+    #[cold]
+    fn service_level(&mut self, station: ElementId, entity_type: Option<TypeId>) -> f64 {
+        let (mut in_time, mut offered) = (0.0, 0.0);
+        for id in self.elements[station as usize].pool.clone() {
+            let account = self.account(Subject::Element(id), entity_type);
+            let unserved = account.lost + account.balked + account.overdue;
+            in_time += number(account.in_time);
+            offered +=
+                number(account.times.ended.count() + unserved) - number(account.overdue_before);
+        }
+        in_time / offered.max(in_time)
     }
 
     /// Appends the times behind the percentiles, in the order of the figures.

@@ -9,8 +9,9 @@ pub use occupancy::Occupancy;
 pub use totals::Totals;
 
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer, Span, State};
+use crate::expr::Expr;
 use crate::grid::rounding_at;
-use crate::model::{ElementId, Forecast, Kind, Model, TypeId};
+use crate::model::{Element, ElementId, Forecast, Kind, Model, TypeId};
 use crate::stats::{Durations, Level};
 
 /// What is measured of the entities at an element, in the whole system, or by a measure.
@@ -34,6 +35,8 @@ struct Account {
     /// Where there is a service level: those who started in time, and those who wait and no longer can.
     in_time: u64,
     overdue: u64,
+    /// Those who were overdue when measuring began, and so counted before.
+    overdue_before: u64,
 }
 
 impl Account {
@@ -41,15 +44,26 @@ impl Account {
     #[inline(always)]
     fn add_time(&mut self, time: f64, measured: f64) {
         self.times.ended.add(time);
-        if time > measured {
-            self.times.add_head_start(time - measured);
-        }
+        self.note_head_start(time, measured);
     }
 
     fn add_unfinished(&mut self, so_far: f64, measured: f64) {
         self.times.add_unfinished(so_far);
-        if so_far > measured {
-            self.times.add_head_start(so_far - measured);
+        self.note_head_start(so_far, measured);
+    }
+
+    fn add_diverted(&mut self, so_far: f64, measured: f64) {
+        // One who is turned away at once tells nothing of those who stay.
+        if so_far > 0.0 {
+            self.times.add_diverted(so_far);
+            self.note_head_start(so_far, measured);
+        }
+    }
+
+    #[inline(always)]
+    fn note_head_start(&mut self, time: f64, measured: f64) {
+        if time > measured {
+            self.times.add_head_start(time - measured);
         }
     }
 }
@@ -88,6 +102,12 @@ struct Meter {
     usage: Usage,
     /// For each type, the longest wait that is in time.
     limits: Vec<f64>,
+    /// The stations whose entities its service level is of: those that are offered with it.
+    pool: Vec<ElementId>,
+}
+
+fn service_level(element: &Element) -> Option<&Expr> {
+    element.kind.station()?.service_level.as_ref()
 }
 
 #[cold]
@@ -138,16 +158,10 @@ impl Accounts {
         self.by_type[index].insert(Box::default())
     }
 
-    fn restart(&mut self, level: impl Fn(Level) -> Level) {
+    fn restart(&mut self, carry_over: impl Fn(&Account) -> Account) {
         let restart = |account: &mut Account| {
-            let (inside, queue) = (level(account.inside), level(account.queue));
             account.times.clear();
-            *account = Account {
-                inside,
-                queue,
-                times: std::mem::take(&mut account.times),
-                ..Account::default()
-            };
+            *account = Account { times: std::mem::take(&mut account.times), ..carry_over(account) };
         };
         restart(&mut self.all);
         self.by_type.iter_mut().flatten().for_each(|account| restart(account));
@@ -186,8 +200,10 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
             elements: model
                 .elements
                 .iter()
-                .map(|element| {
-                    let limit = element.kind.station().and_then(|it| it.service_level.as_ref());
+                .zip(model.alternatives())
+                .map(|(element, mut pool)| {
+                    let limit = service_level(element);
+                    pool.retain(|&id| limit.and(service_level(model.element(id))).is_some());
                     let limits = limit.iter().flat_map(|limit| {
                         let types = 0..model.types.len() as TypeId;
                         types.map(|entity_type| {
@@ -198,6 +214,7 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
                         counts_inside: !PLAIN || element.kind.station().is_none(),
                         has_service_level: limit.is_some(),
                         limits: limits.collect(),
+                        pool: pool.into_iter().collect(),
                         ..Meter::default()
                     }
                 })
@@ -215,24 +232,39 @@ impl<'m, const PLAIN: bool> Metrics<'m, PLAIN> {
     /// Forgets what was measured so far. The engine must have accounted for its units.
     pub fn restart(&mut self, now: f64) {
         self.earlier = self.totals(now, std::iter::empty());
-        self.start_at(now, |level| level.restarted(now));
+        self.start_at(now, |account| Account {
+            inside: account.inside.restarted(now),
+            queue: account.queue.restarted(now),
+            overdue_before: account.overdue,
+            ..Account::default()
+        });
     }
 
     /// For a new replication.
     pub fn clear(&mut self) {
         self.earlier.clear();
         self.last_arrival = 0.0;
-        self.start_at(0.0, |_| Level::default());
+        self.elements.iter_mut().for_each(|meter| meter.usage.short = Level::default());
+        self.start_at(0.0, |_| Account::default());
     }
 
-    fn start_at(&mut self, now: f64, level: impl Fn(Level) -> Level) {
+    fn start_at(&mut self, now: f64, carry_over: impl Fn(&Account) -> Account) {
         self.since = now;
-        self.system.restart(&level);
-        self.measures.iter_mut().for_each(|measure| measure.restart(&level));
+        self.system.restart(&carry_over);
+        self.measures.iter_mut().for_each(|measure| measure.restart(&carry_over));
         for meter in &mut self.elements {
             meter.since = now;
-            meter.accounts.restart(&level);
-            meter.usage = Usage { short: level(meter.usage.short), ..Usage::default() };
+            meter.accounts.restart(&carry_over);
+            meter.usage = Usage { short: meter.usage.short.restarted(now), ..Usage::default() };
+        }
+    }
+
+    /// Changes the system's times, and those of the one sink that an entity at an element could reach.
+    fn update_times(&mut self, entity: &Entity, element: ElementId, change: impl Fn(&mut Account)) {
+        let by_type = !PLAIN && self.has_types;
+        self.system.update(entity, by_type, &change);
+        if let (Some(sink), None) = (self.bound_for[element as usize], self.only_way_out) {
+            self.elements[sink as usize].accounts.update(entity, by_type, change);
         }
     }
 
@@ -267,7 +299,7 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
         let Self(
-            Meter { accounts, usage, counts_inside, has_service_level, since, limits },
+            Meter { accounts, usage, counts_inside, has_service_level, since, limits, .. },
             by_type,
         ) = self;
         let counts_inside = || !PLAIN || *counts_inside;
@@ -343,8 +375,10 @@ impl<const PLAIN: bool> Observer for Local<'_, PLAIN> {
                         account.inside.add(now, -1);
                     }
                     account.completed += u64::from(how == Leaving::Passed);
-                    account.lost += u64::from(how == Leaving::Reneged);
-                    if how == Leaving::MovedOver {
+                    if how == Leaving::Reneged {
+                        account.lost += 1;
+                        account.add_diverted(entity.wait, now - *since);
+                    } else if how == Leaving::MovedOver {
                         account.entered = account.entered.saturating_sub(1);
                     }
                 },
@@ -405,18 +439,18 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
             | Event::Short { element, .. } => self.at(element).observe(now, event),
             Event::StillInside { entity, element } => {
                 let (age, measured) = (now - entity.arrived, now - self.since);
-                let add = |account: &mut Account| account.add_unfinished(age, measured);
-                self.system.update(entity, by_type, add);
-                if let (Some(sink), None) = (self.bound_for[element as usize], self.only_way_out) {
-                    self.elements[sink as usize].accounts.update(entity, by_type, add);
-                }
+                self.update_times(entity, element, |it| it.add_unfinished(age, measured));
             }
             Event::Retyped { entity, from } => {
                 self.system.of_type(from).inside.add(now, -1);
                 self.system.of_type(entity.entity_type).inside.add(now, 1);
             }
-            Event::Terminated { entity, fate, is_from_source: true, .. } => {
-                self.count_leaver(now, entity, fate)
+            Event::Terminated { entity, fate, is_from_source: true, element, .. } => {
+                self.count_leaver(now, entity, fate);
+                if fate != Fate::Completed {
+                    let (age, measured) = (now - entity.arrived, now - self.since);
+                    self.update_times(entity, element, |it| it.add_diverted(age, measured));
+                }
             }
             Event::Measured { entity, measure, value } => {
                 self.measures[measure as usize]

@@ -213,6 +213,32 @@ impl Model {
             || visit.time.as_ref().is_some_and(|time| time.any(&mut |part| differs(part)))
     }
 
+    /// Every routing, with those within others.
+    pub fn routings(&self) -> Vec<&Routing> {
+        let of_visits = self.visits.iter().flat_map(|visit| {
+            [&visit.to].into_iter().chain(&visit.renege_to).chain(&visit.overflow)
+        });
+        let of_splits = self.elements.iter().flat_map(|element| match &element.kind {
+            Kind::Split(split) => &split.into[..],
+            _ => &[],
+        });
+        let mut all = Vec::new();
+        of_visits.chain(of_splits.map(|it| &it.to)).for_each(|routing| routing.collect(&mut all));
+        all
+    }
+
+    /// For each element, those that a `first_free` or a `shortest` names with it, and itself.
+    pub fn alternatives(&self) -> Vec<BTreeSet<ElementId>> {
+        let mut all: Vec<_> = self.each_element().map(|(id, _)| BTreeSet::from([id])).collect();
+        for routing in self.routings() {
+            if let Routing::FirstFree(visits) | Routing::Shortest(visits) = routing {
+                let named = visits.iter().map(|&visit| self.visit(visit).element);
+                named.clone().for_each(|id| all[id as usize].extend(named.clone()));
+            }
+        }
+        all
+    }
+
     /// Whether a visit is to a station that is never full.
     pub fn has_unlimited_queue(&self, visit: VisitId) -> bool {
         let station = self.element(self.visit(visit).element).kind.station();

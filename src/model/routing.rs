@@ -46,15 +46,15 @@ pub enum Shares {
 }
 
 impl Routing {
-    /// Whether this routing, or any within it, passes the test.
-    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Route | Self::To(_) | Self::FirstFree(_) | Self::Shortest(_) => false,
-                Self::Choice(choice) => choice.options.iter().any(|option| option.any(test)),
-                Self::ByType(by_type) => by_type.all().any(|branch| branch.any(test)),
-                Self::Rules(rules) => rules.iter().any(|(_, branch)| branch.any(test)),
-            }
+    /// Adds this routing, and all within it.
+    pub fn collect<'r>(&'r self, all: &mut Vec<&'r Self>) {
+        all.push(self);
+        match self {
+            Self::Route | Self::To(_) | Self::FirstFree(_) | Self::Shortest(_) => {}
+            Self::Choice(choice) => choice.options.iter().for_each(|option| option.collect(all)),
+            Self::ByType(by_type) => by_type.all().for_each(|branch| branch.collect(all)),
+            Self::Rules(rules) => rules.iter().for_each(|(_, branch)| branch.collect(all)),
+        }
     }
 
     /// It is one choice by chance, among places and with shares that never change.

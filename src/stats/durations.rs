@@ -20,6 +20,18 @@ struct PartlySeen {
     unfinished: Tally,
     /// How long each of those that began before measuring did had lasted by then.
     head_starts: Tally,
+    /// How long each had lasted that ended in a way that does not count, such as by being lost.
+    diverted: Tally,
+}
+
+impl PartlySeen {
+    fn tallies(&self) -> [&Tally; 3] {
+        [&self.unfinished, &self.head_starts, &self.diverted]
+    }
+
+    fn tallies_mut(&mut self) -> [&mut Tally; 3] {
+        [&mut self.unfinished, &mut self.head_starts, &mut self.diverted]
+    }
 }
 
 /// The durations between two neighbouring edges.
@@ -36,7 +48,12 @@ impl Durations {
         self.partly_seen.get_or_insert_default().unfinished.add(so_far);
     }
 
-    /// For one that is also added, as ended or as unfinished.
+    #[inline(never)]
+    pub fn add_diverted(&mut self, so_far: f64) {
+        self.partly_seen.get_or_insert_default().diverted.add(so_far);
+    }
+
+    /// For one that is also added in another way.
     #[cold]
     #[inline(never)]
     pub fn add_head_start(&mut self, unseen: f64) {
@@ -46,15 +63,18 @@ impl Durations {
     /// Forgets the observations, and keeps the room.
     pub fn clear(&mut self) {
         self.ended.clear();
-        if let Some(PartlySeen { unfinished, head_starts }) = self.partly_seen.as_deref_mut() {
-            unfinished.clear();
-            head_starts.clear();
-        }
+        self.partly_seen.iter_mut().flat_map(|it| it.tallies_mut()).for_each(Tally::clear);
     }
 
+    /// The diverted make no difference where all are seen whole.
     #[inline(always)]
     fn partly_seen(&self) -> Option<&PartlySeen> {
         self.partly_seen.as_deref().filter(|it| it.unfinished.count() + it.head_starts.count() > 0)
+    }
+
+    /// Whether some have been diverted and none has ended, so that none of the unfinished is likely to.
+    pub(super) fn never_end(&self) -> bool {
+        self.ended.count() == 0 && self.partly_seen().is_some_and(|it| it.diverted.count() > 0)
     }
 
     /// Of the unfinished, if there are any.
@@ -78,8 +98,8 @@ impl Durations {
     /// the edges of bins, unless every observation is still known exactly.
     pub(super) fn edges(&self) -> Vec<f64> {
         let mut edges = Vec::new();
-        if let Some(PartlySeen { unfinished, head_starts }) = self.partly_seen() {
-            let is_exact = [&self.ended, unfinished, head_starts].into_iter().all(Tally::is_exact);
+        if let Some(seen @ PartlySeen { unfinished, head_starts, .. }) = self.partly_seen() {
+            let is_exact = self.ended.is_exact() && seen.tallies().into_iter().all(Tally::is_exact);
             let around = |x: f64| match is_exact {
                 true => [x * (1.0 - SAME_TIME), (x * (1.0 + SAME_TIME)).next_up()],
                 false => bin_edges(x),
@@ -94,51 +114,64 @@ impl Durations {
 
     /// The stretch before each of some `edges`, which include its own, and the one after the last.
     pub(super) fn stretches(&self, edges: &[f64]) -> Vec<Stretch> {
-        let mut stretches = vec![Stretch { at_risk: 0.0, ended: 0.0 }; edges.len() + 1];
-        self.ended.count_between(edges, |place, count| stretches[place].ended += number(count));
-        // Going back from the end, each is at risk from its last stretch until before its first.
-        if let Some(PartlySeen { unfinished, head_starts }) = self.partly_seen() {
-            unfinished
-                .count_between(edges, |place, count| stretches[place].at_risk += number(count));
-            head_starts.count_between(edges, |place, count| {
-                stretches[place.saturating_sub(1)].at_risk -= number(count)
-            });
+        // In each stretch: how many end, stay unfinished, come into view at its start, and are diverted.
+        let mut counts = vec![[0.0_f64; 4]; edges.len() + 1];
+        let others = self.partly_seen().into_iter().flat_map(PartlySeen::tallies);
+        for (column, tally) in [&self.ended].into_iter().chain(others).enumerate() {
+            tally.count_between(edges, |place, count| counts[place][column] += number(count));
         }
-        let mut at_risk = 0.0;
-        for stretch in stretches.iter_mut().rev() {
-            at_risk += stretch.at_risk + stretch.ended;
-            stretch.at_risk = at_risk.max(stretch.ended);
+        let [ended, diverted] =
+            [0, 3].map(|column| counts.iter().map(|it| it[column]).sum::<f64>());
+        // The chance that one who outlasts a stretch will end and not be diverted (Aalen and Johansen).
+        let mut will_end = if diverted > 0.0 { ended / (ended + diverted) } else { 1.0 };
+        let (mut outlasting, mut unseen) = (0.0, 0.0);
+        let mut stretches = Vec::with_capacity(counts.len());
+        for (place, &[ended, unfinished, head_starts, diverted]) in counts.iter().enumerate().rev()
+        {
+            // One that goes out of view in a bin and one that comes in make one, as at a cut between batches.
+            let is_one_bin = place > 0
+                && edges.get(place).is_some_and(|&end| end <= bin_edges(edges[place - 1])[1]);
+            let paired = if is_one_bin { unfinished.min(head_starts) } else { 0.0 };
+            let (unfinished, head_starts) = (unfinished - paired, head_starts - paired);
+            outlasting += unfinished;
+            if outlasting <= 0.0 && ended > 0.0 {
+                // Nobody links these to those who come into view later, so those count from the start.
+                outlasting += std::mem::take(&mut unseen);
+            }
+            let at_risk = ended + outlasting.max(0.0) * will_end;
+            stretches.push(Stretch { at_risk, ended });
+            outlasting += ended + diverted;
+            will_end = if outlasting > 0.0 { (at_risk / outlasting).min(1.0) } else { will_end };
+            (outlasting, unseen) = (outlasting - head_starts, unseen + head_starts);
         }
+        stretches.reverse();
         stretches
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
         self.ended.merge(&other.ended);
-        if let Some(theirs) = other.partly_seen() {
-            let ours = self.partly_seen.get_or_insert_default();
-            ours.unfinished.merge(&theirs.unfinished);
-            ours.head_starts.merge(&theirs.head_starts);
+        if let Some(theirs) = &other.partly_seen {
+            let ours = self.partly_seen.get_or_insert_default().tallies_mut();
+            ours.into_iter().zip(theirs.tallies()).for_each(|(ours, theirs)| ours.merge(theirs));
         }
     }
 
-    /// Appends those that ended, and then 0, or else 1, the unfinished and the head starts.
+    /// Appends those that ended, and then 0, or else 1, the unfinished, the head starts and the diverted.
     #[inline]
     pub fn write(&self, out: &mut Vec<u8>) {
         self.ended.write(out);
-        out.push(self.partly_seen().is_some().into());
-        if let Some(PartlySeen { unfinished, head_starts }) = self.partly_seen() {
-            unfinished.write(out);
-            head_starts.write(out);
-        }
+        let others = self.partly_seen.as_deref().map(PartlySeen::tallies);
+        let others = others.filter(|tallies| tallies.iter().any(|tally| tally.count() > 0));
+        out.push(others.is_some().into());
+        others.into_iter().flatten().for_each(|tally| tally.write(out));
     }
 
     /// Takes in what was [written](Self::write). `None` if the bytes are not that.
     pub fn absorb(&mut self, bytes: &mut &[u8]) -> Option<()> {
         self.ended.absorb(bytes)?;
         if *bytes.split_off_first()? != 0 {
-            let ours = self.partly_seen.get_or_insert_default();
-            ours.unfinished.absorb(bytes)?;
-            ours.head_starts.absorb(bytes)?;
+            let ours = self.partly_seen.get_or_insert_default().tallies_mut();
+            ours.into_iter().try_for_each(|tally| tally.absorb(bytes))?;
         }
         Some(())
     }
@@ -196,6 +229,21 @@ mod tests {
             [50, 51, 66, 67].map(|percent| percentile(&mut seen, percent)),
             [1.0, 5.0, 5.0, 6.0]
         );
+    }
+
+    #[test]
+    fn those_with_head_starts_count_even_if_all_others_end_before_them() {
+        let mut seen = durations(&[1.0, 90.0, 100.0, 110.0], &[], &[10.0; 3]);
+        assert_eq!([25, 50, 95].map(|percent| percentile(&mut seen, percent)), [1.0, 90.0, 110.0]);
+    }
+
+    #[test]
+    fn the_unfinished_count_as_far_as_those_who_outlasted_them_ended() {
+        // Of the two who outlasted them one ended, so the four count as two more that end at 9.
+        let mut seen = durations(&[1.0, 1.0, 2.0, 9.0], &[5.0; 4], &[]);
+        seen.add_diverted(8.0);
+        let found = [33, 34, 50, 51].map(|percent| percentile(&mut seen, percent));
+        assert_eq!(found, [1.0, 2.0, 2.0, 9.0]);
     }
 
     #[test]

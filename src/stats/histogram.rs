@@ -4,6 +4,8 @@ use super::bytes::{put_count, take_count};
 
 /// Leaves the exponent and six bits, so 64 bins for each doubling.
 const SHIFT: u32 = 46;
+/// Bins begin a little below round numbers, so that rounding does not scatter one over two bins.
+const ROUNDING: u64 = 1 << 22;
 
 /// Bins for numbers that are not negative, over only the range that has been seen.
 #[derive(Clone, Debug, Default)]
@@ -135,14 +137,15 @@ pub fn bin_width(x: f64) -> f64 {
 
 /// The least number in the bin that holds this one, and the least above that bin.
 pub fn bin_edges(x: f64) -> [f64; 2] {
-    let [near, far] = [bin(x), bin(x) + 1].map(|bin| f64::from_bits((bin as u64) << SHIFT));
+    let [near, far] = [bin(x), bin(x) + 1]
+        .map(|bin| f64::from_bits(((bin as u64) << SHIFT).saturating_sub(ROUNDING)));
     if x < 0.0 { [(-far).next_up(), (-near).next_up()] } else { [near, far] }
 }
 
 /// By magnitude.
 #[inline(always)]
 fn bin(x: f64) -> usize {
-    (x.to_bits() << 1 >> (SHIFT + 1)) as usize
+    (x.to_bits().wrapping_add(ROUNDING) << 1 >> (SHIFT + 1)) as usize
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -94,6 +94,15 @@ impl Moments {
         skewness.filter(|skewness| skewness.is_finite()).unwrap_or(0.0)
     }
 
+    /// A total of rare events is at least as skewed as a Poisson count, though a few results may hide that.
+    fn likely_skewness(&self) -> f64 {
+        let (seen, variation) =
+            (self.skewness(), (self.squares / self.count as f64).sqrt() / self.mean);
+        // Values that are less skewed than this include negative ones.
+        let could_be_totals = variation > 1.0 && seen >= variation - 1.0 / variation;
+        if could_be_totals { seen.max(variation) } else { seen }
+    }
+
     /// For the mean, at a level such as 0.95.
     ///
     /// It is Student's, but longer on the side to which the values are skewed: were the true mean
@@ -103,7 +112,7 @@ impl Moments {
         let (t, z) = (t_quantile(p, self.count - 1), find_t_quantile(p, u64::MAX));
         // Few values understate their skewness most when they also miss the mean.
         let allowance = 1.0 + 8.0 / self.count as f64;
-        let lean = allowance * z * z / 2.0 * self.skewness() / (self.count as f64).sqrt();
+        let lean = allowance * z * z / 2.0 * self.likely_skewness() / (self.count as f64).sqrt();
         let reach =
             |lean: f64| error * if lean > 0.0 { lean + (t * t + lean * lean).sqrt() } else { t };
         Some(Interval { low: mean - reach(-lean), high: mean + reach(lean) })
@@ -189,9 +198,9 @@ mod tests {
 
     #[test]
     fn the_interval_of_a_rare_event_reaches_as_far_as_wilson_s() {
-        // Wilson's upper limit for 2 in 1,000 is 0.00726, and Student's only 0.00477.
-        let moments: Moments = (0..1000).map(|index| f64::from(index < 2)).collect();
-        assert!((moments.interval(0.95).unwrap().high - 0.00726).abs() < 5e-5);
+        // Wilson's upper limit for 2 in 100,000 is 7.293 in as many, and Student's only 4.772.
+        let moments: Moments = (0..100_000).map(|index| f64::from(index < 2)).collect();
+        assert!((1e5 * moments.interval(0.95).unwrap().high - 7.293).abs() < 0.005);
     }
 
     #[test]

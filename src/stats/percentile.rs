@@ -32,7 +32,8 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         Some(shared_value(place, own).map_or(place, Place::exactly))
     };
     let Some(middle) = locate(share) else {
-        return Percentile { low: all.unfinished().map(|it| it.max), ..Percentile::default() };
+        let oldest = all.unfinished().filter(|_| !all.never_end()).map(|it| it.max);
+        return Percentile { low: oldest, ..Percentile::default() };
     };
 
     let Some([before, after]) = influences(groups, &all, middle.value) else {
@@ -55,7 +56,8 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         limit = locate(share / ratio);
     }
     let error = Moments::of(&after).standard_error().unwrap_or(0.0);
-    let independent = count.min((1.0 - share) / (share * error * error));
+    // A few durations cannot show how much they depend on one another, so three are taken as one.
+    let independent = (count / 3.0).min((1.0 - share) / (share * error * error));
     let enough_beyond = libm::pow(1.0 - share, independent) < (1.0 - confidence) / 2.0;
     let high = limit.filter(|_| enough_beyond).map(|place| place.high);
 

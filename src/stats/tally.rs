@@ -230,6 +230,7 @@ impl Tally {
                 Place::exactly(low + (high - low) * (1.0 - (number(seen) - rank) / number(count)))
             }
             // One value may fill the bin, and lie anywhere in it.
+            false if count > 8 => Place { low, value: roundest(low, high).unwrap_or(middle), high },
             false => Place { low, value: middle, high },
         })
     }
@@ -238,12 +239,7 @@ impl Tally {
         if self.count == 0 {
             return Some(nth_largest(&self.recent, self.recent.len() + 1 - rank as usize, max));
         }
-        let mut seen = 0;
-        let (value, _) = self.bins().find(|&(_, count)| {
-            seen += count;
-            seen >= rank
-        })?;
-        Some(value)
+        self.locate(number(rank)).map(|place| place.value)
     }
 
     /// Values, each within 0.8 % of those it stands for, with their counts, in rising order.
@@ -259,6 +255,15 @@ impl Tally {
     fn if_any<T>(&self, figure: T) -> Option<T> {
         (self.count() > 0).then_some(figure)
     }
+}
+
+/// The number in a narrow range that a person is likeliest to have written, of three digits at most.
+fn roundest(low: f64, high: f64) -> Option<f64> {
+    let with_digits = |x: f64, decimals: usize| format!("{x:.decimals$e}").parse::<f64>().ok();
+    let middle = low.midpoint(high);
+    let in_fives = with_digits(2.0 * middle, 1).map(|double| double / 2.0);
+    let candidates = [with_digits(middle, 1), in_fives, with_digits(middle, 2)];
+    candidates.into_iter().flatten().find(|x| (low..=high).contains(x))
 }
 
 /// Counted from 1. `max` is the first.
@@ -367,6 +372,16 @@ mod tests {
             std::array::from_fn(|tenth| few.percentile(10 * tenth as u64 + 10).unwrap()),
             values
         );
+    }
+
+    #[test]
+    fn a_round_value_that_many_share_is_given_as_it_is() {
+        for value in [0.25, 7.3, 10.0, 30.0, 365.0, 480.0] {
+            let mut tally = tally([0, 1000].into_iter());
+            (0..999)
+                .for_each(|step| tally.add(f64::from(step) * 1.7 + value - f64::from(step) * 1.7));
+            assert_eq!(tally.locate(500.0).unwrap().value, value);
+        }
     }
 
     #[test]

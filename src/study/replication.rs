@@ -173,6 +173,8 @@ fn run<O: Observer, const PLAIN: bool>(
             engine.account_for_units();
             if restart > warmup {
                 read(engine, now, &mut record);
+            } else {
+                engine.report_in_progress();
             }
             engine.observer.0.restart(now);
         }

@@ -105,11 +105,13 @@ impl Case {
                 low.is_none_or(|low| low <= truth) && high.is_none_or(|high| truth <= high)
             });
             let withheld = share(&|[low, _]| low.is_none());
+            let open_ended = share(&|[low, high]| low.is_some() && high.is_none());
             println!(
-                "| {} | `{flags}` | `{path}` | {:.1} | {:.0} |",
+                "| {} | `{flags}` | `{path}` | {:.1} | {:.0} | {:.0} |",
                 self.name,
                 100.0 * covered,
-                100.0 * withheld
+                100.0 * withheld,
+                100.0 * open_ended
             );
             (least, most) = (least.min(covered), most.max(withheld));
         }
@@ -176,7 +178,7 @@ fn every_way_of_running_covers() {
         ),
         (
             short_clinic(),
-            &["-n 10", "-n 100", "--precision 5%", "--precision 5% --on system.time_p95"],
+            &["-n 10", "-n 30", "-n 100", "--precision 5%", "--precision 5% --on system.time_p95"],
         ),
     ];
     let each = plans.iter().flat_map(|(case, all)| all.iter().map(|flags| case.measure(flags).0));

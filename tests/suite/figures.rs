@@ -56,9 +56,8 @@ fn a_percentile_allows_for_the_unfinished_and_for_ages_at_the_warm_up() {
     ours.assert_exactly(&[("system.time_p50", 6.0), ("system.time_max", 8.0)]);
     let bound = ["mean", "ci_low", "ci_high"].map(|column| ours.cell("system.time_p95", column));
     assert_eq!(bound, [None, Some(8.0), None]);
-    // The others are over 1 old at the warm-up, so the last is alone at risk at that age.
-    statistics(&model.replace("2, 3]", "1.5, 3]"), "--until 8 --warmup 2.9")
-        .assert_exactly(&[("system.time_p50", 1.0)]);
+    // Two are over 1 old at the warm-up, so the last is one of only two at risk at that age.
+    statistics(model, "--until 8 --warmup 2.5").assert_exactly(&[("system.time_p50", 1.0)]);
 }
 
 #[test]
@@ -69,6 +68,41 @@ fn a_percentile_is_right_where_most_of_those_who_come_do_not_finish() {
          delay.d = { time = { kind = 'exp', mean = 40 }, to = 'exit' }";
     for flags in ["", "--warmup 0 --until 60", "--until 40000 --batches 20"] {
         statistics(model, flags).assert_agrees("system.time_p50", 40.0 * 2f64.ln(), 0.0);
+    }
+}
+
+#[test]
+fn those_who_will_give_up_are_not_taken_for_slow_finishers() {
+    // Only those who never queue behind the long job are served, in a time of 1.
+    let ours = statistics(
+        "run.until = 2000
+         source.jobs = { every = 2, to = 'quick' }
+         source.browsers = { every = 5, start = 1, to = 'slow' }
+         station.quick = { time = 1, to = 'exit' }
+         station.slow = { time = 1e6, patience = 600, to = 'exit' }",
+        "",
+    );
+    ours.assert_exactly(&[("system.time_p95", 1.0), ("slow.wait_p95", 0.0)]);
+}
+
+#[test]
+fn a_percentile_of_a_few_round_times_is_one_of_them() {
+    let model = "run.until = 3000
+         source.s = { every = { kind = 'exp', mean = 1 }, to = 'd' }
+         delay.d = { time = { kind = 'discrete', values = [10, 30, 100], weights = [60, 39, 1] }, to = 'exit' }";
+    for flags in ["-n 1", "-n 10"] {
+        statistics(model, flags)
+            .assert_exactly(&[("system.time_p50", 10.0), ("system.time_p95", 30.0)]);
+    }
+}
+
+#[test]
+fn one_who_is_overdue_counts_against_the_service_level_of_one_batch_only() {
+    // One of every two starts at once, and the other never does.
+    let model = "source.s = { every = 1, start = 0.25, batch = 2, to = 'a' }
+         station.a = { time = 1, order = 'lifo', service_level = 0.5, to = 'exit' }";
+    for flags in ["--until 100 --batches 20", "--until 100 --warmup 50"] {
+        statistics(model, flags).assert_exactly(&[("a.service_level", 0.5)]);
     }
 }
 

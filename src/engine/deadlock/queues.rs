@@ -60,7 +60,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     /// It may give up, or move over to another station.
     fn may_leave_queue(&self, entity: EntityId) -> bool {
         let Engine { entities, sharing, .. } = self.engine;
-        entities.waiting.get(entity).is_impatient || sharing.targets_of(entity, entities).is_some()
+        entities.waiting.get(entity).is_impatient || sharing.place_of(entity, entities).is_some()
     }
 
     /// The first in a queue, if none of those now behind it can start before it has gone.

@@ -170,7 +170,7 @@ impl<O: Observer, const PLAIN: bool> Search<'_, '_, O, PLAIN> {
             self.senders.entry(flow.to).or_default().push((flow.from, flow.entity_type))
         });
         // Those in a shared queue may yet move over from there.
-        for (entity, targets) in engine.sharing.waiters(&engine.entities) {
+        for (entity, targets) in engine.sharing.waiters() {
             let record = engine.entities[entity];
             let sender = (engine.element_of(record.visit), record.entity_type);
             for &target in targets {

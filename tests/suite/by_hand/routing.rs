@@ -158,6 +158,87 @@ fn first_free_among_unlimited_queues_is_one_queue_and_blocks_nobody() {
 }
 
 #[test]
+fn one_who_moves_over_is_set_and_measured_only_by_the_station_that_serves_it() {
+    timeline(
+        "source.s = { times = [0, 1, 2, 3], set.cost = 0, to = { first_free = ['a', 'b'] } }
+         station.a = { time = 10, set.cost = 'cost + 100', to = 'exit' }
+         station.b = { time = 3, set.cost = 'cost + 4', to = 'exit' }
+         measure = { cost = { at = 'exit', value = 'cost' }, seen = { at = 'a', value = 1 } }",
+    )
+    .exits("10 4 7 10")
+    .figures(&[("cost.mean", 28.0), ("seen.count", 1.0)]);
+}
+
+#[test]
+fn a_freed_server_takes_the_best_of_all_who_could_come_to_it() {
+    let exits = |priority: i32, expected| {
+        timeline(&format!(
+            "source.s = {{ times = [0, 2], to = {{ first_free = ['a', 'b'] }} }}
+             source.t = {{ times = [1, 3], set.priority = {priority}, to = {{ first_free = ['b', 'a'] }} }}
+             station = {{ a = {{ time = 10, to = 'exit' }}, b = {{ time = 100, to = 'exit' }} }}"
+        ))
+        .exits(expected);
+    };
+    exits(0, "10 101 20 30");
+    exits(-1, "10 101 30 20");
+}
+
+fn two_ovens(source: &str, batch: &str) -> Timeline {
+    timeline(&format!(
+        "source.s = {{ {source}, to = {{ first_free = ['a', 'b'] }} }}
+         station.a = {{ time = 10, batch = {{ {batch} }}, to = 'exit' }}
+         station.b = {{ time = 4, batch = {{ {batch} }}, to = 'exit' }}"
+    ))
+}
+
+#[test]
+fn first_free_keeps_the_members_of_a_batch_together() {
+    let in_turn = "type = { in_turn = ['x', 'y'] }";
+    two_ovens(&format!("times = [0, 0, 0, 0], {in_turn}"), "min = 2, same = 'type'")
+        .exits("10 4 10 4");
+    // The third begins to fill a batch at `b`, and goes back to `a` when that is free too.
+    two_ovens("times = [0, 0, 1, 20]", "min = 2").exits("10 10 30 30");
+    // All who wait go in the next batch, and not only the first.
+    two_ovens("times = [0, 1, 2, 3, 4]", "max = 3").exits("10 5 9 9 9");
+    two_ovens(&format!("times = [0, 1, 2, 3, 4], {in_turn}"), "max = 3, same = 'type'")
+        .exits("10 5 9 13 9");
+}
+
+#[test]
+fn stations_that_are_offered_together_share_a_service_level() {
+    // Two start at once, one after 2 at `b`, and one gives up at `a`.
+    timeline(
+        "source.s = { times = [0, 1, 2, 3], to = { first_free = ['a', 'b'] } }
+         station.a = { time = 10, patience = 3, service_level = 1, to = 'exit' }
+         station.b = { time = 3, service_level = 1, to = 'exit' }",
+    )
+    .figures(&[("a.service_level", 0.5), ("b.service_level", 0.5)]);
+}
+
+#[test]
+fn an_overflow_from_a_list_counts_at_the_station_that_has_it() {
+    timeline(
+        "source.s = { times = [0, 1, 2], to = { first_free = ['a', 'b'] } }
+         station.a = { time = 10, queue = 0, to = 'exit' }
+         station.b = { time = 10, queue = 0, overflow = 'exit', service_level = 1, to = 'exit' }",
+    )
+    .figures(&[("b.balked", 1.0), ("b.service_level", 0.5)]);
+}
+
+#[test]
+fn shortest_passes_over_a_station_whose_operators_are_off_shift() {
+    timeline(
+        "time_unit = 'h'
+         calendar.day.open = ['08:00-16:00']
+         resource.op.calendar = 'day'
+         source.s = { times = [0, 0], to = { shortest = ['manual', 'auto'] } }
+         station.manual = { time = 1, needs = 'op', to = 'exit' }
+         station.auto = { time = 1, to = 'exit' }",
+    )
+    .exits("1 2");
+}
+
+#[test]
 fn first_free_fills_a_limited_queue_before_an_unlimited_last_one() {
     two_desks("times = [0, 0, 0, 0, 0, 0, 0]", "queue = 1,").exits("10 20 3 6 9 12 15");
 }
