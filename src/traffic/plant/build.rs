@@ -28,7 +28,7 @@ impl Plant {
         plant.hold(network.model);
         plant.staff_tasks();
         plant.lines = plant.find_lines(network, &order, &work.borrowings, is_self_paced);
-        for line in plant.lines.clone() {
+        for (place, line) in plant.lines.clone().into_iter().enumerate() {
             // Entities that come on demand come as regularly as others leave.
             let variability = plant.variability(line.stages.iter().copied());
             for &id in line.stages.iter().filter(|&&id| is_self_paced.get(id) == Some(&true)) {
@@ -37,6 +37,7 @@ impl Plant {
             plant.note_rush(network, &line, &work.loads);
             plant.share_hours(network.model, &line);
             plant.couple(network, &line);
+            plant.find_orders(network.model, place, is_self_paced);
         }
         plant.pool(&network.pools);
         plant.lines.clone().iter().for_each(|line| plant.mark_branches(line, is_self_paced));

@@ -7,6 +7,7 @@ mod build;
 mod closures;
 mod gains;
 mod observe;
+mod orders;
 mod queueing;
 mod sharing;
 
@@ -80,6 +81,12 @@ pub struct Stage {
     /// The share of the line's entities that come here, if the others go on while these pile up.
     branch: Option<f64>,
     rush: Option<Rush>,
+    /// It is an assembly of parts that come on demand with others that are timed.
+    #[serde(default)]
+    takes_orders: bool,
+    /// Where it makes parts on demand for such an assembly.
+    #[serde(default)]
+    stock: Option<orders::Stock>,
 }
 
 /// The part of a schedule in which more than the mean come.
@@ -245,26 +252,36 @@ impl Plant {
 
     fn arrivals(&self, line: &Line) -> f64 {
         let stages = line.stages.iter().map(|&id| &self.stages[id]);
-        stages.filter(|stage| stage.role == Role::Source).map(|stage| stage.inflow).sum()
+        let sources = stages.filter(|stage| stage.role == Role::Source && stage.stock.is_none());
+        sources.map(|stage| stage.inflow).sum()
     }
 
     /// Multiplies the flow through each stage by its factor, less what an assembly has no use for.
     fn rescale(&mut self, mut factors: Vec<f64>) {
-        let mut used = vec![1.0; self.stages.len()];
+        self.meet_orders(&mut factors);
+        let (offered, mut used) = (factors.clone(), vec![1.0; self.stages.len()]);
         for line in &self.lines {
             for &id in line.stages.iter().rev() {
                 let stage = &self.stages[id];
                 for link in &stage.links {
                     let taken = link.for_each_product.map_or(1.0, |count| {
-                        let sent = stage.outflow * link.of_sender;
-                        ratio(count * self.stages[link.to].outflow, sent).min(1.0)
+                        let (sent, next) = (stage.outflow * link.of_sender, &self.stages[link.to]);
+                        let lift = if next.takes_orders {
+                            ratio(offered[link.to], offered[id])
+                        } else {
+                            1.0
+                        };
+                        ratio(count * next.outflow * lift, sent).min(1.0)
                     });
                     used[id] -= link.of_sender * (1.0 - taken * used[link.to]);
                 }
                 factors[id] *= used[id].max(0.0);
-                for usage in &stage.uses {
-                    factors[usage.resource] += usage.of_resource * (factors[id] - 1.0);
-                }
+            }
+        }
+        self.draw_parts(&offered, &mut factors);
+        for &id in self.lines.iter().flat_map(|line| line.stages.iter().rev()) {
+            for usage in &self.stages[id].uses {
+                factors[usage.resource] += usage.of_resource * (factors[id] - 1.0);
             }
         }
         self.stages.iter_mut().zip(factors).for_each(|(stage, factor)| stage.scale(factor));

@@ -146,6 +146,8 @@ impl Plant {
                 };
                 let [blocked, waited] = stage.held_up(seen);
                 let [of_uses, of_links] = match stage.role {
+                    // It is blocked whenever the stock is full, which tells nothing of its limit.
+                    _ if stage.stock.is_some() => [1.0; 2],
                     Role::Station | Role::Belt => {
                         [fit(waiting, waited), fit(|factor| trial.blocked(stage, factor), blocked)]
                     }
@@ -190,6 +192,7 @@ impl Plant {
                 let congestion = ratio(trial.queues[id].congestion, stage.queue_factor);
                 // The slowest stage gets whatever the others leave of a limited population.
                 if congestion == 0.0
+                    || stage.stock.is_some()
                     || is_limited && seen.working + seen.blocked + seen.waiting > NEVER_IDLE
                 {
                     continue;

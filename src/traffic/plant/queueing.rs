@@ -3,6 +3,7 @@
 //! Queues follow Sakasegawa's formula, with variability handed on as in Whitt's network analyser and
 //! Schweitzer's correction where the population is limited.
 
+use super::orders::Stock;
 use super::{Line, Link, Plant, Role, Rush, Stage, Supply, Use, ratio};
 
 /// A queue is read at no higher a load, since no run is long enough to show more.
@@ -218,7 +219,10 @@ impl Trial {
             let blocked = if stage.role == Role::Station { self.blocked(stage, 1.0) } else { 0.0 };
             let served = self.paces[id] * stage.inflow * stage.time * self.times[id]
                 + service.units * (service.batch[0] + 1.0) / 2.0 * blocked;
-            inside += stage.weight * (served + queue);
+            inside += match stage.stock {
+                Some(stock) => self.late_products(plant, id, stock),
+                None => stage.weight * (served + queue),
+            };
             for usage in stage.uses.iter().filter(|it| self.unlimited != Some(it.resource)) {
                 let held = usage.held[0] * served + usage.held[1] * queue;
                 self.held[usage.resource] += held / plant.stages[usage.resource].service.units;
@@ -232,7 +236,25 @@ impl Trial {
         inside
     }
 
+    /// A stage that makes parts for stock is as full however fast it is. It costs only the waits of orders.
+    fn late_products(&self, plant: &Plant, id: usize, stock: Stock) -> f64 {
+        let stage = &plant.stages[id];
+        let late = |limit: usize| {
+            let (service, occupied) = (&plant.stages[limit].service, self.occupied[limit].min(1.0));
+            let variability = stock.variability_with(service.variability);
+            let waiting = queue(occupied, service.units, variability, f64::INFINITY);
+            stock.late(waiting, occupied * service.units)
+        };
+        match stage.role {
+            Role::Station | Role::Belt => late(id),
+            _ => stage.uses.iter().map(|usage| usage.of_queue * late(usage.resource)).sum(),
+        }
+    }
+
     fn departure_variability(&self, stage: &Stage, id: usize) -> f64 {
+        if let Some(stock) = stage.stock {
+            return stock.variability;
+        }
         let (service, arriving) = (&stage.service, self.arrival_variability[id]);
         match stage.role {
             Role::Source => service.variability,

@@ -160,3 +160,42 @@ fn a_tie_is_said_to_be_one() {
     );
     assert!(check.contains("bottlenecks are `a` and `b`"), "{check}");
 }
+
+/// An order comes every 10 and passes `a`. It takes two parts from `b`, and goes on to `d`.
+fn assembly_to_order([a, b, d]: [f64; 3], places: &str) -> String {
+    format!(
+        "source.orders = {{ every = {{ kind = 'exp', mean = 10 }}, type = 'x', to = 'a' }}
+        source.parts = {{ saturated = true, type = 'y', to = 'b' }}
+        station.a = {{ time = {{ kind = 'exp', mean = {a} }}, to = 'm' }}
+        station.b = {{ time = {b}, to = 'm' }}
+        assemble.m = {{ parts = {{ x = 1, y = 2 }}, makes = 'z', {places} to = 'd' }}
+        station.d = {{ time = {{ kind = 'exp', mean = {d} }}, to = 'exit' }}"
+    )
+}
+
+#[test]
+fn not_a_saturated_parts_line_that_keeps_up_with_the_orders() {
+    // As M/M/1 queues, a tenth off 8 saves 13, and a tenth off 4 saves 1. Parts are in stock.
+    for (times, name) in [([8.0, 3.0, 4.0], "a"), ([4.0, 3.0, 8.0], "d")] {
+        for places in ["queue = 6,", ""] {
+            for verdict in assert_names(&assembly_to_order(times, places), name) {
+                assert!(!verdict.contains("add most to the throughput"), "{verdict}");
+            }
+        }
+    }
+}
+
+#[test]
+fn whatever_cannot_keep_up_with_the_orders() {
+    // Each in turn takes 12 for a product, and the others take 8 at most.
+    for (times, name) in [([12.0, 3.0, 8.0], "a"), ([8.0, 6.0, 8.0], "b"), ([8.0, 3.0, 12.0], "d")]
+    {
+        assert_names(&assembly_to_order(times, "queue = 6,"), name);
+    }
+}
+
+#[test]
+fn a_parts_line_that_only_just_keeps_up_with_the_orders() {
+    // As M/D/1 at 95 %, orders wait 90 for their parts, and 27 if `b` is faster. `a` saves 1.
+    assert_names(&assembly_to_order([4.0, 4.75, 2.0], "queue = 6,"), "b");
+}
