@@ -14,6 +14,7 @@ pub mod oversights;
 pub mod period;
 pub mod plan;
 pub mod precision;
+mod progress;
 pub mod replication;
 pub mod results;
 mod rig;

@@ -184,14 +184,16 @@ fn run<O: Observer, const PLAIN: bool>(
     }
 
     engine.check_end()?;
-    engine.report_end();
     let now = engine.now();
     if !areas.is_empty() {
         areas.push(engine.observer.0.inside_area(model.elements.len(), now));
     }
     let is_too_short = !areas.is_empty() && batches::is_too_short(&areas);
     signs::note_end(model, &engine.observer.0, now, is_too_short, &mut record.signs);
-    flows.finish(model, &engine.observer.0, |id| engine.inside(id), &mut record.signs);
+    let (inside, spans) = (|id| engine.inside(id), engine.open_spans());
+    flows.finish(model, &engine.observer.0, inside, spans, now, &mut record.signs);
+    // This closes the units' spans, which until now tell how long each has worked.
+    engine.report_end();
     read(engine, now, &mut record);
     pool_batches(model, engine.drawn(), &mut record.figures);
     Ok(record)

@@ -1,5 +1,9 @@
 //! What a replication notes besides its figures, so that its results can be judged.
 
+use std::cell::LazyCell;
+
+use super::progress::Progress;
+use crate::engine::Span;
 use crate::metrics::Metrics;
 use crate::model::{ElementId, Kind, Model, UNLIMITED};
 use crate::stats::{Columns, Moments};
@@ -64,7 +68,7 @@ pub fn note_end<const PLAIN: bool>(
     signs.push(f64::from(is_too_short_for_batches));
 }
 
-/// How long an element has held entities and passed none on, when the run ends.
+/// How long an element has held entities and passed none on, with no work under way, when the run ends.
 #[derive(Clone, Copy)]
 pub enum Standstill {
     /// It passed on so many before that this is no chance.
@@ -100,17 +104,25 @@ impl FlowWatch {
         model: &Model,
         metrics: &Metrics<PLAIN>,
         inside: impl Fn(ElementId) -> u32,
+        spans: impl Iterator<Item = Span>,
+        now: f64,
         signs: &mut Vec<f64>,
     ) {
         if signs.is_empty() {
             return;
         }
-        self.note(model, metrics, inside);
+        self.note(model, metrics, &inside);
+        let progress = LazyCell::new(|| Progress::of(model, &inside, spans));
+        let time_of = |edge: usize| now - (now - model.run.warmup) * (4 - edge) as f64 / 4.0;
         let (first, count) = (signs.len(), model.elements.len());
         for id in 0..count {
             let edges: [_; EDGES] = std::array::from_fn(|edge| self.0[edge * count + id]);
-            let is_still_from =
-                |edge: usize| edges[edge].0 == edges[4].0 && edges[edge.max(2)].1 && edges[4].1;
+            let is_still_from = |edge: usize| {
+                edges[edge].0 == edges[4].0
+                    && edges[edge.max(2)].1
+                    && edges[4].1
+                    && !progress.is_under_way(id as ElementId, time_of(edge.max(2)))
+            };
             let was_busy = edges[3].0 - edges[0].0 >= MANY_PASSED;
             let found = [is_still_from(3) && was_busy, is_still_from(2), is_still_from(0)];
             if found.contains(&true) {

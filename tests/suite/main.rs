@@ -5,6 +5,7 @@ mod support;
 mod arrivals;
 mod bottleneck;
 mod by_hand;
+mod cautions;
 mod check;
 mod coverage;
 mod data;

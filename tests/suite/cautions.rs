@@ -1,0 +1,40 @@
+//! Cautions come where there is something to beware of, and only there.
+
+use crate::support::run_text;
+
+fn stands_still(model: &str, flags: &str) -> bool {
+    let finished = run_text(model, flags);
+    assert_eq!(finished.code, Some(0), "{}", finished.stderr);
+    finished.stderr.contains("still to the end")
+}
+
+#[test]
+fn work_that_is_under_way_does_not_stand_still() {
+    // One entity comes at 10, and is due to leave at 160 or later.
+    for element in [
+        "delay.a = { time = 150, to = 'b' }",
+        "station.a = { time = 150, to = 'b' }",
+        "station.a = { setup.time = 70, time = 80, to = 'b' }",
+        "station.a = { time = 150, breakdown = { uptime = 20, repair = 1 }, to = 'b' }",
+        "task.a = { time = 150, needs = 'r', to = 'b' }\nresource.r = {}",
+        "conveyor.a = { length = 150, speed = 1, spacing = 1, to = 'b' }",
+    ] {
+        let model = format!(
+            "source.s = {{ times = [10], to = 'a' }}
+            station.b = {{ time = 1, queue = 0, to = 'exit' }}\n{element}"
+        );
+        assert!(!stands_still(&model, "--until 100"), "{element}");
+    }
+    let queue = "source.s = { every = { kind = 'exp', mean = 1 }, to = 'a' }
+        station.a = { time = { kind = 'exp', mean = 0.8 }, to = 'exit' }";
+    assert!(!stands_still(queue, "--until 5 -n 200"));
+}
+
+#[test]
+fn work_that_always_restarts_and_a_blocked_delay_do_stand_still() {
+    // `b` fails after 20 of the 30 or more that a job takes, and is at work when the run ends.
+    let model = "source.s = { times = [0, 0], to = 'a' }
+        delay.a = { time = 1, to = 'b' }
+        station.b = { time = { kind = 'uniform', min = 30, max = 31 }, queue = 0, breakdown = { uptime = 20, repair = 1, part = 'restart' }, to = 'exit' }";
+    run_text(model, "--until 200").assert_fails(0, &["`a`", "`b`", "stand still"]);
+}
