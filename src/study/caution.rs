@@ -215,12 +215,12 @@ impl Evidence<'_> {
 
     fn wide_interval(&self) -> Option<String> {
         let time = self.estimate(self.find("system", "time_mean")?);
-        let share = time.interval()?.half_width() / time.value?;
+        let share = time.reach()? / time.value?;
         (share > 0.15).then(|| {
             format!(
                 "the intervals are too wide to use: `system.time_mean` is known only to ±{:.0} %; \
                  raise `-n`, or use `--precision 5%`",
-                100.0 * time.reach().unwrap_or(0.0) / time.value.unwrap_or(1.0)
+                100.0 * share
             )
         })
     }

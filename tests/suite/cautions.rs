@@ -1,6 +1,6 @@
 //! Cautions come where there is something to beware of, and only there.
 
-use crate::support::run_text;
+use crate::support::{run_text, statistics};
 
 fn stands_still(model: &str, flags: &str) -> bool {
     let finished = run_text(model, flags);
@@ -37,4 +37,22 @@ fn work_that_always_restarts_and_a_blocked_delay_do_stand_still() {
         delay.a = { time = 1, to = 'b' }
         station.b = { time = { kind = 'uniform', min = 30, max = 31 }, queue = 0, breakdown = { uptime = 20, repair = 1, part = 'restart' }, to = 'exit' }";
     run_text(model, "--until 200").assert_fails(0, &["`a`", "`b`", "stand still"]);
+}
+
+#[test]
+fn an_interval_is_too_wide_by_its_longer_side() {
+    let model = "draw.luck = { kind = 'exp', mean = 1 }
+        source.s = { times = [0], to = 'd' }
+        delay.d = { time = '10 + luck * luck', to = 'exit' }";
+    let mut on_one_side_only = 0;
+    for count in (40..=400).step_by(20) {
+        let flags = format!("-n {count}");
+        let ours = statistics(model, &flags);
+        let [mean, low, high] =
+            ["mean", "ci_low", "ci_high"].map(|it| ours.cell("system.time_mean", it).unwrap());
+        let is_wide = (high - mean).max(mean - low) > 0.15 * mean;
+        assert_eq!(run_text(model, &flags).stderr.contains("too wide"), is_wide, "{flags}");
+        on_one_side_only += u32::from(is_wide && (high - low) / 2.0 <= 0.15 * mean);
+    }
+    assert!(on_one_side_only > 0);
 }
