@@ -73,6 +73,11 @@ impl Setup {
 }
 
 impl Visit {
+    /// Its entities may give up waiting.
+    pub fn is_impatient(&self) -> bool {
+        self.patience.as_ref().is_some_and(|patience| patience.constant() != Some(f64::INFINITY))
+    }
+
     #[inline(always)]
     pub fn needs_to_start(&self, sets_up: bool) -> &[Need] {
         if sets_up { &self.needs_with_setup } else { &self.needs }

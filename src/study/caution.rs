@@ -227,12 +227,13 @@ impl Evidence<'_> {
 
     /// Of the figures that people go by, the first whose replications all gave the same.
     fn unvaried_figure(&self) -> Option<String> {
-        let is_main = |names: &[&str; 3]| {
-            matches!(
-                names,
-                ["system", "all", "time_mean" | "lost"]
-                    | [_, "all", "mean" | "value" | "service_level"]
-            )
+        let is_main = |names: &[&str; 3]| match names {
+            // That nobody lost patience is no news. A measure or `--precision` can ask about it.
+            ["system", "all", "lost"] => {
+                self.facts.can.turn_away || self.system("lost").is_some_and(|lost| lost > 0.0)
+            }
+            ["system", "all", "time_mean"] | [_, "all", "mean" | "value" | "service_level"] => true,
+            _ => false,
         };
         let mut main = self.layout.names().enumerate().filter(|(_, names)| is_main(names));
         main.find_map(|(figure, [element, _, metric])| {

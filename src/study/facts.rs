@@ -9,7 +9,9 @@ use super::rarity::{Risk, risks};
 use super::signs::queues;
 use crate::expr::{Expr, Variable};
 use crate::grid::tidy;
-use crate::model::{Arrivals, Interrupted, Kind, Model, Routing, Schedule, Source, Timetable};
+use crate::model::{
+    Arrivals, ElementId, Interrupted, Kind, Model, Routing, Schedule, Source, Timetable, Visit,
+};
 use crate::text::percent;
 use crate::traffic::plant::Plant;
 use crate::traffic::{Estimate, Load, closed_loops};
@@ -66,6 +68,12 @@ pub struct Facts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Possibilities {
     lose: bool,
+    /// Arrivals are lost where they find no room.
+    #[serde(default)]
+    pub(super) turn_away: bool,
+    /// The elements whose `patience` is without end.
+    #[serde(default)]
+    never_renege: Vec<String>,
     scrap: bool,
     block: bool,
     /// Entities pass only through delays of fixed length, by one way.
@@ -85,9 +93,20 @@ impl Possibilities {
             kinds().filter_map(Kind::staffing).flat_map(|staffing| &staffing.breakdowns);
         let varying =
             model.measures.iter().filter(|it| it.is_final && it.value.constant().is_none());
+        let turn_away = model.sources().any(is_lost_if_full);
+        let is_patient = |&(id, _): &(ElementId, _)| {
+            model.visits_to(id).any(|visit| visit.patience.is_some())
+                && !model.visits_to(id).any(Visit::is_impatient)
+        };
         Self {
-            lose: model.sources().any(is_lost_if_full)
-                || model.visits.iter().any(|it| it.patience.is_some() && it.renege_to.is_none()),
+            lose: turn_away
+                || model.visits.iter().any(|it| it.is_impatient() && it.renege_to.is_none()),
+            turn_away,
+            never_renege: model
+                .each_element()
+                .filter(is_patient)
+                .map(|(_, it)| it.name.clone())
+                .collect(),
             scrap: modes.any(|mode| mode.part == Interrupted::Scrap),
             has_fixed_times: model.types.len() == 1
                 && kinds().all(|kind| matches!(kind, Kind::Source(_) | Kind::Delay | Kind::Sink))
@@ -137,6 +156,7 @@ impl Facts {
                 "end_time" => self.until.is_none(),
                 "inside" => self.until.is_some(),
                 "lost" => self.can.lose,
+                "reneged" => !self.can.never_renege.iter().any(|name| name == element),
                 "scrapped" => self.can.scrap,
                 "share_blocked" => self.can.block,
                 "time_mean" | "time_p50" | "time_p95" => !self.can.has_fixed_times,

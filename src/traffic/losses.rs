@@ -11,11 +11,7 @@ pub const SCRAPS: &str = "scraps parts when it fails";
 pub fn sheds(model: &Model) -> Vec<bool> {
     let mut sheds = vec![false; model.elements.len()];
     for visit in &model.visits {
-        let is_impatient = visit
-            .patience
-            .as_ref()
-            .is_some_and(|patience| patience.constant() != Some(f64::INFINITY));
-        sheds[visit.element as usize] |= is_impatient || visit.overflow.is_some();
+        sheds[visit.element as usize] |= visit.is_impatient() || visit.overflow.is_some();
     }
     for (id, source) in model.sources() {
         let waits = matches!(source.arrivals, Arrivals::Saturated | Arrivals::Population(_));

@@ -56,3 +56,24 @@ fn an_interval_is_too_wide_by_its_longer_side() {
     }
     assert!(on_one_side_only > 0);
 }
+
+#[test]
+fn no_losses_are_remarked_on_only_if_they_could_happen_and_matter() {
+    // At half load, a wait of 1000 or a queue of 1000 is possible, and never seen.
+    let model = |limit: &str| {
+        format!(
+            "run = {{ until = 1000, replications = 10 }}
+            source.s = {{ every = {{ kind = 'exp', mean = 2 }}, to = 'a' }}
+            station.a = {{ time = {{ kind = 'exp', mean = 1 }}, {limit}, to = 'exit' }}"
+        )
+    };
+    let is_remarked = |model: &str, flags| run_text(model, flags).stderr.contains("no interval");
+    let (endless, long) = (model("patience = inf"), model("patience = 1000"));
+    for path in ["system.lost", "a.reneged"] {
+        assert_eq!(statistics(&endless, "").cell(path, "ci_high"), Some(0.0));
+        assert_eq!(statistics(&long, "").cell(path, "ci_high"), None);
+    }
+    assert!(!is_remarked(&endless, "") && !is_remarked(&long, ""));
+    assert!(is_remarked(&format!("{long}\nmeasure.gone.final = 'system.lost'"), ""));
+    assert!(is_remarked(&model("queue = 1000"), ""));
+}
