@@ -13,6 +13,8 @@ use crate::stats::{Moments, autocorrelation, mser5};
 pub const PILOTS: u32 = 10;
 const PERIODS: usize = 500;
 const HALF: usize = PERIODS / 2;
+/// Pilots that differ by no more than this share of a figure are the same.
+const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone, Copy, Default)]
 pub struct Choice {
@@ -82,11 +84,27 @@ fn has_trend(pilots: &[Vec<f64>]) -> bool {
 
 /// For how many periods chance keeps a pilot away from the others: its integrated autocorrelation.
 fn memory(pilots: &[Vec<f64>], means: &[f64]) -> usize {
-    let apart = |pilot: &Vec<f64>| pilot.iter().zip(means).map(|(own, all)| own - all).collect();
+    // A correlation has no scale, so it would find a pattern even in the rounding of the means.
+    let gap =
+        |(own, all): (&f64, &f64)| if (own - all).abs() > ROUNDING * all { own - all } else { 0.0 };
+    let apart = |pilot: &Vec<f64>| pilot.iter().zip(means).map(gap).collect();
     let apart: Vec<Vec<f64>> = pilots.iter().map(apart).collect();
     let likeness = |lag| {
         apart.iter().map(|pilot| autocorrelation(pilot, lag)).sum::<f64>() / apart.len() as f64
     };
     (2.0 * (1..HALF).map(likeness).take_while(|&likeness| likeness > 0.05).sum::<f64>()).ceil()
         as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pilots_that_differ_only_by_rounding_have_no_memory() {
+        let pilots = vec![vec![0.7; PERIODS]; PILOTS as usize];
+        let mut means = vec![0.7; PERIODS];
+        means[HALF..].fill(0.7_f64.next_up());
+        assert_eq!(memory(&pilots, &means), 0);
+    }
 }
