@@ -159,7 +159,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     ) {
         for (index, line) in lines.iter_mut().enumerate() {
             let Some(head) = line.get(0) else { continue };
-            let Asker::Start(Start { station, .. }) = head.asker else {
+            let Asker::Start(Start { station, visit, .. }) = head.asker else {
                 heads.push((head, index, 0));
                 continue;
             };
@@ -174,7 +174,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             };
             let Some((sets_up, first)) = on_server(0) else { continue };
             heads.push(first);
-            if self.model.element(station).kind.station().is_some_and(|it| it.sorts_by_setup) {
+            if self.model.element(station).kind.station().is_some_and(|it| it.sorts_by_setup)
+                && !self.are_known_alike(station, self.model.visit(visit).lane, server, sets_up)
+            {
                 let unlike = (1..).map_while(on_server).find(|other| other.0 != sets_up);
                 heads.extend(unlike.map(|other| other.1));
             }

@@ -300,7 +300,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn line(&self, lane: u32) -> &Line {
+    pub fn line(&self, lane: u32) -> &Line {
         self.other_lanes.get((lane as usize).wrapping_sub(1)).unwrap_or(&self.first_lane)
     }
 

@@ -72,31 +72,41 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         head: Entry,
         server: UnitId,
     ) -> Option<Entry> {
-        let known = self.node(station).queue.lane(lane).alike.take();
-        let sets_up = |entry: &Entry| {
-            let entity = entry.stamp.entity;
-            Some(self.foresee_change(entity, self.entities[entity].visit, server)?.is_some())
-        };
-        let (family, head_sets_up) = (self.units[server].set_up_for(), sets_up(&head)?);
-        let is_unlike = |entry: &Entry| {
-            self.entities.is_current(entry.stamp) && sets_up(entry) == Some(!head_sets_up)
-        };
-        // So that a long queue of one family is not gone through again for each newcomer.
-        let are_alike = known.is_some_and(|known| {
-            (known.family, known.sets_up) == (family, head_sets_up)
-                && !known.newcomers.iter().any(is_unlike)
-        });
+        let (family, head_sets_up) = (self.units[server].set_up_for(), self.sets_up(head, server)?);
         let node = &self.nodes[station];
-        let unlike = if are_alike {
+        let unlike = if self.are_known_alike(station, lane, server, head_sets_up) {
             None
         } else {
-            node.queue.starters(lane, &self.entities).find(is_unlike)
+            let mut entries = node.queue.starters(lane, &self.entities);
+            entries.find(|&entry| self.sets_up(entry, server) == Some(!head_sets_up))
         };
-        if unlike.is_none() && node.has_stable_requests && node.queue.groups.is_none() {
-            let alike = Alike { family, sets_up: head_sets_up, newcomers: Vec::new() };
-            self.node(station).queue.lane(lane).alike = Some(alike.into());
-        }
+        let may_remember = node.has_stable_requests && node.queue.groups.is_none();
+        self.node(station).queue.lane(lane).alike = (unlike.is_none() && may_remember)
+            .then(|| Alike { family, sets_up: head_sets_up, newcomers: Vec::new() }.into());
         unlike
+    }
+
+    /// So that a long queue of one family is not gone through again for each newcomer.
+    pub(super) fn are_known_alike(
+        &self,
+        station: ElementId,
+        lane: u32,
+        server: UnitId,
+        sets_up: bool,
+    ) -> bool {
+        let is_unlike = |&entry: &Entry| {
+            self.entities.is_current(entry.stamp) && self.sets_up(entry, server) == Some(!sets_up)
+        };
+        self.nodes[station].queue.line(lane).alike.as_ref().is_some_and(|known| {
+            (known.family, known.sets_up) == (self.units[server].set_up_for(), sets_up)
+                && !known.newcomers.iter().any(is_unlike)
+        })
+    }
+
+    /// `None` if that cannot be told yet.
+    fn sets_up(&self, entry: Entry, server: UnitId) -> Option<bool> {
+        let entity = entry.stamp.entity;
+        Some(self.foresee_change(entity, self.entities[entity].visit, server)?.is_some())
     }
 
     #[cold]

@@ -185,8 +185,16 @@ impl<'a> Digest<'a> {
         let ways = [("reneged at", "reneged"), ("balked at", "balked"), ("balked from", "lost")];
         let of_way = |(lead, metric): (&'static str, _)| {
             self.reporting(metric).filter_map(move |name| {
-                let came = ["arrived", "entered", "balked"].map(|metric| self.mean(name, metric));
-                let share = self.mean(name, metric)? / came.into_iter().flatten().sum::<f64>();
+                let came_to = |name: &str| -> f64 {
+                    ["arrived", "entered", "balked"]
+                        .iter()
+                        .filter_map(|it| self.mean(name, it))
+                        .sum()
+                };
+                let pool = self.facts().pools.get(name);
+                let came =
+                    pool.map_or(came_to(name), |pool| pool.iter().map(|it| came_to(it)).sum());
+                let share = self.mean(name, metric)? / came;
                 let unit =
                     if share > 0.0 { format!("({})", percent(share)) } else { String::new() };
                 self.headline(&format!("{lead} {name}"), name, metric, &unit)

@@ -1,6 +1,6 @@
 //! What is known of a model before it runs, and bears on whether its results can be trusted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,9 @@ pub struct Facts {
     /// The element at which each closed loop's laps are counted.
     #[serde(default)]
     pub loops: Vec<String>,
+    /// For each element that a `first_free` or a `shortest` names with others, all those with it.
+    #[serde(default)]
+    pub pools: BTreeMap<String, Vec<String>>,
     /// It starts empty, and lasts from two hours to a day. Nobody takes such a run for the long run.
     #[serde(default)]
     pub is_one_day: bool,
@@ -189,6 +192,11 @@ impl Facts {
         Self {
             until: model.run.until,
             warmup: model.run.warmup,
+            pools: (0..)
+                .zip(model.alternatives())
+                .filter(|(_, pool)| pool.len() > 1)
+                .map(|(id, pool)| (name(id), pool.into_iter().map(name).collect()))
+                .collect(),
             is_endless,
             is_timed: model
                 .sources()

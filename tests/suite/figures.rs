@@ -259,3 +259,15 @@ fn batches_pool_their_percentiles_in_a_model_with_no_chance() {
     )
     .assert_exactly(&[("system.time_p50", 1.0), ("system.time_p95", 10.0)]);
 }
+
+#[test]
+fn those_who_give_up_in_a_shared_queue_are_a_share_of_all_who_came_to_it() {
+    let summary = run_text(
+        "source.s = { times = [0, 1, 2, 3], to = { first_free = ['a', 'b'] } }
+         station.a = { time = 10, patience = 3, to = 'exit' }
+         station.b = { time = 3, to = 'exit' }",
+        "--summary",
+    );
+    let row = summary.output().lines().find(|line| line.contains("reneged at a")).unwrap();
+    assert!(row.contains("(25"), "{row}");
+}
