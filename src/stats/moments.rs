@@ -111,7 +111,7 @@ impl Moments {
         let (mean, error, p) = (self.mean()?, self.standard_error()?, 0.5 + confidence / 2.0);
         let (t, z) = (t_quantile(p, self.count - 1), find_t_quantile(p, u64::MAX));
         // Few values understate their skewness most when they also miss the mean.
-        let allowance = 1.0 + 8.0 / self.count as f64;
+        let allowance = 1.0 + 8.0 / self.count.max(10) as f64;
         let lean = allowance * z * z / 2.0 * self.likely_skewness() / (self.count as f64).sqrt();
         let reach =
             |lean: f64| error * if lean > 0.0 { lean + (t * t + lean * lean).sqrt() } else { t };

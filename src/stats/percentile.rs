@@ -55,9 +55,15 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         ratio = ratios(&further).1;
         limit = locate(share / ratio);
     }
-    let error = Moments::of(&after).standard_error().unwrap_or(0.0);
-    // A few durations cannot show how much they depend on one another, so three are taken as one.
-    let independent = (count / 3.0).min((1.0 - share) / (share * error * error));
+    // How many independent durations would fix a share as well. The few in the tail may hide how
+    // much they depend on one another, so the median has a say too, and three count as one at most.
+    let worth = |influences: &[f64], share: f64| {
+        let error = Moments::of(influences).standard_error().unwrap_or(0.0);
+        (1.0 - share) / (share * error * error)
+    };
+    let at_median = locate(0.5).and_then(|median| influences(groups, &all, median.value));
+    let at_median = at_median.map_or(count, |[_, after]| 1.5 * worth(&after, 0.5));
+    let independent = worth(&after, share).min(at_median).min(count / 3.0);
     let enough_beyond = libm::pow(1.0 - share, independent) < (1.0 - confidence) / 2.0;
     let high = limit.filter(|_| enough_beyond).map(|place| place.high);
 

@@ -224,15 +224,19 @@ impl Tally {
         };
         let beside = bins[index.saturating_sub(1)..].iter().take(3).filter(is_beside);
         let is_even = beside.map(|other| other.1).sum::<u64>() >= count;
-        let (low, high) = (low.max(self.extremes.min), high.min(self.extremes.max));
-        Some(match is_even {
+        let Extremes { min, max, .. } = self.extremes;
+        let [low, high] = [low, high].map(|edge| edge.clamp(min, max));
+        let shown = |x: f64| with_decimals(x, 6).clamp(min, max);
+        let value = match is_even {
             true => {
-                Place::exactly(low + (high - low) * (1.0 - (number(seen) - rank) / number(count)))
+                let part = 1.0 - (number(seen) - rank) / number(count);
+                return Some(Place::exactly(shown(low + (high - low) * part)));
             }
             // One value may fill the bin, and lie anywhere in it.
-            false if count > 8 => Place { low, value: roundest(low, high).unwrap_or(middle), high },
-            false => Place { low, value: middle, high },
-        })
+            false if count > 8 => roundest(low, high).unwrap_or(middle),
+            false => middle,
+        };
+        Some(Place { low: shown(low), value, high: shown(high) })
     }
 
     pub(super) fn at_rank(&mut self, rank: u64, max: f64) -> Option<f64> {
@@ -259,11 +263,15 @@ impl Tally {
 
 /// The number in a narrow range that a person is likeliest to have written, of three digits at most.
 fn roundest(low: f64, high: f64) -> Option<f64> {
-    let with_digits = |x: f64, decimals: usize| format!("{x:.decimals$e}").parse::<f64>().ok();
     let middle = low.midpoint(high);
-    let in_fives = with_digits(2.0 * middle, 1).map(|double| double / 2.0);
-    let candidates = [with_digits(middle, 1), in_fives, with_digits(middle, 2)];
-    candidates.into_iter().flatten().find(|x| (low..=high).contains(x))
+    let in_fives = with_decimals(2.0 * middle, 1) / 2.0;
+    let candidates = [with_decimals(middle, 1), in_fives, with_decimals(middle, 2)];
+    candidates.into_iter().find(|x| (low..=high).contains(x))
+}
+
+/// Counted after the first digit.
+fn with_decimals(x: f64, decimals: usize) -> f64 {
+    format!("{x:.decimals$e}").parse().unwrap_or(x)
 }
 
 /// Counted from 1. `max` is the first.

@@ -215,7 +215,7 @@ impl<'a> Collector<'a> {
         }
         results.remarks.extend(percentiles.is_incomplete.then(|| UNPOOLED.to_owned()));
         if results.doubt.is_none() && (results.replications > 1 || results.has_batches()) {
-            results.doubt = self.plan.evidence(scenario, results).unseen_failure();
+            results.doubt = self.plan.evidence(scenario, results).unseen_event();
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::oversights;
+use super::rare_outcomes::{RareOutcome, rare_outcomes};
 use super::rarity::{Risk, risks};
 use super::signs::queues;
 use crate::expr::{Expr, Variable};
@@ -58,6 +59,8 @@ pub struct Facts {
     pub(super) cycle: f64,
     #[serde(default)]
     pub(super) risks: Vec<Risk>,
+    #[serde(default)]
+    pub(super) rare_outcomes: Vec<RareOutcome>,
     #[serde(default)]
     pub(super) can: Possibilities,
     pub(super) queues: Vec<Queue>,
@@ -218,6 +221,7 @@ impl Facts {
                 }),
             cycle: each_cycle(model).filter(|cycle| cycle.is_finite()).fold(0.0, f64::max),
             risks: risks(model),
+            rare_outcomes: rare_outcomes(model),
             can: Possibilities::of(model),
             queues: queues(model).map(queue).collect(),
             overloads: overloads

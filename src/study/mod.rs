@@ -31,6 +31,7 @@ mod earlier;
 mod execute;
 mod ordered;
 mod percentiles;
+mod rare_outcomes;
 mod rarity;
 mod signs;
 mod turn;

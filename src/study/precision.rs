@@ -111,12 +111,12 @@ impl Precision {
         let estimate =
             pooled.map_or_else(|| Estimate::of_mean(&own, confidence), Estimate::of_percentile);
         let fewest = if evidence.is_unvaried(figure, estimate) {
-            f64::from(MOST_UNVARIED).max(evidence.fewest_for_failures())
+            f64::from(MOST_UNVARIED).max(evidence.fewest_for_rare_events())
         } else if estimate.shows_no_chance() {
             0.0
         } else {
             let skewness = if pooled.is_some() { 0.0 } else { own.skewness() };
-            evidence.fewest_for_failures().max(FOR_SKEWNESS * skewness * skewness)
+            evidence.fewest_for_rare_events().max(FOR_SKEWNESS * skewness * skewness)
         };
         if !is_last && f64::from(replications) < fewest {
             return Verdict::NotYet(fewest);

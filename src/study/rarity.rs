@@ -7,9 +7,9 @@ use crate::expr::Expr;
 use crate::model::{Breakdown, Clock, Model};
 
 /// With so many to be expected, there is under a 2 % chance of seeing none.
-const ENOUGH: f64 = 4.0;
-/// A mode that takes less of a unit's time is left out.
-const LEAST_SHARE: f64 = 1e-3;
+pub(super) const ENOUGH: f64 = 4.0;
+/// What takes less of a unit's time, or of an entity's, is left out.
+pub(super) const LEAST_SHARE: f64 = 1e-3;
 
 /// A failure mode that comes at random.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,13 +63,24 @@ impl Evidence<'_> {
         (each_replication > 0.0).then(|| (rarest, (ENOUGH / each_replication).ceil()))
     }
 
-    /// The fewest replications in which the model's failures are likely to show.
-    pub(super) fn fewest_for_failures(&self) -> f64 {
-        self.rarest().map_or(0.0, |(_, fewest)| fewest)
+    /// The fewest replications in which the model's rare events are likely to show.
+    pub(super) fn fewest_for_rare_events(&self) -> f64 {
+        let for_outcomes = self.rarest_outcome().map_or(0.0, |(_, fewest)| fewest);
+        self.rarest().map_or(0.0, |(_, fewest)| fewest).max(for_outcomes)
     }
 
-    /// Why no interval can be trusted, if a failure that matters may not have come at all.
-    pub(super) fn unseen_failure(&self) -> Option<String> {
+    /// Why no interval can be trusted, if an event that matters may not have come at all.
+    pub(super) fn unseen_event(&self) -> Option<String> {
+        self.unseen_failure().or_else(|| {
+            let (outcome, fewest) = self.rarest_outcome()?;
+            Some(format!(
+                "no intervals are given: {outcome} comes too seldom for these runs to show its cost; \
+                 about {fewest:.0} replications would"
+            ))
+        })
+    }
+
+    fn unseen_failure(&self) -> Option<String> {
         let (risk, fewest) = self.rarest().filter(|it| it.1 > self.results.replications.into())?;
         let was_seen = risk.is_only_mode && self.mean(&risk.element, "breakdowns")? > 0.0;
         (!was_seen).then(|| {

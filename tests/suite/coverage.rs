@@ -56,6 +56,29 @@ fn rare_loss() -> Case {
     Case { name: "rare loss", model: model.to_owned(), truths: vec![("loss.value", 1.0 / 2047.0)] }
 }
 
+/// Forty entities that take 3 on average, but for one in 500 that takes 300, in each of three ways of saying so.
+fn rare_long_jobs() -> [Case; 3] {
+    let delays = "delay.d = { time = { kind = 'exp', mean = 3 }, to = 'exit' }
+        delay.long = { time = 300, to = 'exit' }";
+    let case = |name, source: &str, rest: &str| Case {
+        name,
+        model: format!(
+            "source.s = {{ every = {{ kind = 'exp', mean = 5 }}, limit = 40, {source} }}\n{rest}"
+        ),
+        truths: vec![("system.time_mean", 3.0 + 297.0 / 500.0)],
+    };
+    [
+        case(
+            "rare time",
+            "to = 'd'",
+            "delay.d = { to = 'e', time = { kind = 'discrete', values = [0, 297], weights = [499, 1] } }
+             delay.e = { to = 'exit', time = { kind = 'exp', mean = 3 } }",
+        ),
+        case("rare way", "to.chance = { d = 0.998, long = 0.002 }", delays),
+        case("rare type", "type.chance = { a = 0.998, b = 0.002 }, to.by_type = { a = 'd', b = 'long' }", delays),
+    ]
+}
+
 /// M/M/1 at a load of 0.9, where the time in system is exponential with mean 9.
 fn heavy_traffic() -> Case {
     let model = "run = { until = 5000, warmup = 1000 }
@@ -132,8 +155,8 @@ fn a_rare_failure_is_covered_when_replications_are_added_until_it_is_known() {
 }
 
 #[test]
-fn ten_replications_that_may_all_miss_a_rare_failure_do_not_mislead() {
-    for case in [steady_rare_failure(), noisy_rare_failure()] {
+fn ten_replications_that_may_all_miss_a_rare_event_do_not_mislead() {
+    for case in [steady_rare_failure(), noisy_rare_failure()].into_iter().chain(rare_long_jobs()) {
         assert!(case.measure("-n 10").0 >= LEAST_COVERED);
     }
 }
@@ -152,9 +175,14 @@ fn the_mean_and_the_percentile_of_heavy_traffic_are_covered_after_an_automatic_w
 #[ignore = "takes minutes"]
 fn every_way_of_running_covers() {
     let of_failures = ["-n 10", "-n 100", "--precision 0.5% --on system.completed"];
-    let plans: [(Case, &[&str]); 5] = [
+    let [rare_time, rare_way, rare_type] = rare_long_jobs();
+    let of_long_jobs = ["-n 10", "-n 100", "--precision 10%"];
+    let plans: [(Case, &[&str]); 8] = [
         (steady_rare_failure(), &of_failures),
         (noisy_rare_failure(), &of_failures),
+        (rare_time, &of_long_jobs),
+        (rare_way, &of_long_jobs),
+        (rare_type, &of_long_jobs),
         (
             rare_loss(),
             &[

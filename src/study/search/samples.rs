@@ -149,7 +149,7 @@ impl Samples {
     /// Works out the goal anew from all its replications.
     pub fn review(&mut self, goal: &Goal, needs_steady_state: bool) {
         let Some(case) = self.case.as_mut().filter(|case| !case.values.is_empty()) else { return };
-        case.results.doubt = case.evidence().unseen_failure();
+        case.results.doubt = case.evidence().unseen_event();
         let evidence = Evidence { facts: &case.bearing, ..case.evidence() };
         let is_unsteady =
             needs_steady_state && !case.figures.is_empty() && evidence.has_no_steady_state();
