@@ -62,7 +62,9 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         (1.0 - share) / (share * error * error)
     };
     let at_median = locate(0.5).and_then(|median| influences(groups, &all, median.value));
-    let at_median = at_median.map_or(count, |[_, after]| 1.5 * worth(&after, 0.5));
+    // Few groups may agree by luck.
+    let trust = (groups.len() as f64 / 16.0).min(1.5);
+    let at_median = at_median.map_or(count, |[_, after]| trust * worth(&after, 0.5));
     let independent = worth(&after, share).min(at_median).min(count / 3.0);
     let enough_beyond = libm::pow(1.0 - share, independent) < (1.0 - confidence) / 2.0;
     let high = limit.filter(|_| enough_beyond).map(|place| place.high);

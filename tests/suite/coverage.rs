@@ -88,27 +88,44 @@ fn heavy_traffic() -> Case {
     Case { name: "heavy traffic", model: model.to_owned(), truths }
 }
 
-/// Twelve patients a quarter of an hour apart. The true values are from Lindley's recursion.
+/// Twelve patients a quarter of an hour apart.
 fn short_clinic() -> Case {
     let model = "source.s = { every = 15, limit = 12, to = 'a' }
         station.a = { time = { kind = 'lognormal', mean = 14, sd = 10 }, to = 'exit' }";
-    let mut stream = Stream::new(StreamId::new("clinic", "truth"), 1);
     let variance = (1.0 + 100.0 / 196.0_f64).ln();
-    let mut times = Vec::new();
-    for _ in 0..400_000 {
+    let truths = lindley(12, |stream| {
+        let radius = (-2.0 * (1.0 - stream.uniform()).ln()).sqrt();
+        let normal = radius * (std::f64::consts::TAU * stream.uniform()).cos();
+        (15.0, 14.0 * (normal * variance.sqrt() - variance / 2.0).exp())
+    });
+    Case { name: "short clinic", model: model.to_owned(), truths }
+}
+
+/// Sixty customers at a load of 0.9, so that a day's times depend much on one another.
+fn busy_day() -> Case {
+    let model = "source.s = { every = { kind = 'exp', mean = 5 }, limit = 60, to = 'a' }
+        station.a = { time = { kind = 'exp', mean = 4.5 }, to = 'exit' }";
+    let truths = lindley(60, |stream| {
+        let [gap, work] = [5.0, 4.5].map(|mean| -mean * (1.0 - stream.uniform()).ln());
+        (gap, work)
+    });
+    Case { name: "busy day", model: model.to_owned(), truths }
+}
+
+/// By Lindley's recursion, the mean and the 95th percentile at one server that starts empty. `draw` gives a gap and a time.
+fn lindley(customers: u32, draw: impl Fn(&mut Stream) -> (f64, f64)) -> Vec<(&'static str, f64)> {
+    let (mut stream, mut times) = (Stream::new(StreamId::new("clinic", "truth"), 1), Vec::new());
+    while times.len() < 4_800_000 {
         let mut time = 0.0_f64;
-        for _ in 0..12 {
-            let radius = (-2.0 * (1.0 - stream.uniform()).ln()).sqrt();
-            let normal = radius * (std::f64::consts::TAU * stream.uniform()).cos();
-            time =
-                (time - 15.0).max(0.0) + 14.0 * (normal * variance.sqrt() - variance / 2.0).exp();
+        for _ in 0..customers {
+            let (gap, work) = draw(&mut stream);
+            time = (time - gap).max(0.0) + work;
             times.push(time);
         }
     }
     let (mean, rank) = (times.iter().sum::<f64>() / times.len() as f64, times.len() * 95 / 100);
     let p95 = *times.select_nth_unstable_by(rank, f64::total_cmp).1;
-    let truths = vec![("system.time_mean", mean), ("system.time_p95", p95)];
-    Case { name: "short clinic", model: model.to_owned(), truths }
+    vec![("system.time_mean", mean), ("system.time_p95", p95)]
 }
 
 impl Case {
@@ -177,12 +194,13 @@ fn every_way_of_running_covers() {
     let of_failures = ["-n 10", "-n 100", "--precision 0.5% --on system.completed"];
     let [rare_time, rare_way, rare_type] = rare_long_jobs();
     let of_long_jobs = ["-n 10", "-n 100", "--precision 10%"];
-    let plans: [(Case, &[&str]); 8] = [
+    let plans: [(Case, &[&str]); 9] = [
         (steady_rare_failure(), &of_failures),
         (noisy_rare_failure(), &of_failures),
         (rare_time, &of_long_jobs),
         (rare_way, &of_long_jobs),
         (rare_type, &of_long_jobs),
+        (busy_day(), &["-n 10", "-n 20", "-n 50"]),
         (
             rare_loss(),
             &[
