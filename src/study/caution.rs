@@ -27,6 +27,7 @@ pub fn cautions(evidence: Evidence) -> Vec<String> {
     ];
     let mut cautions = [facts.standing.clone(), growth].concat();
     cautions.extend(others.into_iter().flatten().chain(results.remarks.iter().cloned()));
+    cautions.extend(evidence.open_ended_percentile());
     cautions.extend(evidence.unvaried_figure().filter(|it| !results.remarks.contains(it)));
     cautions
 }
@@ -222,6 +223,15 @@ impl Evidence<'_> {
                  raise `-n`, or use `--precision 5%`",
                 100.0 * share
             )
+        })
+    }
+
+    fn open_ended_percentile(&self) -> Option<String> {
+        let time = self.estimate(self.find("system", "time_p95")?);
+        (time.value.is_some() && time.low.is_some() && time.high.is_none()).then(|| {
+            "`system.time_p95` has no upper limit, and may be much higher: these runs have too few \
+             independent long times; raise `-n`"
+                .to_owned()
         })
     }
 

@@ -77,3 +77,12 @@ fn no_losses_are_remarked_on_only_if_they_could_happen_and_matter() {
     assert!(is_remarked(&format!("{long}\nmeasure.gone.final = 'system.lost'"), ""));
     assert!(is_remarked(&model("queue = 1000"), ""));
 }
+
+#[test]
+fn a_percentile_with_no_upper_limit_says_why() {
+    let model = "source.s = { every = 1, limit = 12, to = 'd' }
+         delay.d = { time = { kind = 'uniform', min = 9, max = 11 }, to = 'exit' }";
+    let says_so =
+        |flags| run_text(model, flags).stderr.contains("`system.time_p95` has no upper limit");
+    assert!(says_so("-n 10") && !says_so("-n 100"));
+}
