@@ -117,9 +117,16 @@ impl Durations {
         // In each stretch: how many end, stay unfinished, come into view at its start, and are diverted.
         let mut counts = vec![[0.0_f64; 4]; edges.len() + 1];
         let others = self.partly_seen().into_iter().flat_map(PartlySeen::tallies);
-        for (column, tally) in [&self.ended].into_iter().chain(others).enumerate() {
-            tally.count_between(edges, |place, count| counts[place][column] += number(count));
-        }
+        crate::simd::vectorised(
+            #[inline(always)]
+            || {
+                for (column, tally) in [&self.ended].into_iter().chain(others).enumerate() {
+                    tally.count_between(edges, |place, count| {
+                        counts[place][column] += number(count)
+                    });
+                }
+            },
+        );
         let [ended, diverted] =
             [0, 3].map(|column| counts.iter().map(|it| it[column]).sum::<f64>());
         // The chance that one who outlasts a stretch will end and not be diverted (Aalen and Johansen).
@@ -130,6 +137,7 @@ impl Durations {
         {
             // One that goes out of view in a bin and one that comes in make one, as at a cut between batches.
             let is_one_bin = place > 0
+                && head_starts > 0.0
                 && edges.get(place).is_some_and(|&end| end <= bin_edges(edges[place - 1])[1]);
             let paired = if is_one_bin { unfinished.min(head_starts) } else { 0.0 };
             let (unfinished, head_starts) = (unfinished - paired, head_starts - paired);

@@ -132,11 +132,14 @@ impl Tally {
     }
 
     /// Gives counts of observations, each with how many of some sorted edges are not above them.
-    #[inline]
+    #[inline(always)]
     pub fn count_between(&self, edges: &[f64], mut give: impl FnMut(usize, u64)) {
         let mut left = self.recent.len();
         // A pass for each edge vectorises, where a search for each observation does not.
         for (place, &edge) in edges.iter().enumerate() {
+            if left == 0 {
+                break;
+            }
             let beyond = self.recent.iter().filter(|&&x| x >= edge).count();
             give(place, (std::mem::replace(&mut left, beyond) - beyond) as u64);
         }
