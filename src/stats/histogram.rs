@@ -72,12 +72,26 @@ impl Magnitudes {
         Some(Self { floor: floor as usize, counts })
     }
 
+    fn middle(&self, index: usize) -> f64 {
+        let bits = ((self.floor + index) as u64) << SHIFT | 1 << (SHIFT - 1);
+        if index == 0 { 0.0 } else { f64::from_bits(bits) }
+    }
+
     fn bins(&self) -> impl DoubleEndedIterator<Item = (f64, u64)> {
-        let middle = |index: usize| {
-            f64::from_bits(((self.floor + index) as u64) << SHIFT | 1 << (SHIFT - 1))
-        };
         let occupied = self.counts.iter().enumerate().filter(|&(_, &count)| count > 0);
-        occupied.map(move |(index, &count)| (if index == 0 { 0.0 } else { middle(index) }, count))
+        occupied.map(|(index, &count)| (self.middle(index), count))
+    }
+
+    /// As [`Histogram::find`].
+    fn find(&self, rank: u64) -> Option<(f64, [u64; 3])> {
+        let mut seen = 0;
+        let index = self.counts.iter().position(|count| {
+            seen += count;
+            seen >= rank
+        })?;
+        let before = if index > 1 { self.counts[index - 1] } else { 0 };
+        let beside = before + self.counts.get(index + 1).unwrap_or(&0);
+        Some((self.middle(index), [self.counts[index], seen, beside]))
     }
 }
 
@@ -113,6 +127,32 @@ impl Histogram {
     /// The middle and the count of each occupied bin, in rising order.
     pub fn bins(&self) -> impl Iterator<Item = (f64, u64)> {
         self.negative.bins().rev().map(|(middle, count)| (-middle, count)).chain(self.others.bins())
+    }
+
+    /// Gives counts, each with how many of some sorted edges of bins are not above their bins.
+    #[inline(always)]
+    pub fn count_between(&self, edges: &[f64], mut give: impl FnMut(usize, u64)) {
+        for (middle, count) in self.negative.bins() {
+            give(edges.partition_point(|&edge| edge <= -middle), count);
+        }
+        let (Magnitudes { floor, counts }, mut start) = (&self.others, 0);
+        for (place, &edge) in edges.iter().enumerate() {
+            let end = if edge > 0.0 { bin(edge).saturating_sub(*floor).max(1) } else { 0 };
+            let end = end.min(counts.len());
+            give(place, counts[std::mem::replace(&mut start, end)..end].iter().sum());
+        }
+        give(edges.len(), counts[start..].iter().sum());
+    }
+
+    /// The middle and the count of the bin that holds a rank, the count up to its end, and that of the bins beside it.
+    pub fn find(&self, rank: u64) -> Option<(f64, [u64; 3])> {
+        let below: u64 = self.negative.counts.iter().sum();
+        if rank > below {
+            let (middle, [count, seen, beside]) = self.others.find(rank - below)?;
+            return Some((middle, [count, below + seen, beside]));
+        }
+        let (middle, [count, seen, beside]) = self.negative.find(below + 1 - rank)?;
+        Some((-middle, [count, below + count - seen, beside]))
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

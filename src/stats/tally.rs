@@ -144,8 +144,8 @@ impl Tally {
             give(place, (std::mem::replace(&mut left, beyond) - beyond) as u64);
         }
         give(edges.len(), left as u64);
-        for (middle, count) in self.histogram.bins() {
-            give(edges.partition_point(|&edge| edge <= middle), count);
+        if self.count > 0 {
+            self.histogram.count_between(edges, give);
         }
     }
 
@@ -211,24 +211,16 @@ impl Tally {
             let max = self.max().filter(|_| whole <= self.count())?;
             return self.at_rank(whole, max).map(Place::exactly);
         }
-        let (bins, mut seen): (Vec<_>, _) = (self.bins().collect(), 0);
-        let index = bins.iter().position(|&(_, count)| {
-            seen += count;
-            seen >= whole
-        })?;
-        let (middle, count) = bins[index];
+        if !self.recent.is_empty() {
+            self.absorb_recent();
+        }
+        let (middle, [count, seen, beside]) = self.histogram.find(whole)?;
         if middle == 0.0 {
             return Some(Place::exactly(0.0));
         }
-        let [low, high] = bin_edges(middle);
-        let is_beside = |other: &&(f64, u64)| {
-            let [theirs_low, theirs_high] = bin_edges(other.0);
-            theirs_high == low || theirs_low == high
-        };
-        let beside = bins[index.saturating_sub(1)..].iter().take(3).filter(is_beside);
-        let is_even = beside.map(|other| other.1).sum::<u64>() >= count;
-        let Extremes { min, max, .. } = self.extremes;
-        let [low, high] = [low, high].map(|edge| edge.clamp(min, max));
+        let (Extremes { min, max, .. }, is_even) = (self.extremes, beside >= count);
+        let [low, high] = bin_edges(middle).map(|edge| edge.clamp(min, max));
+        let middle = middle.clamp(min, max);
         let shown = |x: f64| with_decimals(x, 6).clamp(min, max);
         let value = match is_even {
             true => {
@@ -274,7 +266,11 @@ fn roundest(low: f64, high: f64) -> Option<f64> {
 
 /// Counted after the first digit.
 fn with_decimals(x: f64, decimals: usize) -> f64 {
-    format!("{x:.decimals$e}").parse().unwrap_or(x)
+    let power = decimals as f64 - libm::floor(libm::log10(x.abs()));
+    let scale = libm::exp10(power.abs());
+    let rounded =
+        if power < 0.0 { libm::round(x / scale) * scale } else { libm::round(x * scale) / scale };
+    if rounded.is_finite() { rounded } else { x }
 }
 
 /// Counted from 1. `max` is the first.
