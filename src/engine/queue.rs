@@ -294,7 +294,7 @@ impl Queue {
         self.lines().flat_map(|line| line.iter(entities))
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+    fn lines(&self) -> impl Iterator<Item = &Line> {
         let grouped = self.groups.iter().flat_map(|groups| groups.lines());
         [&self.first_lane].into_iter().chain(&self.other_lanes).chain(grouped)
     }

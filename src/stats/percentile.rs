@@ -25,7 +25,9 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
     let mut all = Durations::default();
     groups.iter().for_each(|group| all.merge(group));
     let share = 1.0 - number(percent) / 100.0;
-    let (curve, count) = (all.stretches(&all.edges()), number(all.ended.count()));
+    let edges = all.edges();
+    let (curve, count) = (all.stretches(&edges), number(all.ended.count()));
+    let influences_at = |time: f64| influences(groups, &all, &edges, time);
     let mut tally = all.ended.clone();
     let mut locate = |share: f64| {
         let place = tally.locate(rank_of(&curve, share)?)?;
@@ -36,7 +38,7 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         return Percentile { low: oldest, ..Percentile::default() };
     };
 
-    let Some([before, after]) = influences(groups, &all, middle.value) else {
+    let Some([before, after]) = influences_at(middle.value) else {
         return Percentile { value: Some(middle.value), ..Percentile::default() };
     };
     // The true share that is left may be so many times the one seen.
@@ -49,10 +51,11 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
 
     // Fewer groups reach further out, so the ratio is taken again where the limit falls.
     let (mut ratio, mut limit) = (most, locate(share / most));
-    while let Some([further, _]) = limit.and_then(|place| influences(groups, &all, place.value))
-        && ratios(&further).1 > 1.01 * ratio
+    while let Some([further, _]) = limit.and_then(|place| influences_at(place.value))
+        && let (_, wider) = ratios(&further)
+        && wider > 1.01 * ratio
     {
-        ratio = ratios(&further).1;
+        ratio = wider;
         limit = locate(share / ratio);
     }
     // How many independent durations would fix a share as well. The few in the tail may hide how
@@ -61,7 +64,7 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
         let error = Moments::of(influences).standard_error().unwrap_or(0.0);
         (1.0 - share) / (share * error * error)
     };
-    let at_median = locate(0.5).and_then(|median| influences(groups, &all, median.value));
+    let at_median = locate(0.5).and_then(|median| influences_at(median.value));
     // Few groups may agree by luck.
     let trust = (groups.len() as f64 / 16.0).min(1.5);
     let at_median = at_median.map_or(count, |[_, after]| trust * worth(&after, 0.5));
@@ -77,8 +80,13 @@ pub fn pool(groups: &[Durations], own: &[f64], percent: u64, confidence: f64) ->
 
 /// Each group's influence on the share that is left before a time's bin, and after it.
 /// `None` without two groups to compare.
-fn influences(groups: &[Durations], all: &Durations, time: f64) -> Option<[Vec<f64>; 2]> {
-    let (around, mut edges) = (bin_edges(time), all.edges());
+fn influences(
+    groups: &[Durations],
+    all: &Durations,
+    edges: &[f64],
+    time: f64,
+) -> Option<[Vec<f64>; 2]> {
+    let (around, mut edges) = (bin_edges(time), edges.to_vec());
     edges.extend(around);
     edges.sort_unstable_by(f64::total_cmp);
     edges.dedup();

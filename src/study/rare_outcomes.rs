@@ -6,8 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Evidence;
-use super::rarity::{ENOUGH, LEAST_SHARE};
-use crate::expr::Expr;
+use super::rarity::{self, ENOUGH, LEAST_SHARE};
 use crate::model::{Chance, Choice, ElementId, Model, Routing, Selector, Shares, Visit};
 use crate::random::{Distribution, Law};
 use crate::text::rounded;
@@ -56,9 +55,7 @@ fn rare_times(model: &Model, visit: &Visit, outcomes: &mut Vec<RareOutcome>) {
     let Some(time) = &visit.time else { return };
     let element = &model.element(visit.element).name;
     time.any(&mut |part| {
-        if let Expr::Draw(draw) = *part
-            && let Some((value, chance)) = outlier(&model.draws[draw as usize].distribution)
-        {
+        if let Some((value, chance)) = rarity::distribution(model, part).and_then(outlier) {
             outcomes.push(RareOutcome {
                 element: element.clone(),
                 chance,
@@ -92,10 +89,7 @@ fn rare_ways(
                 element: element.clone(),
                 chance,
                 description: format!("the way from `{element}` to `{name}`"),
-                cost: match *time {
-                    Expr::Draw(draw) => Some(model.draws[draw as usize].distribution.mean()),
-                    _ => time.constant(),
-                },
+                cost: rarity::mean(model, time),
                 count: Some([name, "all", "entered"].map(str::to_owned)),
             });
         }

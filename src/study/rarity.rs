@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::estimate::Evidence;
 use crate::expr::Expr;
 use crate::model::{Breakdown, Clock, Model};
+use crate::random::Distribution;
 
 /// With so many to be expected, there is under a 2 % chance of seeing none.
 pub(super) const ENOUGH: f64 = 4.0;
@@ -22,18 +23,25 @@ pub struct Risk {
     is_only_mode: bool,
 }
 
+/// Of a value that is one draw and nothing else.
+pub(super) fn distribution<'m>(model: &'m Model, value: &Expr) -> Option<&'m Distribution> {
+    let Expr::Draw(draw) = *value else { return None };
+    Some(&model.draws[draw as usize].distribution)
+}
+
+/// Of a constant or of one draw.
+pub(super) fn mean(model: &Model, value: &Expr) -> Option<f64> {
+    value.constant().or_else(|| Some(distribution(model, value)?.mean()))
+}
+
 pub fn risks(model: &Model) -> Vec<Risk> {
-    let distribution = |value: &Expr| match *value {
-        Expr::Draw(draw) => Some(&model.draws[draw as usize].distribution),
-        _ => None,
-    };
     let mut risks = Vec::new();
     for element in &model.elements {
         let Some(staffing) = element.kind.staffing() else { continue };
         let risk = |mode: &Breakdown| {
-            let uptime = distribution(&mode.uptime).filter(|_| mode.clock != Clock::Parts)?;
-            let repair =
-                mode.repair.constant().or_else(|| Some(distribution(&mode.repair)?.mean()))?;
+            let uptime =
+                distribution(model, &mode.uptime).filter(|_| mode.clock != Clock::Parts)?;
+            let repair = mean(model, &mode.repair)?;
             let can_come =
                 uptime.sd() > 0.0 && model.run.until.is_none_or(|until| uptime.bounds().0 < until);
             let cycle = uptime.mean() + repair;
