@@ -115,7 +115,7 @@ _flowsim() {
             return 0
             ;;
         flowsim__subcmd__arrivals)
-            opts="-h --column --time --date --count --block --cycle --period --unit --empty-days --format --where --by --dates --decimal --colons --epoch --separator --header --sheet --encoding --help"
+            opts="-h --column --time --count --block --cycle --period --unit --empty-days --format --where --by --date --dates --decimal --colons --epoch --separator --header --sheet --encoding --fill --ignore --rename --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -126,10 +126,6 @@ _flowsim() {
                     return 0
                     ;;
                 --column)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --date)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -169,6 +165,10 @@ _flowsim() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --date)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --dates)
                     COMPREPLY=($(compgen -W "dmy mdy ymd" -- "${cur}"))
                     return 0
@@ -178,11 +178,11 @@ _flowsim() {
                     return 0
                     ;;
                 --colons)
-                    COMPREPLY=($(compgen -W "h:mm m:ss" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "h:mm m:ss clock" -- "${cur}"))
                     return 0
                     ;;
                 --epoch)
-                    COMPREPLY=($(compgen -W "excel unix unix-ms none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "excel unix unix-ms compact none" -- "${cur}"))
                     return 0
                     ;;
                 --separator)
@@ -198,6 +198,18 @@ _flowsim() {
                     return 0
                     ;;
                 --encoding)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fill)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rename)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -249,7 +261,7 @@ _flowsim() {
             return 0
             ;;
         flowsim__subcmd__fit)
-            opts="-h --column --start --end --unit --resamples --seed --plot --report --format --where --by --dates --decimal --colons --epoch --separator --header --sheet --encoding --help"
+            opts="-h --column --start --end --time --case --lifecycle --states --gaps --open --closed --unit --resamples --seed --plot --report --format --where --by --date --dates --decimal --colons --epoch --separator --header --sheet --encoding --fill --ignore --rename --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -264,6 +276,30 @@ _flowsim() {
                     return 0
                     ;;
                 --end)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --case)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lifecycle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --states)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --open)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --closed)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -284,7 +320,7 @@ _flowsim() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "table csv json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table toml csv json" -- "${cur}"))
                     return 0
                     ;;
                 --where)
@@ -292,6 +328,10 @@ _flowsim() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --date)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -304,11 +344,11 @@ _flowsim() {
                     return 0
                     ;;
                 --colons)
-                    COMPREPLY=($(compgen -W "h:mm m:ss" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "h:mm m:ss clock" -- "${cur}"))
                     return 0
                     ;;
                 --epoch)
-                    COMPREPLY=($(compgen -W "excel unix unix-ms none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "excel unix unix-ms compact none" -- "${cur}"))
                     return 0
                     ;;
                 --separator)
@@ -324,6 +364,18 @@ _flowsim() {
                     return 0
                     ;;
                 --encoding)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fill)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rename)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -941,7 +993,7 @@ _flowsim() {
             return 0
             ;;
         flowsim__subcmd__sweep)
-            opts="-j -q -n -h --vary --design --scenario --compare --seed --until --warmup --set --jobs --max-entities --quiet --replications --replication --precision --on --max-replications --batches --confidence --format --full --summary --per-replication --series --report --out --force --log --trace --entities --levels --every --shard --slurm --dates --decimal --colons --epoch --separator --header --sheet --encoding --help"
+            opts="-j -q -n -h --vary --design --scenario --compare --seed --until --warmup --set --jobs --max-entities --quiet --replications --replication --precision --on --max-replications --batches --confidence --format --full --summary --per-replication --series --report --out --force --log --trace --entities --levels --every --shard --slurm --dates --decimal --colons --epoch --separator --header --sheet --encoding --fill --ignore --rename --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1080,11 +1132,11 @@ _flowsim() {
                     return 0
                     ;;
                 --colons)
-                    COMPREPLY=($(compgen -W "h:mm m:ss" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "h:mm m:ss clock" -- "${cur}"))
                     return 0
                     ;;
                 --epoch)
-                    COMPREPLY=($(compgen -W "excel unix unix-ms none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "excel unix unix-ms compact none" -- "${cur}"))
                     return 0
                     ;;
                 --separator)
@@ -1100,6 +1152,18 @@ _flowsim() {
                     return 0
                     ;;
                 --encoding)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fill)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rename)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

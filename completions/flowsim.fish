@@ -58,7 +58,7 @@ csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l per-replication -d 'Write each replication\'s figures as CSV' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l series -d 'Write queues, work in progress, utilization, waits and throughput by period as CSV' -r -F
-complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l report -d 'Write a report as one HTML page' -r -F
+complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l report -d 'Write a report as one HTML page, or the statistics as xlsx' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l out -d 'Keep all results in a folder; an interrupted study goes on from there' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l log -d 'Write the whole progress log of the first replication' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand run" -l trace -d 'Write a CSV row for each event' -r -F
@@ -128,7 +128,7 @@ csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l per-replication -d 'Write each replication\'s figures as CSV' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l series -d 'Write queues, work in progress, utilization, waits and throughput by period as CSV' -r -F
-complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l report -d 'Write a report as one HTML page' -r -F
+complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l report -d 'Write a report as one HTML page, or the statistics as xlsx' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l out -d 'Keep all results in a folder; an interrupted study goes on from there' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l log -d 'Write the whole progress log of the first replication' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l trace -d 'Write a CSV row for each event' -r -F
@@ -142,16 +142,21 @@ mdy\t''
 ymd\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l decimal -d 'The decimal mark in numbers such as 1,234' -r -f -a "point\t''
 comma\t''"
-complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l colons -d 'The meaning of durations such as 12:30' -r -f -a "h:mm\t''
-m:ss\t''"
+complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l colons -d 'The meaning of cells such as 12:30' -r -f -a "h:mm\t''
+m:ss\t''
+clock\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l epoch -d 'What times that are plain numbers count from, if they stand for dates' -r -f -a "excel\t''
 unix\t''
 unix-ms\t''
+compact\t''
 none\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l separator -d 'What separates cells: comma, semicolon, tab, pipe, space, or any one character' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l header -d 'The row that holds the column names, or `none`' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l sheet -d 'A workbook\'s sheet, by name or number' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l encoding -d 'The encoding of text that is not UTF-8, such as windows-1252' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l fill -d 'A column whose empty cells stand for the value above, or `none`; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l ignore -d 'A column to leave out; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l rename -d 'A new name for a column; repeatable' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -s q -l quiet -d 'Show no progress log and no progress bar'
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l full -d 'On a terminal, list every figure in place of the summary'
 complete -c flowsim -n "__fish_flowsim_using_subcommand sweep" -l summary -d 'Print the summary, even into a pipe or a file'
@@ -188,7 +193,7 @@ csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l per-replication -d 'Write each replication\'s figures as CSV' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l series -d 'Write queues, work in progress, utilization, waits and throughput by period as CSV' -r -F
-complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l report -d 'Write a report as one HTML page' -r -F
+complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l report -d 'Write a report as one HTML page, or the statistics as xlsx' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l out -d 'Keep all results in a folder; an interrupted study goes on from there' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l full -d 'On a terminal, list every figure in place of the summary'
 complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -l summary -d 'Print the summary, even into a pipe or a file'
@@ -197,35 +202,48 @@ complete -c flowsim -n "__fish_flowsim_using_subcommand merge" -s h -l help -d '
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l column -d 'The column of values, by name or number; needless if there is only one' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l start -d 'Fit the time from this column to --end' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l end -d 'Fit the time from --start to this column' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l time -d 'The column that says when each row happened, for --lifecycle or --gaps' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l case -d 'The column that a start and its end have in common, or several with commas between' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l lifecycle -d 'Fit the time from a row that says `start` in this column to the case\'s that says `end`' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l states -d 'The words for a start and for an end in --lifecycle, if they are not the usual ones' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l open -d 'Count only these hours, such as \'Mon-Fri 08:00-16:00\'; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l closed -d 'Leave out these hours too, such as a break at 12:00-12:30; repeatable' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l unit -d 'The model\'s time unit (s, min, h or d), in which to give durations as plain numbers' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l resamples -d 'How many resamples each p-value rests on' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l seed -d 'The seed of the resamples' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l report -d 'Write a report with histograms and Q-Q plots as one HTML page' -r -F
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l report -d 'Write a report with histograms and Q-Q plots as one HTML page, or the results as xlsx' -r -F
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l format -d 'How to print results [default: table on a terminal, else csv]' -r -f -a "table\t''
+toml\t''
 csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l where -d 'Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE; repeatable' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l by -d 'Give a result for each value in this column' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l by -d 'Give a result for each value in this column, or for each combination in several' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l date -d 'The column of dates, where the times have only the time of day' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l dates -d 'The order in dates such as 03/04/2026' -r -f -a "dmy\t''
 mdy\t''
 ymd\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l decimal -d 'The decimal mark in numbers such as 1,234' -r -f -a "point\t''
 comma\t''"
-complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l colons -d 'The meaning of durations such as 12:30' -r -f -a "h:mm\t''
-m:ss\t''"
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l colons -d 'The meaning of cells such as 12:30' -r -f -a "h:mm\t''
+m:ss\t''
+clock\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l epoch -d 'What times that are plain numbers count from, if they stand for dates' -r -f -a "excel\t''
 unix\t''
 unix-ms\t''
+compact\t''
 none\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l separator -d 'What separates cells: comma, semicolon, tab, pipe, space, or any one character' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l header -d 'The row that holds the column names, or `none`' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l sheet -d 'A workbook\'s sheet, by name or number' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l encoding -d 'The encoding of text that is not UTF-8, such as windows-1252' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l fill -d 'A column whose empty cells stand for the value above, or `none`; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l ignore -d 'A column to leave out; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l rename -d 'A new name for a column; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l gaps -d 'Fit the time from each row to the next, or from each end to the next start'
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l plot -d 'Draw the best fit on standard error, where the results are CSV or JSON'
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -s h -l help -d 'Print help'
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l time -l column -d 'The column of times, by name or number; needless if there is only one' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l date -d 'The column of dates, where --time has only the time of day' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l count -d 'The column of counts, each for the period that starts at its row\'s time' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l count -d 'The column of counts, each for the period that starts at its row\'s time; or `none`' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l block -d 'How long each rate lasts [default: 1h]' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l cycle -d 'How soon the pattern repeats, such as 7d, or `none` [default: 1d]' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l period -d 'The time that each count covers [default: the step between rows]' -r
@@ -238,22 +256,28 @@ toml\t''
 csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l where -d 'Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE; repeatable' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l by -d 'Give a result for each value in this column' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l by -d 'Give a result for each value in this column, or for each combination in several' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l date -d 'The column of dates, where the times have only the time of day' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l dates -d 'The order in dates such as 03/04/2026' -r -f -a "dmy\t''
 mdy\t''
 ymd\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l decimal -d 'The decimal mark in numbers such as 1,234' -r -f -a "point\t''
 comma\t''"
-complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l colons -d 'The meaning of durations such as 12:30' -r -f -a "h:mm\t''
-m:ss\t''"
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l colons -d 'The meaning of cells such as 12:30' -r -f -a "h:mm\t''
+m:ss\t''
+clock\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l epoch -d 'What times that are plain numbers count from, if they stand for dates' -r -f -a "excel\t''
 unix\t''
 unix-ms\t''
+compact\t''
 none\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l separator -d 'What separates cells: comma, semicolon, tab, pipe, space, or any one character' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l header -d 'The row that holds the column names, or `none`' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l sheet -d 'A workbook\'s sheet, by name or number' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l encoding -d 'The encoding of text that is not UTF-8, such as windows-1252' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l fill -d 'A column whose empty cells stand for the value above, or `none`; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l ignore -d 'A column to leave out; repeatable' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l rename -d 'A new name for a column; repeatable' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c flowsim -n "__fish_flowsim_using_subcommand new" -l list -d 'Name the examples'
 complete -c flowsim -n "__fish_flowsim_using_subcommand new" -s h -l help -d 'Print help'

@@ -1,5 +1,7 @@
 //! Units of time.
 
+use crate::grid::tidy;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeUnit {
     Second,
@@ -17,6 +19,17 @@ impl TimeUnit {
             "d" | "day" | "days" => Some(Self::Day),
             _ => None,
         }
+    }
+
+    pub fn of_seconds(seconds: f64) -> Option<Self> {
+        [Self::Second, Self::Minute, Self::Hour, Self::Day]
+            .into_iter()
+            .find(|unit| unit.seconds() == seconds)
+    }
+
+    /// How many of this there are in a length that is given in a unit of so many `seconds`.
+    pub fn count(self, length: f64, seconds: f64) -> f64 {
+        if seconds == self.seconds() { length } else { tidy(length * seconds / self.seconds()) }
     }
 
     pub fn name(self) -> &'static str {

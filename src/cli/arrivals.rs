@@ -1,15 +1,14 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 
-use super::input::{Group, Input, time_unit};
-use crate::data::parse_duration;
+use super::input::{Format, Group, Input, noting, time_unit, toml_key};
+use crate::data::{self, parse_duration};
 use crate::fit::arrivals::{Columns, Cycle, EmptyDays, Log, Options, Profile};
 use crate::output::cell::Cell;
 use crate::output::file::Output;
 use crate::output::table::{self, Table};
-use crate::text::printable;
 use crate::units::TimeUnit;
 
 /// Turn timestamps or counts into a schedule to paste into a model
@@ -22,10 +21,7 @@ pub struct Args {
     /// The column of times, by name or number; needless if there is only one
     #[arg(long, visible_alias = "column", value_name = "COLUMN")]
     time: Option<String>,
-    /// The column of dates, where --time has only the time of day
-    #[arg(long, requires = "time", value_name = "COLUMN")]
-    date: Option<String>,
-    /// The column of counts, each for the period that starts at its row's time
+    /// The column of counts, each for the period that starts at its row's time; or `none`
     #[arg(long, value_name = "COLUMN")]
     count: Option<String>,
     /// How long each rate lasts [default: 1h]
@@ -50,14 +46,6 @@ pub struct Args {
     input: Input,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Table,
-    Toml,
-    Csv,
-    Json,
-}
-
 fn length(text: &str) -> Result<f64, &'static str> {
     let seconds = parse_duration(text).filter(|seconds| (1.0..1e10).contains(seconds));
     let advice = "use a duration of a second or more with its unit, such as `30min`, `1h` or `7d`";
@@ -71,22 +59,11 @@ fn cycle(text: &str) -> Result<Cycle, &'static str> {
 
 impl Args {
     pub fn execute(self) -> Result<()> {
-        let groups = self.input.groups()?;
-        let Self { block, cycle, period, unit, empty_days, .. } = self;
-        let options = Options { block, cycle, period, unit, empty_days };
-        let read =
-            |group: &Group| self.log(group, &options).map_err(|error| anyhow!(group.about(error)));
-        let mut logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let whole = (logs.len() > 1).then(|| Log::align(&mut logs));
-        let profile = |(group, log): (&Group, _)| {
-            Profile::new(log, whole.as_deref(), &options)
-                .map_err(|error| anyhow!(group.about(error)))
-        };
-        let profiles = groups.iter().zip(&logs).map(profile).collect::<Result<Vec<_>>>()?;
-        let results: Vec<_> = groups.iter().zip(&profiles).collect();
-        let usual = if io::stdout().is_terminal() { Format::Table } else { Format::Toml };
+        let table = self.input.table()?;
+        let profiles = noting(&table, self.profiles(&table))?;
+        let results: Vec<_> = profiles.iter().map(|(group, profile)| (group, profile)).collect();
         let mut out = Output::stdout();
-        write(&results, self.format.unwrap_or(usual), &mut out)?;
+        write(&results, self.format.unwrap_or(Format::or_in_a_pipe(Format::Toml)), &mut out)?;
         out.finish()?;
         for (group, profile) in results {
             group.remarks(&profile.notes, &profile.cautions)?;
@@ -94,15 +71,40 @@ impl Args {
         Ok(())
     }
 
-    fn log(&self, Group { table, .. }: &Group, options: &Options) -> Result<Log> {
-        let column =
-            |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
-        let time = match self.count {
-            Some(_) => column(&self.time)?,
-            None => Some(table.column_or_only(self.time.as_deref(), "time")?),
+    fn profiles(&self, table: &data::Table) -> Result<Vec<(Group, Profile)>> {
+        let Self { block, cycle, period, unit, empty_days, .. } = *self;
+        let options = Options { block, cycle, period, unit, empty_days };
+        let kept = self.input.kept(table)?;
+        let groups = self.input.groups(&kept)?;
+        let read = |group: &Group| {
+            Log::read(self.columns(&group.table)?, &options).map_err(|it| anyhow!(group.about(it)))
         };
-        let columns = Columns { time, date: column(&self.date)?, count: column(&self.count)? };
-        Log::read(columns, options)
+        let mut logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let others = self.input.others(table, &kept, &self.columns(table)?.of_time());
+        let others =
+            others.and_then(|others| Log::of_others(self.columns(&others).ok()?, &options));
+        let whole = Log::align(&mut logs, others);
+        let profile =
+            |(group, log): (Group, Log)| match Profile::new(log, whole.as_deref(), &options) {
+                Ok(profile) => Ok((group, profile)),
+                Err(error) => Err(anyhow!(group.about(error))),
+            };
+        groups.into_iter().zip(logs).map(profile).collect()
+    }
+
+    fn columns<'a>(&'a self, table: &'a data::Table) -> Result<Columns<'a>> {
+        let count = self.count.as_deref().filter(|name| !name.eq_ignore_ascii_case("none"));
+        let time = match (count, &self.time) {
+            (Some(_), None) => None,
+            (_, name) => Some(table.column_or_only(name.as_deref(), "time")?),
+        };
+        ensure!(time.is_some() || self.input.date.is_none(), "`--date` needs `--time COLUMN` too");
+        Ok(Columns {
+            time,
+            date: self.input.date.as_deref(),
+            count: count.map(|name| table.column(name)).transpose()?,
+            may_have_counts: self.count.is_none(),
+        })
     }
 }
 
@@ -141,8 +143,7 @@ fn write(results: &[(&Group, &Profile)], format: Format, out: &mut dyn Write) ->
                     writeln!(out)?;
                 }
                 if let Some(name) = &group.name {
-                    // With no control characters left, a JSON string is a TOML key.
-                    writeln!(out, "[source.{}]", json!(printable(name)))?;
+                    writeln!(out, "[source.{}]", toml_key(name))?;
                 }
                 writeln!(out, "schedule = {}", profile.toml())
             })

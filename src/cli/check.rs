@@ -43,7 +43,7 @@ impl Args {
             _ if self.dot => check.write_dot(&mut out)?,
             Format::Table => check.write_words(&mut out)?,
             Format::Json => check.write_json(&mut out)?,
-            Format::Csv => {
+            Format::Csv | Format::Workbook => {
                 if !self.format.is_chosen() {
                     // Only the loads go down a pipe, but the words are what most people came for.
                     let mut aside = Output::stderr();

@@ -139,7 +139,7 @@ pub struct ResultFlags {
     /// Write queues, work in progress, utilization, waits and throughput by period as CSV
     #[arg(long, value_name = "FILE")]
     pub series: Option<PathBuf>,
-    /// Write a report as one HTML page
+    /// Write a report as one HTML page, or the statistics as xlsx
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     /// Keep all results in a folder; an interrupted study goes on from there

@@ -9,6 +9,7 @@ mod flags;
 mod habits;
 mod input;
 mod man;
+mod measuring;
 mod merge;
 mod new;
 mod optimize;

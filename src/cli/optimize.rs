@@ -9,6 +9,7 @@ use super::planning::{choose_warmup, set_warmup};
 use super::terminal::{FormatFlag, Progress, remark, remark_cautions, remark_notes};
 use crate::load::ModelFile;
 use crate::output::file::{Output, Outputs};
+use crate::output::rows::Dialect;
 use crate::output::search;
 use crate::output::table::Format;
 use crate::report;
@@ -237,7 +238,12 @@ impl Args {
             files.push((outputs.open_alone(&path)?, content));
         }
         if let Some(path) = &self.report {
-            files.push((outputs.open(path)?, Content::Report));
+            let out = outputs.open(path)?;
+            let content = match out.dialect() {
+                Dialect::Workbook => Content::Findings(Format::Workbook),
+                Dialect::Csv => Content::Report,
+            };
+            files.push((out, content));
         }
         Ok(files)
     }

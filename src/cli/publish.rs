@@ -1,6 +1,6 @@
 //! Writing a study's results: to standard output, to the files that flags name, and to its folder.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use super::failure::RunFailed;
 use super::flags::ResultFlags;
 use super::terminal::remark_cautions;
 use crate::output::file::{Output, Outputs};
+use crate::output::rows::Dialect;
 use crate::output::statistics::{Replications, Study};
 use crate::output::summary;
 use crate::output::table::{Format, write_json};
@@ -19,7 +20,7 @@ use crate::study::replication::Record;
 use crate::study::results::Results;
 use crate::study::{Listener, Replica};
 
-type Render = fn(Study, &mut dyn Write) -> io::Result<()>;
+type Render = fn(Study, &mut Output) -> io::Result<()>;
 
 /// Every file is opened before the long work, and none takes its name until all are whole.
 pub struct Publisher<'a> {
@@ -27,7 +28,7 @@ pub struct Publisher<'a> {
     flags: &'a ResultFlags,
     folder: Option<Folder>,
     outputs: Outputs,
-    replications: Vec<Replications<'a, Output>>,
+    replications: Vec<Replications<'a>>,
     /// The files that are written at the end.
     summaries: Vec<(Output, Render)>,
 }
@@ -47,7 +48,10 @@ impl<'a> Publisher<'a> {
         let summaries: [(_, _, Render); 4] = [
             (None, "stats.csv", |study, out| study.write_statistics(out)),
             (flags.series.as_ref(), "series.csv", |study, out| study.write_series(out)),
-            (flags.report.as_ref(), "report.html", report::write_study),
+            (flags.report.as_ref(), "report.html", |study, out| match out.dialect() {
+                Dialect::Workbook => study.write(Format::Workbook, out),
+                Dialect::Csv => report::write_study(study, out),
+            }),
             (None, "run.json", |study, out| write_json(&study.description(), out)),
         ];
         for (path, name, render) in summaries {

@@ -13,10 +13,10 @@ use crate::model::Model;
 use crate::output::cell::Cell;
 use crate::output::file::Output;
 use crate::output::log::Log;
-use crate::output::rows::{Rows, row_start};
+use crate::output::rows::Dialect;
 use crate::output::statistics::{columns, leading_cells};
 use crate::output::table::write_csv;
-use crate::output::trace::{self, EntityList, Trace};
+use crate::output::trace::{self, EntityList, Form, Trace};
 use crate::study::plan::{Models, Protocol};
 use crate::study::replication::{self, Method, Record};
 use crate::study::results::Results;
@@ -46,6 +46,8 @@ pub struct Recorder<'a> {
     entities: Option<Output>,
     /// The attributes of all the scenarios.
     attributes: Vec<String>,
+    /// Those of them that name the rows of job tables.
+    row_names: Vec<String>,
     levels: Option<Output>,
     /// One for each scenario so far.
     occupancies: Vec<Occupancy>,
@@ -59,21 +61,13 @@ impl<'a> Recorder<'a> {
         progress: &'a Progress,
     ) -> Result<Self> {
         let plan = publisher.plan;
-        let mut attributes = Vec::new();
-        for model in (0..plan.scenarios.len())
-            .filter(|_| flags.entities.is_some())
-            .map(|scenario| models.get(scenario))
+        let (mut attributes, mut row_names) = (Vec::new(), Vec::new());
+        for scenario in
+            (0..plan.scenarios.len()).filter(|_| flags.entities.is_some() || flags.trace.is_some())
         {
-            let new: Vec<_> = trace::attribute_names(&model)
-                .map(String::from)
-                .filter(|name| !attributes.contains(name))
-                .collect();
-            attributes.extend(new);
-        }
-        let mut entity_columns = columns(plan, &trace::ENTITY_COLUMNS);
-        for name in &attributes {
-            let is_taken = entity_columns.contains(name);
-            entity_columns.push(if is_taken { format!("set.{name}") } else { name.clone() });
+            let model = models.get(scenario);
+            add_new(&mut attributes, trace::attribute_names(&model));
+            add_new(&mut row_names, trace::row_names(&model));
         }
 
         let trace = publisher.open(flags.trace.as_ref(), None)?.pop();
@@ -82,11 +76,21 @@ impl<'a> Recorder<'a> {
         let logs =
             publisher.open(flags.log.as_ref(), plan.is_single_run().then_some("progress.log"))?;
         // Only now, since what is sent to a stream cannot be taken back if another output is refused.
-        let with_header = |out: Option<Output>, columns: Vec<String>| {
-            out.map(|out| Rows::new(out, columns)?.finish()).transpose()
+        let with_header = |out: Option<Output>, own: &[&str], attributes: &[String]| {
+            let mut columns = columns(plan, own);
+            for name in attributes {
+                let is_taken = columns.contains(name);
+                columns.push(if is_taken { format!("set.{name}") } else { name.clone() });
+            }
+            out.map(|out| out.with_header(columns)).transpose()
         };
-        let trace = with_header(trace, columns(plan, &trace::TRACE_COLUMNS))?;
-        let entities = with_header(entities, entity_columns)?;
+        let trace = with_header(trace, &trace::TRACE_COLUMNS, &row_names)?;
+        let entities = with_header(entities, &trace::ENTITY_COLUMNS, &attributes)?;
+        let log = |out: Output| match out.dialect() {
+            Dialect::Workbook => out.with_header(vec!["line".to_owned()]),
+            Dialect::Csv => Ok(out),
+        };
+        let logs = logs.into_iter().map(log).collect::<io::Result<_>>()?;
         Ok(Self {
             publisher,
             progress,
@@ -94,6 +98,7 @@ impl<'a> Recorder<'a> {
             trace,
             entities,
             attributes,
+            row_names,
             levels,
             occupancies: Vec::new(),
         })
@@ -114,7 +119,7 @@ impl<'a> Recorder<'a> {
                         .concat()
                 })
             });
-            write_csv(&columns(plan, &["element", "level", "share"]), rows, out)?;
+            write_csv(out.dialect(), &columns(plan, &["element", "level", "share"]), rows, out)?;
         }
         self.publisher.finish(
             results,
@@ -128,12 +133,18 @@ impl<'a> Recorder<'a> {
     }
 }
 
+fn add_new<'n>(known: &mut Vec<String>, names: impl Iterator<Item = &'n str>) {
+    for name in names {
+        known.extend((!known.iter().any(|known| known == name)).then(|| name.to_owned()));
+    }
+}
+
 /// Every observer of one replication.
 #[derive(Default)]
 struct Audience<'a> {
     logs: Vec<Log<&'a mut Output>>,
-    trace: Option<Trace<&'a mut Output>>,
-    entities: Option<EntityList<&'a mut Output>>,
+    trace: Option<Trace<'a, &'a mut Output>>,
+    entities: Option<EntityList<'a, &'a mut Output>>,
     occupancy: Option<&'a mut Occupancy>,
     show_time: Option<&'a dyn Fn(f64)>,
 }
@@ -193,10 +204,12 @@ impl Listener for Recorder<'_> {
         if self.levels.is_some() && replica.index == 0 {
             self.occupancies.push(Occupancy::new(model));
         }
-        let start = || {
-            row_start(
-                leading_cells(plan, scenario).iter().chain([&Cell::Number(replication.into())]),
-            )
+        let start =
+            [leading_cells(plan, scenario), vec![Cell::Number(replication.into())]].concat();
+        let form = |out: &Output, attributes| Form {
+            dialect: out.dialect(),
+            start: out.dialect().row_start(&start),
+            attributes,
         };
         let mut audience = Audience {
             logs: self
@@ -205,11 +218,14 @@ impl Listener for Recorder<'_> {
                 .filter(|_| replica == Replica::default())
                 .map(|out| Log::new(out, u64::MAX))
                 .collect(),
-            trace: self.trace.as_mut().map(|out| Trace::new(model, start(), out)),
+            trace: self
+                .trace
+                .as_mut()
+                .map(|out| Trace::new(model, form(out, &self.row_names), out)),
             entities: self
                 .entities
                 .as_mut()
-                .map(|out| EntityList::new(model, &self.attributes, start(), out)),
+                .map(|out| EntityList::new(model, form(out, &self.attributes), out)),
             occupancy: self.occupancies.last_mut(),
             show_time: Some(&show_time),
         };

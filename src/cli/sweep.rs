@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::flags::StudyFlags;
-use super::input::ReadingFlags;
+use super::input::{ReadingFlags, noting};
 use super::terminal::remark;
 use crate::load::ModelFile;
-use crate::study::design::{Axis, Design, MOST_SCENARIOS, SettingRows};
+use crate::study::design::{Axis, Design, MOST_SCENARIOS};
+use crate::study::setting_rows::SettingRows;
 use crate::text;
 
 const WHAT_TO_ADD: &str = "add `--vary`, `--design`, or `[scenario.NAME]` tables to the model";
@@ -40,7 +41,8 @@ impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.flags.model.model)?;
         let rows = self.design.as_ref().map_or(Ok(SettingRows::default()), |path| {
-            SettingRows::of(&self.reading.read(path)?, &file)
+            let table = self.reading.read(path)?;
+            noting(&table, SettingRows::of(&table, &file))
         })?;
         let is_varied = !self.vary.is_empty() || self.design.is_some();
         let is_bare = !is_varied && self.scenario.is_empty() && file.scenarios().next().is_none();

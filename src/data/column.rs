@@ -4,44 +4,54 @@ use anyhow::{Error, Result, anyhow};
 use rayon::prelude::*;
 
 use super::habits::Evidence;
-use super::time::{Problem, Style, Time, TimeKind};
-use super::{DateOrder, DecimalMark, Epoch, Table};
-use crate::units::TimeUnit;
+use super::layout::Heading;
+use super::time::{Problem, Style, TimeKind};
+use super::{DateOrder, DecimalMark, Role, Stored, Table};
 
-/// The timestamps of the years 2000 to 2049.
-const RECENT: std::ops::Range<f64> = 946_684_800.0..2_524_608_000.0;
+/// How many cells are looked at to learn what a column holds.
+const SAMPLE_CELLS: usize = 2000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Column<'a> {
     pub(super) table: &'a Table,
-    /// Among the table's columns, from 0.
-    pub(super) index: usize,
+    /// Among the file's columns, from 0.
+    pub index: usize,
+    gaps: Gaps,
 }
 
-/// A column of times, all of one kind.
-#[derive(Clone, Debug)]
-pub struct Times {
-    pub kind: TimeKind,
-    /// In seconds, unless they are plain numbers; see [`TimeKind`].
-    pub values: Vec<f64>,
-    /// For each value, the seconds by which its clock is ahead of UTC. Empty if none says.
-    pub offsets: Vec<i32>,
+/// The cells that are read as NaN, and not refused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Gaps {
+    None,
+    Empty,
+    Unreadable,
 }
 
-impl Times {
-    /// A value without its offset, so that differences are right across a change of clocks.
-    pub fn instant(&self, index: usize) -> f64 {
-        self.values[index] - self.offsets.get(index).map_or(0.0, |&offset| offset.into())
-    }
-
-    /// Every instant in `unit`. Plain numbers are taken to be in it already.
-    pub fn in_unit(&self, unit: TimeUnit) -> Vec<f64> {
-        let divisor = if self.kind == TimeKind::Number { 1.0 } else { unit.seconds() };
-        (0..self.values.len()).map(|index| self.instant(index) / divisor).collect()
-    }
+/// A cell of a column that may hold anything.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entry {
+    Empty,
+    Number(f64),
+    /// So many of a unit of so many seconds.
+    Length(f64, f64),
+    Text,
 }
 
 impl<'a> Column<'a> {
+    pub(super) fn new(table: &'a Table, index: usize) -> Self {
+        Self { table, index, gaps: Gaps::None }
+    }
+
+    /// Its empty cells are read as NaN.
+    pub fn or_empty(self) -> Self {
+        Self { gaps: Gaps::Empty, ..self }
+    }
+
+    /// Any cell that cannot be read is NaN.
+    pub fn or_unreadable(self) -> Self {
+        Self { gaps: Gaps::Unreadable, ..self }
+    }
+
     pub fn table(&self) -> &'a Table {
         self.table
     }
@@ -56,30 +66,82 @@ impl<'a> Column<'a> {
         self.table.contents.raw.cell(self.table.rows[index] as usize, self.place())
     }
 
-    pub fn texts(&self) -> Result<Vec<&'a str>> {
-        let text = |index| match self.cell(index) {
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        let column = *self;
+        (0..self.table.len()).map(move |index| column.cell(index))
+    }
+
+    /// Rows that were filtered out show how a column is written too.
+    pub(super) fn in_whole_file(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        let (contents, place) = (&*self.table.contents, self.place());
+        contents.layout.rows.clone().map(move |row| contents.raw.cell(row, place))
+    }
+
+    /// Its first filled cells.
+    pub fn sample(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.cells().filter(|cell| !cell.is_empty()).take(SAMPLE_CELLS)
+    }
+
+    /// What a workbook stores in the cell, unless that is text.
+    pub fn stored(&self, index: usize) -> Option<Stored> {
+        self.table.contents.raw.stored(self.table.rows[index] as usize, self.place())
+    }
+
+    pub(super) fn heading(&self) -> &'a Heading {
+        &self.table.contents.headings[self.index]
+    }
+
+    /// The cell, unless it could not be decoded.
+    pub fn text(&self, index: usize) -> Result<&'a str> {
+        match self.cell(index) {
             cell if cell.contains(char::REPLACEMENT_CHARACTER) => Err(self.unreadable(index, "")),
             cell => Ok(cell),
-        };
-        (0..self.table.len()).map(text).collect()
+        }
+    }
+
+    pub fn texts(&self) -> Result<Vec<&'a str>> {
+        (0..self.table.len()).map(|index| self.text(index)).collect()
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
-        self.numbers_by(Style::number)
+        let mut numbers = Vec::with_capacity(self.table.len());
+        self.read("a number", Style::number, |_, number| {
+            numbers.push(number.unwrap_or(f64::NAN));
+            Ok(())
+        })?;
+        Ok(numbers)
     }
 
-    /// `None` for an empty cell.
-    pub fn optional_numbers(&self) -> Result<Vec<Option<f64>>> {
-        let optional = |style: &Style, text: &str| match text {
-            "" => Ok(None),
-            text => style.number(text).map(Some),
+    /// Each cell for itself. A number is a length if the file states its unit.
+    pub fn entries(&self, role: Role) -> Result<Vec<Entry>> {
+        let (unit, mut entries) = (self.unit(role), Vec::new());
+        let length = |style: &Style, text: &str| match style.length(text) {
+            Err(Problem::Unreadable) => Ok(None),
+            other => other.map(Some),
         };
-        self.numbers_by(optional)
+        self.read("", length, |index, length| {
+            entries.push(match (length.flatten(), &unit) {
+                (None, _) if self.text(index)?.is_empty() => Entry::Empty,
+                (None, _) => Entry::Text,
+                (Some(time), _) if time.kind != TimeKind::Number => Entry::Length(time.value, 1.0),
+                (Some(time), Some(unit)) => Entry::Length(time.value, unit.seconds(index)?),
+                (Some(time), None) => Entry::Number(time.value),
+            });
+            Ok(())
+        })?;
+        Ok(entries)
     }
 
     /// Whether the column is meant to hold numbers: at least half of its filled cells do.
     pub fn is_numeric(&self) -> bool {
         self.mostly(|style, cell| style.number(cell) != Err(Problem::Unreadable))
+    }
+
+    /// Whether it has only digits, and some such as `007`, which a number would not give back.
+    pub fn holds_codes(&self) -> bool {
+        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+        let is_lossy = |cell: &str| cell.len() > 15 || cell.len() > 1 && cell.starts_with('0');
+        self.sample().all(is_digits) && self.sample().any(is_lossy)
     }
 
     /// Whether at least half of its filled cells are durations, such as `90s` or `1:30:00`.
@@ -89,16 +151,12 @@ impl<'a> Column<'a> {
         })
     }
 
-    /// Points in time, of any kind. `8:30` is half past eight.
-    pub fn times(&self) -> Result<Times> {
-        let wanted = "a number, a duration, a clock time or a date";
-        let times = self.of_one_kind(wanted, Style::time)?;
-        if times.kind == TimeKind::Number { self.dated(times) } else { Ok(times) }
-    }
-
-    /// Lengths of time: plain numbers or durations. `8:30` needs the `colons` setting.
-    pub fn durations(&self) -> Result<Times> {
-        self.of_one_kind("a number or a duration", Style::length)
+    /// Whether at least half of its filled cells are dates or times of day.
+    pub fn holds_moments(&self) -> bool {
+        self.mostly(|style, cell| match style.time(cell) {
+            Ok(time) => matches!(time.kind, TimeKind::Clock | TimeKind::Timestamp),
+            Err(problem) => problem == Problem::NeedsDateOrder,
+        })
     }
 
     /// An error about the cell in the table's row `index`.
@@ -114,52 +172,51 @@ impl<'a> Column<'a> {
         format!("`{shown}{}`", if shown.len() < cell.len() { "…" } else { "" })
     }
 
-    /// Whether some filled cells pass the test, and at least half of them.
+    /// Whether some of the sample pass the test, and at least half of it.
     fn mostly(&self, passes: impl Fn(&Style, &str) -> bool) -> bool {
         let style = Style { decimal: None, ..self.style() };
-        let cells = (0..self.table.len()).map(|index| self.cell(index));
-        let (mut passed, mut filled) = (0, 0);
-        for cell in cells.filter(|cell| !cell.is_empty()) {
-            filled += 1;
-            passed += usize::from(passes(&style, cell));
-        }
-        passed > 0 && 2 * passed >= filled
+        let passed = self.sample().filter(|cell| passes(&style, cell)).count();
+        passed > 0 && 2 * passed >= self.sample().count()
     }
 
     fn place(&self) -> usize {
         self.table.contents.layout.columns[self.index]
     }
 
-    fn style(&self) -> Style {
+    pub(super) fn style(&self) -> Style {
         let settings = self.table.settings();
-        Style { decimal: settings.decimal, dates: settings.dates, colons: settings.colons }
+        Style { decimal: settings.decimal, dates: settings.dates, colons: self.colons() }
     }
 
-    /// Reads each cell, and settles the column's style when a cell first depends on it.
-    fn read<T: Send>(
+    /// Reads each cell, and settles the column's style when a cell first depends on it. A gap is
+    /// `None`.
+    pub(super) fn read<T: Send>(
         &self,
         wanted: &'static str,
         parse: impl Fn(&Style, &str) -> Result<T, Problem> + Sync,
-        mut take: impl FnMut(usize, T) -> Result<()>,
+        mut take: impl FnMut(usize, Option<T>) -> Result<()>,
     ) -> Result<()> {
-        const BATCH: usize = 1 << 18;
+        // The first rows go alone, since a style that they settle spares all others a second try.
+        const FIRST: usize = 64;
+        const BATCH: usize = 1 << 16;
         let (mut style, raw, place) = (self.style(), &self.table.contents.raw, self.place());
         let stored = Style { decimal: Some(DecimalMark::Point), ..style };
         let attempt = |style: &Style, index: usize| {
             let row = self.table.rows[index] as usize;
             parse(
-                if raw.is_stored_number(row, place) { &stored } else { style },
+                if raw.stored(row, place).is_some() { &stored } else { style },
                 raw.cell(row, place),
             )
         };
         let mut batch = Vec::new();
-        for start in (0..self.table.len()).step_by(BATCH) {
-            let indexes = start..self.table.len().min(start + BATCH);
-            let in_parallel = indexes.clone().into_par_iter().with_min_len(BATCH / 64);
+        let later = (FIRST..self.table.len()).step_by(BATCH).map(|start| (start, start + BATCH));
+        for (start, end) in [(0, FIRST)].into_iter().chain(later) {
+            let indexes = start..self.table.len().min(end);
+            let in_parallel = indexes.clone().into_par_iter().with_min_len(BATCH / 16);
             in_parallel.map(|index| attempt(&style, index)).collect_into_vec(&mut batch);
             for (index, first_try) in indexes.zip(batch.drain(..)) {
                 match first_try {
-                    Ok(value) => take(index, value)?,
+                    Ok(value) => take(index, Some(value))?,
                     Err(_) => take(index, self.settle(&mut style, index, wanted, &attempt)?)?,
                 }
             }
@@ -175,10 +232,14 @@ impl<'a> Column<'a> {
         index: usize,
         wanted: &str,
         attempt: &dyn Fn(&Style, usize) -> Result<T, Problem>,
-    ) -> Result<T> {
+    ) -> Result<Option<T>> {
         loop {
             match attempt(style, index) {
-                Ok(value) => return Ok(value),
+                Ok(value) => return Ok(Some(value)),
+                Err(Problem::Unreadable) if self.gaps == Gaps::Unreadable => return Ok(None),
+                Err(_) if self.gaps == Gaps::Empty && self.cell(index).is_empty() => {
+                    return Ok(None);
+                }
                 Err(Problem::NeedsDecimalMark) => style.decimal = Some(self.decimal_mark(index)?),
                 Err(Problem::NeedsDateOrder) => style.dates = Some(self.date_order(index)?),
                 Err(Problem::NeedsColons) => {
@@ -191,83 +252,6 @@ impl<'a> Column<'a> {
                 }
             }
         }
-    }
-
-    fn numbers_by<T: Send>(
-        &self,
-        parse: impl Fn(&Style, &str) -> Result<T, Problem> + Sync,
-    ) -> Result<Vec<T>> {
-        let mut values = Vec::with_capacity(self.table.len());
-        self.read("a number", parse, |_, value| {
-            values.push(value);
-            Ok(())
-        })?;
-        Ok(values)
-    }
-
-    fn of_one_kind(
-        &self,
-        wanted: &'static str,
-        parse: impl Fn(&Style, &str) -> Result<Time, Problem> + Sync,
-    ) -> Result<Times> {
-        let values = Vec::with_capacity(self.table.len());
-        let mut times = Times { kind: TimeKind::Number, values, offsets: Vec::new() };
-        // A bare 0 suits any unit, so the first other cell decides.
-        let mut first: Option<(usize, Time)> = None;
-        self.read(wanted, parse, |index, time| {
-            times.values.push(time.value);
-            times.offsets.extend(time.offset);
-            let is_zero = time.kind == TimeKind::Number && time.value == 0.0;
-            if is_zero && times.kind != TimeKind::Timestamp {
-                return Ok(());
-            }
-            let (model_index, model) = *first.get_or_insert((index, time));
-            times.kind = model.kind;
-            let unlike = |this: &str, other: usize, that: &str| {
-                let (cell, row) = (self.quoted(index), self.table.row_number(other));
-                Err(self
-                    .error(index, format!("{cell} {this}, but row {row} {that}; write them alike")))
-            };
-            let is = |kind: TimeKind| format!("is {}", kind.described());
-            if time.kind != model.kind {
-                return unlike(&is(time.kind), model_index, &is(model.kind));
-            } else if time.kind == TimeKind::Timestamp && model_index > 0 {
-                return unlike(&is(time.kind), 0, &is(TimeKind::Number));
-            } else if time.offset.is_some() != model.offset.is_some() {
-                let has =
-                    |time: Time| time.offset.map_or("has no time zone", |_| "has a time zone");
-                return unlike(has(time), model_index, has(model));
-            }
-            Ok(())
-        })?;
-        Ok(times)
-    }
-
-    /// Turns numbers that stand for dates into timestamps.
-    fn dated(&self, mut times: Times) -> Result<Times> {
-        let seems = |epoch: &Epoch| {
-            let is_recent =
-                |&number: &f64| epoch.timestamp(number).is_some_and(|time| RECENT.contains(&time));
-            let whole =
-                *epoch == Epoch::Excel && times.values.iter().all(|number| number.fract() == 0.0);
-            times.values.iter().all(is_recent) && !whole
-        };
-        let Some(epoch) = self.table.settings().epoch else {
-            let seeming =
-                [(Epoch::Excel, "excel"), (Epoch::Unix, "unix"), (Epoch::UnixMs, "unix-ms")];
-            return match seeming.into_iter().find(|(epoch, _)| seems(epoch)) {
-                Some((_, name)) => {
-                    Err(self.ambiguous(0, "a date or a plain number", ["epoch", name, "none"]))
-                }
-                None => Ok(times),
-            };
-        };
-        for value in &mut times.values {
-            if let Some(timestamp) = epoch.timestamp(*value) {
-                (*value, times.kind) = (timestamp, TimeKind::Timestamp);
-            }
-        }
-        Ok(times)
     }
 
     fn evidence(&self) -> Evidence<'a> {
@@ -291,19 +275,28 @@ impl<'a> Column<'a> {
         })
     }
 
-    fn ambiguous(&self, index: usize, meanings: &str, [key, one, other]: [&str; 3]) -> Error {
+    pub(super) fn ambiguous(
+        &self,
+        index: usize,
+        meanings: &str,
+        [key, one, other]: [&str; 3],
+    ) -> Error {
         let (cell, advice) = (self.quoted(index), self.table.settings().ask(key, one, other));
         self.error(index, format!("{cell} may be {meanings}; {advice}"))
     }
 
-    fn unreadable(&self, index: usize, wanted: &str) -> Error {
+    pub fn unreadable(&self, index: usize, wanted: &str) -> Error {
         let (cell, settings) = (self.cell(index), self.table.settings());
         let leave_out = settings.spell("where", &format!("{}!={cell}", self.name()));
         let quoted = self.quoted(index);
         let problem = if cell.contains(char::REPLACEMENT_CHARACTER) {
             format!("{quoted} is unreadable, as {}", self.table.encoding_advice())
         } else if cell.is_empty() {
-            format!("the cell is empty; fill it in, or leave out such rows with {leave_out}")
+            let fill = settings.spell("fill", self.name());
+            format!(
+                "the cell is empty; fill it in, or leave out such rows with {leave_out}, or add \
+                 {fill} if it stands for the value above"
+            )
         } else if cell.len() > 30 {
             format!("{quoted} is not {wanted}")
         } else {

@@ -1,6 +1,6 @@
 //! Dates and the names of days.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime;
 
 use super::DateOrder;
@@ -9,6 +9,9 @@ use crate::units::TimeUnit;
 
 pub const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+/// 1970-01-05, in seconds from 1970.
+pub const FIRST_MONDAY: f64 = 4.0 * TimeUnit::Day.seconds();
 
 /// The order of day and month, if `text` is a date in one and not in the other.
 pub fn shown_order(text: &str) -> Option<DateOrder> {
@@ -44,6 +47,13 @@ pub struct Field {
 }
 
 pub fn date_fields(text: &str) -> Option<([Field; 3], &str)> {
+    if let (date, rest) = digits(text)
+        && date.len() == 8
+        && rest.starts_with([' ', 'T', '_', '-'])
+    {
+        let field = |part: &str| Some(Field { value: part.parse().ok()?, digits: part.len() });
+        return Some(([field(&date[..4])?, field(&date[4..6])?, field(&date[6..])?], &rest[1..]));
+    }
     let (mut fields, mut rest, mut gaps) = ([Field::default(); 3], text, [""; 2]);
     for (index, field) in fields.iter_mut().enumerate() {
         let (number, after) = digits(rest);
@@ -78,6 +88,15 @@ pub fn date([a, b, c]: [Field; 3], order: DateOrder) -> Option<Date> {
     };
     (month.digits <= 2 && (1..=2).contains(&day.digits)).then_some(())?;
     Date::new(year, month.value as i8, day.value as i8).ok()
+}
+
+/// In seconds from 1970.
+#[inline]
+pub fn timestamp(moment: DateTime) -> f64 {
+    let time = moment.time();
+    let minutes = 60 * i32::from(time.hour()) + i32::from(time.minute());
+    let seconds = f64::from(60 * minutes + i32::from(time.second()));
+    midnight(moment.date()) + (seconds + f64::from(time.subsec_nanosecond()) / 1e9)
 }
 
 /// In seconds from 1970.

@@ -36,7 +36,7 @@ pub struct Evidence<'a> {
 impl Evidence<'_> {
     fn texts(&self, place: usize) -> impl Iterator<Item = &str> {
         let rows = self.layout.rows.clone();
-        rows.filter(move |&row| !self.raw.is_stored_number(row, place))
+        rows.filter(move |&row| self.raw.stored(row, place).is_none())
             .map(move |row| self.raw.cell(row, place))
     }
 

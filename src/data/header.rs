@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::raw::{RawTable, SAMPLE_ROWS, commonest};
-use super::time::{is_value, unit_seconds};
+use super::time::is_value;
+use super::unit::is_label;
 
 /// How many rows may stand above a header that is found unaided.
 const MOST_TITLE_ROWS: usize = 30;
@@ -21,7 +22,7 @@ pub fn is_units(raw: &RawTable, row: usize) -> bool {
     let is_unit = |cell: &str| {
         let bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
         (bracketed && !cell.contains(char::is_numeric))
-            || (cell.len() > 1 || matches!(cell, "s" | "h")) && unit_seconds(cell).is_some()
+            || (cell.len() > 1 || matches!(cell, "s" | "h" | "d")) && is_label(cell)
     };
     let above_value = |&column: &usize| row + 1 < raw.len() && is_value(raw.cell(row + 1, column));
     let names_unit =
@@ -29,6 +30,29 @@ pub fn is_units(raw: &RawTable, row: usize) -> bool {
     let only_dashes =
         raw.width(row) > 1 && raw.filled(row).all(|cell| cell.trim_matches('-').is_empty());
     only_dashes || names_unit && !raw.filled(row).any(is_value)
+}
+
+/// Whether a row below a header is its second line: it has only words, some of them above values,
+/// and its first cell is empty, as under a name that spans both lines.
+pub fn is_second_line(raw: &RawTable, row: usize) -> bool {
+    let first = raw.cells(row - 1).position(|cell| !cell.is_empty()).unwrap_or(0);
+    let names_values = |(column, cell): (usize, &str)| {
+        !cell.is_empty() && !is_missing(cell) && is_value(raw.cell(row + 1, column))
+    };
+    row + 1 < raw.len()
+        && !raw.follows_empty_row(row)
+        && raw.cell(row, first).is_empty()
+        && raw.filled(row).all(|cell| !is_value(cell) && !is_mistyped(cell))
+        && raw.cells(row).enumerate().any(names_values)
+}
+
+pub fn is_missing(cell: &str) -> bool {
+    MISSING.contains(&cell.to_lowercase().as_str())
+        || cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A")
+}
+
+fn is_mistyped(cell: &str) -> bool {
+    cell.matches(char::is_numeric).count() > cell.matches(char::is_alphabetic).count()
 }
 
 /// The first rows of a raw table, and what its data look like.
@@ -125,14 +149,7 @@ impl<'a> Opening<'a> {
     }
 
     fn may_be_header(&self, row: usize) -> bool {
-        let is_missing = |cell: &str| {
-            MISSING.contains(&cell.to_lowercase().as_str())
-                || cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A")
-        };
         let mut cells = self.value_columns.iter().map(|&column| self.raw.cell(row, column));
-        let is_mistyped = |cell: &str| {
-            cell.matches(char::is_numeric).count() > cell.matches(char::is_alphabetic).count()
-        };
         // A lone word in the first column is a title, unless the table has no other column.
         let lone = self.usual > 1 && self.raw.filled_width(row) == 1;
         2 * self.filled(row) >= self.usual

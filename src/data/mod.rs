@@ -4,25 +4,39 @@
 //! [`Column`] reads its cells as numbers or times. Every error names the place.
 
 mod clock;
+mod codes;
 mod column;
+mod compact;
 mod date;
 mod delimited;
+mod fill;
 mod habits;
 mod header;
+mod hours;
 mod key;
 mod layout;
 mod number;
 mod raw;
 mod scan;
 mod select;
+mod separator;
 mod settings;
 mod table;
 mod time;
+mod times;
+mod unit;
 mod workbook;
+mod zone;
 
-pub use column::{Column, Times};
-pub use date::WEEKDAYS;
-pub use select::Condition;
+pub use column::{Column, Entry};
+pub use date::{FIRST_MONDAY, WEEKDAYS};
+pub use hours::{OpenHours, day_and_minute};
+pub use key::{bare, composed, key, words};
+pub use raw::Stored;
+pub use select::{Condition, write_row_key};
 pub use settings::{Colons, DateOrder, DecimalMark, Epoch, Settings, Spelling};
 pub use table::Table;
 pub use time::{TimeKind, parse_duration};
+pub use times::Times;
+pub use unit::{Role, without_unit};
+pub use zone::ClockChange;

@@ -1,4 +1,4 @@
-//! Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5`, `1 234,5`, `−1e3`.
+//! Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5`, `1 234,5`, `−1e3`, `85 %`.
 
 use super::DecimalMark;
 
@@ -11,6 +11,10 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<f64> {
     };
     if let Some(number) = finite(text).filter(|_| decimal == '.' || !text.contains('.')) {
         return Some(number);
+    }
+    if let Some(percent) = text.strip_suffix('%').filter(|rest| !rest.contains('%')) {
+        // Through its digits, so that 1.1 % is the number that 0.011 is.
+        return finite(&format!("{}e-2", parse(percent.trim_end(), mark)?));
     }
     let digits = text.strip_prefix(['-', '−']).or(text.strip_prefix('+')).unwrap_or(text);
     let sign = if text.starts_with(['-', '−']) { "-" } else { "" };
@@ -64,6 +68,8 @@ mod tests {
             ("1.234.567,5", None, Some(1_234_567.5)),
             ("1\u{a0}234,5", None, Some(1234.5)),
             ("1,5E-1", None, Some(0.15)),
+            ("1.1%", Some(0.011), None),
+            ("12,5 %", None, Some(0.125)),
             ("1,2,3", None, None),
             ("12 34", None, None),
             ("NaN", None, None),

@@ -16,8 +16,19 @@ pub const TOO_LARGE: &str =
 // Control characters that give a form to cells that are pushed one by one.
 const CELL_END: u8 = 0x1f;
 const ROW_END: u8 = 0x1e;
-/// Starts a cell that a workbook stores as a number, to which no decimal mark applies.
-const STORED_NUMBER: u8 = 0x02;
+
+/// What a workbook stores in a cell. Each is the control character that starts the cell's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    /// No decimal mark applies to it.
+    Number = 0x02,
+    Duration = 0x03,
+    TimeOfDay = 0x04,
+}
+
+impl Stored {
+    const ALL: [Self; 3] = [Self::Number, Self::Duration, Self::TimeOfDay];
+}
 
 #[derive(Debug)]
 pub struct RawTable {
@@ -31,6 +42,15 @@ pub struct RawTable {
     unfinished: (usize, usize),
     /// What separated the file's cells. None for a workbook.
     pub separator: Option<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Cell<'a>(Option<Stored>, &'a str);
+
+impl Cell<'_> {
+    pub fn is_empty(self) -> bool {
+        self.1.is_empty()
+    }
 }
 
 impl RawTable {
@@ -47,11 +67,11 @@ impl RawTable {
     }
 
     /// Text with no quotation marks needs no parsing and no copy.
-    pub fn of_plain_text(text: String, separator: u8, most_rows: usize) -> Self {
+    pub fn of_plain_text(text: String, separator: u8) -> Self {
         let mut raw = Self { cell_end: separator, row_end: b'\n', ..Self::new(Some(separator)) };
         let (mut start, mut number) = (0, 1);
         each_line_end(text.as_bytes(), |end| {
-            if raw.len() < most_rows && !is_empty_row(&text[start..end], separator) {
+            if !is_empty_row(&text[start..end], separator) {
                 raw.add_row(start, number);
             }
             (start, number) = (end + 1, number + 1);
@@ -61,18 +81,18 @@ impl RawTable {
 
     pub fn push(&mut self, cell: &str) {
         self.start_cell();
-        let reserved = [CELL_END, ROW_END, STORED_NUMBER];
-        if cell.bytes().fold(false, |found, byte| found | reserved.contains(&byte)) {
-            self.text.push_str(&cell.replace(reserved.map(char::from), " "));
+        let is_reserved = |byte| matches!(byte, CELL_END | ROW_END | 0x02..=0x04);
+        if cell.bytes().fold(false, |found, byte| found | is_reserved(byte)) {
+            self.text.push_str(&cell.replace(|c| u8::try_from(c).is_ok_and(is_reserved), " "));
         } else {
             self.text.push_str(cell);
         }
     }
 
-    pub fn push_number(&mut self, number: f64) {
+    pub fn push_stored(&mut self, stored: Stored, cell: &str) {
         self.start_cell();
-        self.text.push(STORED_NUMBER.into());
-        self.text.push_str(ryu_js::Buffer::new().format(number));
+        self.text.push(char::from(stored as u8));
+        self.text.push_str(cell);
     }
 
     fn start_cell(&mut self) {
@@ -118,6 +138,30 @@ impl RawTable {
             column.end_row(self.number(0))?;
         }
         Ok(column)
+    }
+
+    /// A copy with the same rows. `edit` is given each in turn, as `width` cells or more, and may
+    /// put any cell that it has been given in another's place.
+    pub fn edited<'a>(
+        &'a self,
+        width: usize,
+        mut edit: impl FnMut(usize, &mut [Cell<'a>]),
+    ) -> Result<Self> {
+        let (mut copy, mut cells) = (Self::new(self.separator), Vec::new());
+        for row in 0..self.len() {
+            cells.clear();
+            cells.extend(self.untrimmed(row).map(|cell| Cell(self.marked(cell), trimmed(cell))));
+            cells.resize(width.max(cells.len()), Cell::default());
+            edit(row, &mut cells);
+            for &Cell(stored, text) in &cells {
+                match stored {
+                    Some(stored) => copy.push_stored(stored, text),
+                    None => copy.push(text),
+                }
+            }
+            copy.end_row(self.number(row))?;
+        }
+        Ok(copy)
     }
 
     pub fn len(&self) -> usize {
@@ -188,9 +232,18 @@ impl RawTable {
     }
 
     #[inline]
-    pub fn is_stored_number(&self, row: usize, column: usize) -> bool {
-        let is_marked = |cell: &str| cell.as_bytes().first() == Some(&STORED_NUMBER);
-        self.separator.is_none() && self.untrimmed(row).nth(column).is_some_and(is_marked)
+    pub fn stored(&self, row: usize, column: usize) -> Option<Stored> {
+        self.separator.is_none().then(|| self.marked(self.untrimmed(row).nth(column)?))?
+    }
+
+    fn marked(&self, cell: &str) -> Option<Stored> {
+        let mark = cell.bytes().next().filter(|_| self.separator.is_none())?;
+        Stored::ALL.into_iter().find(|&stored| stored as u8 == mark)
+    }
+
+    /// Whether some bytes could not be decoded.
+    pub fn is_garbled(&self) -> bool {
+        memchr::memmem::find(self.text.as_bytes(), "\u{fffd}".as_bytes()).is_some()
     }
 }
 
@@ -221,7 +274,7 @@ fn each_line_end(bytes: &[u8], mut visit: impl FnMut(usize)) {
     visit(bytes.len());
 }
 
-fn is_blank(c: char) -> bool {
+pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 

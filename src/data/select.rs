@@ -1,11 +1,13 @@
 //! Choosing a table's rows: by conditions, and in groups.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 
-use super::key::{key, write_key};
+use super::key::{append_key, key};
 use super::{Column, DecimalMark, Table, number};
 use crate::text;
 
@@ -32,21 +34,17 @@ impl FromStr for Condition {
 
 impl Table {
     /// The rows that meet every condition. Of several `=` on one column, any will do.
-    pub fn filtered(mut self, conditions: &[Condition]) -> Result<Self> {
+    pub fn filtered(self, conditions: &[Condition]) -> Result<Self> {
+        if conditions.is_empty() {
+            return Ok(self);
+        }
         // For each column and kind of condition, the rows that have one of its values.
-        let mut tests: HashMap<(usize, bool), Vec<bool>> = HashMap::new();
+        let mut tests: BTreeMap<(usize, bool), Vec<bool>> = BTreeMap::new();
         for Condition { column, value, equal } in conditions {
-            let (column, wanted) = (self.column(column)?, key(value));
-            let has =
-                tests.entry((column.index, *equal)).or_insert_with(|| vec![false; self.len()]);
-            let (mut found, mut cell_key) = (false, String::new());
-            for (has, cell) in has.iter_mut().zip(column.texts()?) {
-                write_key(cell, &mut cell_key);
-                found |= cell_key == wanted;
-                *has |= cell_key == wanted;
-            }
-            if *equal && !found {
-                let labels = labels(column)?;
+            let column = self.column(column)?;
+            let matches = column.matches(value)?;
+            if *equal && !matches.contains(&true) {
+                let labels = labels(&[column])?;
                 let advice =
                     text::suggestion(value, labels.iter().map(|rows| column.cell(rows[0])));
                 bail!(
@@ -55,36 +53,103 @@ impl Table {
                     column.name()
                 );
             }
+            let has =
+                tests.entry((column.index, *equal)).or_insert_with(|| vec![false; self.len()]);
+            has.iter_mut().zip(matches).for_each(|(has, matches)| *has |= matches);
+        }
+        for (&(index, _), has) in &tests {
+            let column = self.column_at(index);
+            // A condition on the empty cells says what is to become of them.
+            let is_on_empty = |it: &Condition| {
+                it.value.is_empty() && self.column(&it.column).is_ok_and(|it| it.index == index)
+            };
+            if !conditions.iter().any(is_on_empty) {
+                column.check_empty_labels(|index| has[index])?;
+            }
         }
         let meets_all = |&index: &usize| tests.iter().all(|((_, equal), has)| has[index] == *equal);
-        self.rows = (0..self.len()).filter(meets_all).map(|index| self.rows[index]).collect();
-        ensure!(!self.rows.is_empty(), "no row of `{}` meets all the conditions", self.file());
-        Ok(self)
+        let kept = self.picked((0..self.len()).filter(meets_all));
+        ensure!(!kept.rows.is_empty(), "no row of `{}` meets all the conditions", self.file());
+        Ok(kept)
     }
 
-    /// A table for each value in a column, in the order of the values.
-    pub fn groups(&self, column: &str) -> Result<Vec<(String, Self)>> {
-        let column = self.column(column)?;
-        let labels = labels(column)?;
+    /// Its rows that are not among some of them, if any are left.
+    pub fn without(&self, some: &Self) -> Option<Self> {
+        let mut taken = some.rows.iter().peekable();
+        let is_left = |&index: &usize| taken.next_if_eq(&&self.rows[index]).is_none();
+        Some(self.picked((0..self.len()).filter(is_left))).filter(|rest| !rest.rows.is_empty())
+    }
+
+    /// The columns that `names` gives, each of which may be several with commas between.
+    pub fn listed_columns(&self, names: &[String]) -> Result<Vec<Column<'_>>> {
+        let mut columns = Vec::new();
+        for name in names {
+            match self.columns().find(|column| key(column.name()) == key(name)) {
+                Some(_) => columns.push(self.column(name)?),
+                None => {
+                    for name in name.split(',') {
+                        columns.push(self.column(name.trim())?);
+                    }
+                }
+            }
+        }
+        Ok(columns)
+    }
+
+    /// A table for each combination of values in the columns, in the order of the values.
+    pub fn groups(&self, columns: &[Column]) -> Result<Vec<(Vec<String>, Self)>> {
+        for column in columns {
+            column.check_empty_labels(|index| !column.cell(index).is_empty())?;
+        }
+        let labels = labels(columns)?;
         ensure!(
             labels.len() <= MOST_GROUPS,
-            "column `{}` of `{}` is past the limit of 10,000 different values; group by another",
-            column.name(),
+            "the values of {} in `{}` are past the limit of 10,000 groups; group by another column",
+            text::list(columns.iter().map(Column::name), "and"),
             self.file()
         );
         let group = |indexes: Vec<usize>| {
-            let rows = indexes.iter().map(|&index| self.rows[index]).collect();
-            (column.cell(indexes[0]).to_owned(), Self { contents: self.contents.clone(), rows })
+            let values = columns.iter().map(|column| column.cell(indexes[0]).to_owned());
+            (values.collect(), self.picked(indexes))
         };
         Ok(labels.into_iter().map(group).collect())
     }
 }
 
+impl Column<'_> {
+    /// Whether each cell is this value, in whatever case.
+    fn matches(&self, value: &str) -> Result<Vec<bool>> {
+        if self.table.is_garbled() {
+            self.texts()?;
+        }
+        let wanted = key(value);
+        let matches = |key: &mut String, index| {
+            key.clear();
+            append_key(self.cell(index), key);
+            *key == wanted
+        };
+        Ok((0..self.table.len()).into_par_iter().map_init(String::new, matches).collect())
+    }
+}
+
+/// Stands between the columns' values in a row's key. Cells do not have it.
+const BETWEEN: char = '\u{1f}';
+
+/// Gives what rows with the same values in these columns have in common.
+pub fn write_row_key(columns: &[Column], index: usize, key: &mut String) -> Result<()> {
+    key.clear();
+    for column in columns {
+        append_key(column.text(index)?, key);
+        key.push(BETWEEN);
+    }
+    Ok(())
+}
+
 /// The rows that have each label: numbers by size, then words. Stops once there are too many.
-fn labels(column: Column) -> Result<Vec<Vec<usize>>> {
+fn labels(columns: &[Column]) -> Result<Vec<Vec<usize>>> {
     let (mut labels, mut key) = (HashMap::<String, Vec<usize>>::new(), String::new());
-    for (index, cell) in column.texts()?.into_iter().enumerate() {
-        write_key(cell, &mut key);
+    for index in 0..columns[0].table.len() {
+        write_row_key(columns, index, &mut key)?;
         if let Some(rows) = labels.get_mut(&key) {
             rows.push(index);
         } else if labels.len() <= MOST_GROUPS {
@@ -95,6 +160,11 @@ fn labels(column: Column) -> Result<Vec<Vec<usize>>> {
     }
     let mut labels: Vec<_> = labels.into_iter().collect();
     let size = |key: &str| number::parse(key, DecimalMark::Point).unwrap_or(f64::INFINITY);
-    labels.sort_by(|(a, _), (b, _)| size(a).total_cmp(&size(b)).then(a.cmp(b)));
+    labels.sort_by(|(a, _), (b, _)| {
+        let parts = a.split(BETWEEN).zip(b.split(BETWEEN));
+        parts.fold(Ordering::Equal, |order, (a, b)| {
+            order.then_with(|| size(a).total_cmp(&size(b)).then(a.cmp(b)))
+        })
+    });
     Ok(labels.into_iter().map(|(_, rows)| rows).collect())
 }

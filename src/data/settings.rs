@@ -20,6 +20,12 @@ pub struct Settings {
     pub sheet: Option<String>,
     /// UTF-8 if absent. A byte-order mark overrules it.
     pub encoding: Option<&'static Encoding>,
+    /// The columns whose empty cells stand for the value above.
+    pub fill: Option<Vec<String>>,
+    /// The columns to leave out.
+    pub ignore: Vec<String>,
+    /// Each column's name in the file, and its new one.
+    pub rename: Vec<(String, String)>,
     pub spelling: Spelling,
 }
 
@@ -38,13 +44,14 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// What a duration such as `12:30` means.
+/// What `12:30` means where it may be a duration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Colons {
     #[value(name = "h:mm", alias = "hh:mm")]
     HoursMinutes,
     #[value(name = "m:ss", alias = "mm:ss")]
     MinutesSeconds,
+    Clock,
 }
 
 /// What plain numbers in a column of times count from.
@@ -53,10 +60,15 @@ pub enum Epoch {
     Excel,
     Unix,
     UnixMs,
+    Compact,
     None,
 }
 
 impl Epoch {
+    pub(super) fn dates(self) -> bool {
+        self != Self::None
+    }
+
     /// In seconds from 1970.
     pub(super) fn timestamp(self, number: f64) -> Option<f64> {
         const DAYS_TO_1970: f64 = 25_569.0;
@@ -64,7 +76,7 @@ impl Epoch {
             Self::Excel => Some(((number - DAYS_TO_1970) * 86_400_000.0).round() / 1000.0),
             Self::Unix => Some(number),
             Self::UnixMs => Some(number / 1000.0),
-            Self::None => None,
+            Self::Compact | Self::None => None,
         }
     }
 }
@@ -83,10 +95,21 @@ const SEPARATORS: [(&str, u8); 5] =
     [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' ')];
 
 impl Settings {
-    pub const KEYS: [&str; 8] =
-        ["dates", "decimal", "colons", "epoch", "separator", "header", "sheet", "encoding"];
+    pub const KEYS: [&str; 11] = [
+        "dates",
+        "decimal",
+        "colons",
+        "epoch",
+        "separator",
+        "header",
+        "sheet",
+        "encoding",
+        "fill",
+        "ignore",
+        "rename",
+    ];
 
-    /// Sets one of [`Self::KEYS`] from what the user wrote.
+    /// Sets one of [`Self::KEYS`] from what the user wrote. The last three may be set many times.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let spelt = self.spell(key, value);
         let refused = |advice: String| anyhow!("{spelt} is not known; {advice}");
@@ -107,6 +130,16 @@ impl Settings {
                 let known = Encoding::for_label_no_replacement(value.as_bytes());
                 self.encoding = Some(known.ok_or_else(advice)?);
             }
+            "fill" => {
+                let column = (!value.eq_ignore_ascii_case("none")).then(|| value.to_owned());
+                self.fill.get_or_insert_default().extend(column);
+            }
+            "ignore" => self.ignore.push(value.to_owned()),
+            "rename" => {
+                let names = value.rsplit_once('=').filter(|names| !names.1.trim().is_empty());
+                let (old, new) = names.ok_or_else(|| refused("write OLD=NEW".into()))?;
+                self.rename.push((old.trim().to_owned(), new.trim().to_owned()));
+            }
             _ => bail!("`{key}` is not a setting; {}", text::suggestion(key, Self::KEYS)),
         }
         Ok(())
@@ -115,14 +148,18 @@ impl Settings {
     /// A setting as the user would write it, in backticks.
     pub fn spell(&self, key: &str, value: &str) -> String {
         match self.spelling {
-            Spelling::Flags if value.contains([' ', '!']) => format!("`--{key} '{value}'`"),
-            Spelling::Flags => format!("`--{key} {value}`"),
+            Spelling::Flags
+                if value.chars().all(|c| c.is_alphanumeric() || "=:,._-".contains(c)) =>
+            {
+                format!("`--{key} {value}`")
+            }
+            Spelling::Flags => format!("`--{key} '{}'`", value.replace('\'', r"'\''")),
             Spelling::Keys => format!("`{key} = \"{value}\"`"),
         }
     }
 
     /// "add `--dates dmy` or `--dates mdy`"
-    pub(super) fn ask(&self, key: &str, one: &str, other: &str) -> String {
+    pub fn ask(&self, key: &str, one: &str, other: &str) -> String {
         format!("add {} or {}", self.spell(key, one), self.spell(key, other))
     }
 }

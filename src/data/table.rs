@@ -3,15 +3,15 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::habits::Habits;
-use super::key::bare;
-use super::layout::Layout;
+use super::key::{bare, composed};
+use super::layout::{Heading, Layout};
 use super::raw::{MOST_BYTES, RawTable, SAMPLE_ROWS, TOO_LARGE};
-use super::{Column, Settings, delimited, workbook};
+use super::{Column, Settings, delimited, fill, without_unit, workbook};
 use crate::text;
 
 /// Some of a file's rows, and never none. Filtered tables share the file's cells.
@@ -28,9 +28,21 @@ pub(super) struct Contents {
     pub layout: Layout,
     /// For each column.
     pub habits: Vec<Habits>,
-    file: String,
+    pub headings: Vec<Heading>,
     names: Vec<String>,
+    /// The columns that are not ignored.
+    kept: Vec<usize>,
+    file: String,
     settings: Settings,
+    /// What was assumed in reading the columns so far.
+    notes: Mutex<Vec<String>>,
+}
+
+impl Contents {
+    /// The cells above the header.
+    pub fn titles(&self) -> impl Iterator<Item = &str> {
+        (0..self.layout.header.start).flat_map(|row| self.raw.filled(row))
+    }
 }
 
 impl Table {
@@ -50,25 +62,55 @@ impl Table {
             if let (false, Some(sheet)) = (is_workbook, &settings.sheet) {
                 bail!("it is not a workbook, so drop {}", settings.spell("sheet", sheet));
             }
-            let raw = if is_workbook {
+            let (raw, merges) = if is_workbook {
                 workbook::read(&bytes, settings)?
             } else {
-                delimited::read(bytes, settings)?
+                (delimited::read(bytes, settings)?, Vec::new())
             };
-            Layout::find(&raw, settings).map(|layout| (raw, layout))
+            let layout = Layout::find(&raw, settings)?;
+            Ok((if merges.is_empty() { raw } else { fill::merged(&raw, &layout, merges)? }, layout))
         };
         let (raw, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
-        let name = |(number, &column): (usize, &usize)| {
-            let words = layout.header.map_or("", |row| raw.cell(row, column)).split_whitespace();
-            let name = words.collect::<Vec<_>>().join(" ");
-            if name.is_empty() { number.to_string() } else { name }
+        let headings = layout.headings(&raw);
+        let name = |(number, Heading { written, .. }): (usize, &Heading)| {
+            if written.is_empty() { number.to_string() } else { written.clone() }
         };
-        let names = (1..).zip(&layout.columns).map(name).collect();
         let rows = layout.rows.clone().map(|row| row as u32).collect();
-        let habits = layout.columns.iter().map(|_| Habits::default()).collect();
-        let contents =
-            Contents { habits, raw, layout, names, file: file.into(), settings: settings.clone() };
-        Ok(Self { contents: Arc::new(contents), rows })
+        let contents = Contents {
+            habits: headings.iter().map(|_| Habits::default()).collect(),
+            names: (1..).zip(&headings).map(name).collect(),
+            kept: (0..headings.len()).collect(),
+            file: file.into(),
+            settings: settings.clone(),
+            notes: Mutex::new(layout.notes.clone()),
+            headings,
+            raw,
+            layout,
+        };
+        Self { contents: Arc::new(contents), rows }.rearranged(settings)
+    }
+
+    /// Ignores, renames and fills columns. A renamed one may be filled by either name.
+    fn rearranged(mut self, settings: &Settings) -> Result<Self> {
+        let index = |table: &Self, name: &String| table.column(name).map(|column| column.index);
+        let ignored = settings.ignore.iter().map(|name| index(&self, name));
+        let ignored = ignored.collect::<Result<Vec<_>>>()?;
+        let renamed = settings.rename.iter().map(|(old, new)| Ok((index(&self, old)?, new)));
+        let renamed = renamed.collect::<Result<Vec<_>>>()?;
+        let place = |name: &String| {
+            let by_new_name = renamed.iter().find(|(_, new)| *new == name).map(|(index, _)| *index);
+            Ok(self.contents.layout.columns[by_new_name.map_or_else(|| index(&self, name), Ok)?])
+        };
+        let filled = settings.fill.iter().flatten().map(place).collect::<Result<Vec<_>>>()?;
+
+        let contents = Arc::get_mut(&mut self.contents).expect("a new table is not shared");
+        contents.kept.retain(|index| !ignored.contains(index));
+        ensure!(!contents.kept.is_empty(), "every column of `{}` is ignored", contents.file);
+        renamed.into_iter().for_each(|(index, new)| contents.names[index] = composed(new));
+        if !filled.is_empty() {
+            contents.raw = fill::downward(&contents.raw, &contents.layout, &filled)?;
+        }
+        Ok(self)
     }
 
     pub fn file(&self) -> &str {
@@ -79,18 +121,38 @@ impl Table {
         &self.contents.settings
     }
 
-    /// What the user should be told: the rows that were taken as a title, units or totals.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.contents.layout.notes.iter().map(|note| format!("in `{}`, {note}", self.file()))
+    /// What the user should be told, once the columns have been read: the rows that were taken as a
+    /// title, units or totals, and whatever else was assumed.
+    pub fn notes(&self) -> Vec<String> {
+        let notes = self.contents.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        notes.iter().map(|note| format!("in `{}`, {note}", self.file())).collect()
+    }
+
+    pub fn note(&self, note: String) {
+        let mut notes = self.contents.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     pub fn has_header(&self) -> bool {
-        self.contents.layout.header.is_some()
+        !self.contents.layout.header.is_empty()
     }
 
-    /// A column with no name goes by its number.
+    /// Whether some of its text could not be decoded.
+    pub fn is_garbled(&self) -> bool {
+        self.contents.raw.is_garbled()
+    }
+
+    /// Of all the file's columns, ignored ones too. A column with no name goes by its number.
     pub fn names(&self) -> &[String] {
         &self.contents.names
+    }
+
+    /// These of its rows, in this order.
+    pub fn picked(&self, indexes: impl IntoIterator<Item = usize>) -> Self {
+        let rows = indexes.into_iter().map(|index| self.rows[index]).collect();
+        Self { contents: self.contents.clone(), rows }
     }
 
     #[expect(clippy::len_without_is_empty, reason = "a table is never empty")]
@@ -104,20 +166,31 @@ impl Table {
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        (0..self.names().len()).map(|index| Column { table: self, index })
+        self.contents.kept.iter().map(|&index| self.column_at(index))
+    }
+
+    /// The column with this [`Column::index`].
+    pub fn column_at(&self, index: usize) -> Column<'_> {
+        Column::new(self, index)
     }
 
     /// The column with this name: exactly; or but for case, spaces and punctuation; or but for a
-    /// unit in brackets.
+    /// unit in brackets; or with its group's before it.
     pub fn find(&self, name: &str) -> Result<Option<Column<'_>>> {
-        let without_unit = |name: &str| bare(name.split(['(', '[', '（']).next().unwrap_or(name));
-        let spellings: [&dyn Fn(&str) -> bool; 3] = [
-            &|header| header == name,
-            &|header| bare(header) == bare(name) && !bare(name).is_empty(),
-            &|header| without_unit(header) == bare(name) && !bare(name).is_empty(),
+        let wanted = bare(name);
+        let is_alike = |header: &str| bare(header) == wanted && !wanted.is_empty();
+        let spellings: [&dyn Fn(&Column) -> bool; 4] = [
+            &|column| column.name() == name,
+            &|column| is_alike(column.name()),
+            &|column| is_alike(without_unit(column.name())),
+            &|column| {
+                let group = &column.heading().group;
+                is_alike(&[group, column.name()].map(without_unit).concat())
+                    || !group.is_empty() && column.name().starts_with(group) && is_alike(group)
+            },
         ];
         for matches in spellings {
-            match self.columns().filter(|column| matches(column.name())).collect::<Vec<_>>()[..] {
+            match self.columns().filter(matches).collect::<Vec<_>>()[..] {
                 [] => {}
                 [column] => return Ok(Some(column)),
                 [one, other, ..] => bail!(
@@ -133,7 +206,7 @@ impl Table {
 
     /// A column by its name, or else by its number from 1.
     pub fn column(&self, name: &str) -> Result<Column<'_>> {
-        let numbered = || self.columns().nth(name.trim().parse::<usize>().ok()?.checked_sub(1)?);
+        let numbered = || self.columns().find(|column| name.trim().parse() == Ok(column.index + 1));
         self.find(name)?.or_else(numbered).ok_or_else(|| {
             anyhow!("`{}` has no column `{name}`; {}", self.file(), self.column_advice(name))
         })
@@ -145,11 +218,14 @@ impl Table {
         let header = |number: u32| self.settings().spell("header", &number.to_string());
         if self.names().concat().contains(char::REPLACEMENT_CHARACTER) {
             self.encoding_advice()
-        } else if let Some(row) = (0..raw.len().min(SAMPLE_ROWS)).find(holds_name) {
+        } else if let Some(row) = (0..raw.len().min(SAMPLE_ROWS))
+            .filter(|row| !self.contents.layout.header.contains(row))
+            .find(holds_name)
+        {
             let number = raw.number(row);
             format!("if row {number} holds the names, add {}", header(number))
         } else if self.has_header() {
-            text::suggestion(name, self.names())
+            text::suggestion(name, self.columns().map(|column| column.name()))
         } else {
             format!(
                 "no header was found, so use a number from 1 to {}, or name the header's row, as \
@@ -162,19 +238,19 @@ impl Table {
 
     /// The named column, or else the only one. `key` is the setting that names it.
     pub fn column_or_only(&self, name: Option<&str>, key: &str) -> Result<Column<'_>> {
-        match (name, self.names()) {
+        match (name, &self.columns().map(|column| column.name()).collect::<Vec<_>>()[..]) {
             (Some(name), _) => self.column(name),
-            (None, [_]) => Ok(Column { table: self, index: 0 }),
+            (None, [_]) => Ok(self.column_at(self.contents.kept[0])),
             (None, names) => bail!(
                 "`{}` has the columns {}; choose one, as in {}",
                 self.file(),
                 text::list(names, "and"),
-                self.settings().spell(key, &names[names.len() - 1])
+                self.settings().spell(key, names[names.len() - 1])
             ),
         }
     }
 
-    pub(super) fn encoding_advice(&self) -> String {
+    pub fn encoding_advice(&self) -> String {
         let setting = self.settings().spell("encoding", "windows-1252");
         format!("the file is not UTF-8; save it as UTF-8, or name its encoding, as in {setting}")
     }

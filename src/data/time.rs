@@ -1,11 +1,13 @@
 //! One cell as a number, a duration, a clock time or a timestamp.
 
-use jiff::civil::{Date, DateTime};
+use jiff::civil::Date;
+use jiff::fmt::temporal::Pieces;
 
 use super::clock::{Clock, offset, period_start};
-use super::date::{Field, date, date_fields, midnight, weekday};
+use super::date::{Field, date, date_fields, midnight, timestamp, weekday};
 use super::scan::{digits, span};
-use super::{Colons, DateOrder, DecimalMark, number};
+use super::unit::unit_seconds;
+use super::{Colons, DateOrder, DecimalMark, compact, number};
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
@@ -42,7 +44,7 @@ pub struct Time {
 }
 
 impl Time {
-    fn new(kind: TimeKind, value: f64) -> Self {
+    pub fn new(kind: TimeKind, value: f64) -> Self {
         Self { kind, value, offset: None }
     }
 }
@@ -111,7 +113,7 @@ impl Style {
                     _ if clock.has_seconds => 1.0,
                     Some(Colons::HoursMinutes) => 1.0,
                     Some(Colons::MinutesSeconds) => 60.0,
-                    None => return Err(Problem::NeedsColons),
+                    None | Some(Colons::Clock) => return Err(Problem::NeedsColons),
                 };
                 return Ok(total + clock.seconds / scale);
             }
@@ -130,13 +132,19 @@ impl Style {
     }
 
     fn timestamp(&self, text: &str) -> Result<Time, Problem> {
-        let Some((fields, rest)) = date_fields(text) else { return compact_timestamp(text) };
+        let (fields, rest) = date_fields(text).ok_or(Problem::Unreadable)?;
         let rest = rest.trim_start_matches([' ', 'T', 't', ',', '_']);
         let (seconds, zone) = match Clock::read(rest, b':').or_else(|| Clock::read(rest, b'.')) {
             _ if rest.is_empty() => (0.0, ""),
-            Some((clock, zone)) if clock.seconds <= DAY => (clock.seconds, zone.trim_start()),
-            _ => return Err(Problem::Unreadable),
+            Some((clock, zone)) if clock.seconds <= DAY => (clock.seconds, zone),
+            _ => {
+                let (clock, zone) = digits(rest);
+                let is_whole = matches!(clock.len(), 4 | 6);
+                let seconds = compact::clock(clock, clock.len()).filter(|_| is_whole);
+                (seconds.ok_or(Problem::Unreadable)?, zone)
+            }
         };
+        let zone = zone.trim_start();
         let offset =
             (!zone.is_empty()).then(|| offset(zone).ok_or(Problem::Unreadable)).transpose()?;
         let midnight = midnight(self.date(fields)?);
@@ -176,44 +184,14 @@ pub fn parse_duration(text: &str) -> Option<f64> {
     Style { decimal: Some(DecimalMark::Point), ..Style::UNKNOWN }.duration(text.trim()).ok()
 }
 
-pub fn unit_seconds(name: &str) -> Option<f64> {
-    match name.to_lowercase().as_str() {
-        "ms" => Some(0.001),
-        "m" => Some(60.0),
-        "w" | "week" | "weeks" => Some(7.0 * DAY),
-        name => TimeUnit::named(name).map(TimeUnit::seconds),
-    }
-}
-
-/// A short cut for `2026-03-02 08:30:00`, the form that nearly all large logs have.
+/// ISO 8601, which nearly all large logs have.
 #[inline(always)]
 fn iso_timestamp(text: &str) -> Option<Time> {
-    let (head, rest) = text.as_bytes().split_first_chunk::<19>()?;
-    let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = head
-    else {
-        return None;
-    };
-    let digit = |at: usize| head[at].wrapping_sub(b'0');
-    let pair = |at: usize| {
-        (digit(at) < 10 && digit(at + 1) < 10).then(|| 10 * digit(at) as i8 + digit(at + 1) as i8)
-    };
-    let date =
-        Date::new(100 * i16::from(pair(0)?) + i16::from(pair(2)?), pair(5)?, pair(8)?).ok()?;
-    let [hour, minute, second] = [pair(11)?, pair(14)?, pair(17)?].map(i32::from);
-    let value = midnight(date) + f64::from((hour * 60 + minute) * 60 + second);
-    let valid = matches!(rest, b"" | b"Z") && hour < 24 && minute < 60 && second < 60;
-    valid.then_some(Time {
-        kind: TimeKind::Timestamp,
-        value,
-        offset: (!rest.is_empty()).then_some(0),
-    })
-}
-
-/// `20260302T083000`, with no offset.
-fn compact_timestamp(text: &str) -> Result<Time, Problem> {
-    let (date, clock) = digits(text);
-    let plain = date.len() == 8 && !clock.is_empty() && !clock.contains(['+', '-', '[']);
-    let time: DateTime = plain.then(|| text.parse().ok()).flatten().ok_or(Problem::Unreadable)?;
-    let since = time.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0));
-    Ok(Time::new(TimeKind::Timestamp, since.as_secs_f64()))
+    // A failure to parse takes long, so what is plainly something else is not tried.
+    let (head, clock) = text.as_bytes().split_first_chunk::<11>()?;
+    (head[4] == b'-' && !clock.contains(&b' ') || head[8] == b'T').then_some(())?;
+    let pieces = Pieces::parse(text).ok()?;
+    let value = timestamp(pieces.date().to_datetime(pieces.time()?));
+    let offset = pieces.to_numeric_offset().map(|offset| offset.seconds());
+    Some(Time { kind: TimeKind::Timestamp, value, offset })
 }

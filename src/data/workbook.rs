@@ -3,10 +3,15 @@
 use std::io::Cursor;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{
+    DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError,
+};
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::DateTimePrinter;
 
 use super::Settings;
-use super::raw::{RawTable, SAMPLE_ROWS};
+use super::fill::Merge;
+use super::raw::{RawTable, SAMPLE_ROWS, Stored};
 use super::time::is_value;
 use crate::text;
 
@@ -16,13 +21,23 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-pub fn read(bytes: &[u8], settings: &Settings) -> Result<RawTable> {
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+pub fn read(bytes: &[u8], settings: &Settings) -> Result<(RawTable, Vec<Merge>)> {
+    let open = || Xlsx::new(Cursor::new(bytes)).map_err(unreadable);
+    let mut workbook = open()?;
     let sheet = match &settings.sheet {
         Some(wanted) => named_sheet(&workbook.sheet_names(), wanted)?,
         None => only_data_sheet(&mut workbook, settings)?,
     };
-    read_sheet(&mut workbook, &sheet, usize::MAX)
+    // Merged cells are listed after all the cells, which takes a pass of its own.
+    let (raw, merges) = rayon::join(
+        || read_sheet(&mut workbook, &sheet, usize::MAX),
+        || open()?.merge_cells_by_sheet_name(&sheet).map_err(unreadable),
+    );
+    let merge = |Dimensions { start, end }| Merge {
+        rows: start.0.saturating_add(1)..=end.0.saturating_add(1),
+        columns: start.1 as usize..=end.1 as usize,
+    };
+    Ok((raw?, merges?.into_iter().map(merge).collect()))
 }
 
 fn unreadable(error: XlsxError) -> anyhow::Error {
@@ -84,14 +99,14 @@ fn read_sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<R
         );
         (raw.pushed()..column as usize).for_each(|_| raw.push(""));
         match cell.get_value() {
-            DataRef::Int(number) => raw.push_number(*number as f64),
-            DataRef::Float(number) => raw.push_number(*number),
+            DataRef::Int(number) => push_number(&mut raw, *number as f64),
+            DataRef::Float(number) => push_number(&mut raw, *number),
             DataRef::SharedString(text) => raw.push(text),
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
                 raw.push(text)
             }
             DataRef::Bool(truth) => raw.push(&truth.to_string()),
-            DataRef::DateTime(time) => raw.push(&time_text(time)),
+            DataRef::DateTime(time) => push_time(&mut raw, time),
             DataRef::Error(error) => raw.push(&error.to_string()),
             DataRef::Empty => {}
         }
@@ -100,22 +115,29 @@ fn read_sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<R
     Ok(raw)
 }
 
-fn time_text(time: &ExcelDateTime) -> String {
+fn push_number(raw: &mut RawTable, number: f64) {
+    raw.push_stored(Stored::Number, ryu_js::Buffer::new().format(number));
+}
+
+fn push_time(raw: &mut RawTable, time: &ExcelDateTime) {
     const LAST_DAY: f64 = 2_958_465.0;
     let days = time.as_f64();
     if !(0.0..=LAST_DAY).contains(&days) {
-        return format!("{days} d");
+        return raw.push(&format!("{days} d"));
     }
-    let clock = |ms: u64| {
-        let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
-        let text = format!("{hours:02}:{minutes:02}:{seconds:02}.{:03}", ms % 1000);
-        text.trim_end_matches(".000").to_owned()
-    };
     // A time of day that has run past midnight is no date in January 1900.
     if time.is_duration() || days < 60.0 {
-        return clock((days * 86_400_000.0).round() as u64);
+        let ms = (days * 86_400_000.0).round() as u64;
+        let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
+        let text = format!("{hours:02}:{minutes:02}:{seconds:02}.{:03}", ms % 1000);
+        let stored = if time.is_duration() { Stored::Duration } else { Stored::TimeOfDay };
+        return raw.push_stored(stored, text.trim_end_matches(".000"));
     }
     let (year, month, day, hour, minute, second, ms) = time.to_ymd_hms_milli();
-    let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
-    format!("{year:04}-{month:02}-{day:02} {}", clock(seconds * 1000 + u64::from(ms)))
+    let [month, day, hour, minute, second] = [month, day, hour, minute, second].map(|it| it as i8);
+    match DateTime::new(year as i16, month, day, hour, minute, second, i32::from(ms) * 1_000_000) {
+        Ok(moment) => raw.push(&DateTimePrinter::new().separator(b' ').datetime_to_string(&moment)),
+        // Excel has a 29 February 1900.
+        Err(_) => raw.push(&format!("{year}-{month}-{day}")),
+    }
 }

@@ -87,7 +87,8 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         row: Option<usize>,
     ) -> Outcome {
         self.entities[entity].arrived = self.now;
-        self.observer.observe(self.now, Event::Arrived { entity: &self.entities[entity], source });
+        self.observer
+            .observe(self.now, Event::Arrived { entity: &self.entities[entity], source, row });
         if PLAIN {
             return Ok(());
         }

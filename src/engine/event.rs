@@ -92,6 +92,13 @@ pub enum Event<'a> {
     Arrived {
         entity: &'a Entity,
         source: ElementId,
+        /// Its row in the source's job table.
+        row: Option<usize>,
+    },
+    /// A split made it, of the entity with this number.
+    SplitOff {
+        part: &'a Entity,
+        original: u64,
     },
     /// It entered any element but a sink.
     Entered {

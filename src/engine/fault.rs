@@ -90,7 +90,8 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
         let complaint = match trouble {
             Trouble::Unknown(Variable::Attribute(index)) => {
                 format!(
-                    "reads the attribute `{}`, which was never set; `set` it earlier on the way",
+                    "reads the attribute `{}`, which was never set; `set` it earlier on the way, or fill in \
+                     its cell in the source's table",
                     self.model.attributes[*index as usize].name
                 )
             }

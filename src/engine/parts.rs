@@ -106,6 +106,9 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     self.take_type(part, new, element)?;
                 }
                 self.announce(part);
+                let number = self.entities[original].number;
+                let event = Event::SplitOff { part: &self.entities[part], original: number };
+                self.observer.observe(self.now, event);
                 self.emerge(part, element);
                 self.offer(part, NONE, &branch.to);
             }

@@ -106,7 +106,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             return Err(self.too_many());
         };
         self.observer.observe(now, Event::Created { entity });
-        self.observer.observe(now, Event::Arrived { entity, source });
+        self.observer.observe(now, Event::Arrived { entity, source, row: None });
         let Some(node) = self
             .nodes
             .get_mut(target as usize)

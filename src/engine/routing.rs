@@ -3,9 +3,7 @@
 use super::entity::EntityId;
 use super::fault::Purpose;
 use super::{Engine, NONE, Observer, Outcome};
-use crate::model::{
-    Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId, sum_to_one,
-};
+use crate::model::{Chance, Choice, ElementId, Kind, Routing, Selector, Shares, VisitId};
 use crate::random::Weights;
 
 const TARGETS_AHEAD: usize = 16;
@@ -163,18 +161,16 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
             Selector::Chance(Chance { draw, shares: Shares::Fixed(weights) }) => {
                 weights.pick(self.draws.next(*draw))
             }
-            Selector::Chance(Chance { draw, shares: Shares::Varying(shares) }) => {
+            Selector::Chance(Chance { draw, shares: Shares::Varying(shares, kind) }) => {
                 let shares = shares
                     .iter()
                     .map(|share| self.evaluate(share, entity, purpose))
                     .collect::<Outcome<Vec<_>>>()?;
-                if !sum_to_one(&shares) {
-                    return Err(self.fault_in(
-                        purpose,
-                        entity,
-                        &format!("has the shares {shares:?}, which must be 0 or more and sum to 1"),
-                    ));
-                }
+                let Some(shares) = kind.shares(&shares) else {
+                    let complaint =
+                        format!("has the shares {shares:?}, which must be {}", kind.rule());
+                    return Err(self.fault_in(purpose, entity, &complaint));
+                };
                 Weights::new(&shares).pick(self.draws.next(*draw))
             }
         };

@@ -5,7 +5,7 @@ mod parse;
 mod token;
 
 pub use eval::{Context, Evaluated, Known, Trouble, apply};
-pub use parse::{MAX_DEPTH, Syntax, Term, convert, length_of_time, parse};
+pub use parse::{MAX_DEPTH, Syntax, Term, length_of_time, parse};
 pub use token::SyntaxError;
 
 use crate::random::{Arguments, Family};

@@ -56,13 +56,9 @@ pub fn parse(text: &str) -> Parsed<Syntax<'_>> {
 pub fn length_of_time(text: &str, unit: Option<TimeUnit>) -> Option<f64> {
     match parse(text).ok()?.term {
         Term::Number(length) => Some(length),
-        Term::Duration(length, written) => Some(convert(length, written, unit?)),
+        Term::Duration(length, written) => Some(unit?.count(length, written.seconds())),
         _ => None,
     }
-}
-
-pub fn convert(length: f64, from: TimeUnit, to: TimeUnit) -> f64 {
-    if from == to { length } else { crate::grid::tidy(length * from.seconds() / to.seconds()) }
 }
 
 struct Parser<'a> {

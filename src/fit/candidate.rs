@@ -3,7 +3,7 @@
 use super::curve;
 use super::estimate::Form;
 use super::goodness::{self, Bootstrap};
-use super::paste::Paste;
+use super::paste::{Paste, Pasted};
 use crate::random::{Arguments, Distribution};
 
 /// With fewer values, nothing is fitted.
@@ -20,7 +20,7 @@ pub struct Candidate {
     pub aic: f64,
     pub ks: f64,
     pub p_value: f64,
-    pub toml: String,
+    pub toml: Pasted,
 }
 
 impl Candidate {

@@ -14,7 +14,27 @@ pub const MOST_LISTED: usize = 1000;
 pub struct Listed {
     /// `Const` or `Empirical`.
     pub family: Family,
-    pub toml: String,
+    pub toml: Pasted,
+}
+
+/// A distribution's keys, each with its value.
+#[derive(Clone, Debug)]
+pub struct Pasted(Vec<String>);
+
+impl Pasted {
+    fn new(kind: &str, entries: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| format!("{key} = {value}"));
+        Self([format!("kind = \"{kind}\"")].into_iter().chain(entries).collect())
+    }
+
+    pub fn inline(&self) -> String {
+        format!("{{ {} }}", self.0.join(", "))
+    }
+
+    /// As they stand under a heading.
+    pub fn lines(&self) -> String {
+        self.0.join("\n")
+    }
 }
 
 pub struct Paste {
@@ -31,17 +51,16 @@ impl Paste {
         Self { digits: 5 + libm::log10(narrowness).clamp(0.0, 7.0) as usize, suffix }
     }
 
-    pub fn distribution(&self, family: Family, arguments: &Arguments) -> String {
+    pub fn distribution(&self, family: Family, arguments: &Arguments) -> Pasted {
         let parameters =
             family.parameters().iter().map(|parameter| parameter.name).zip(arguments.numbers);
         let shift = (arguments.shift != 0.0).then_some(("shift", arguments.shift));
-        let entry = |(name, x): (&str, f64)| match name {
-            "k" | "shape" | "alpha" | "beta" => format!(", {name} = {}", number(x, self.digits)),
-            _ => format!(", {name} = {}", self.time(x, self.digits)),
+        let entry = |(name, x)| match name {
+            "k" | "shape" | "alpha" | "beta" => (name, number(x, self.digits)),
+            _ => (name, self.time(x, self.digits)),
         };
-        let entries: String = parameters.chain(shift).map(entry).collect();
-        let negative = if arguments.negative { ", negative = true" } else { "" };
-        format!("{{ kind = \"{}\"{entries}{negative} }}", family.name())
+        let negative = arguments.negative.then(|| ("negative", "true".to_owned()));
+        Pasted::new(family.name(), parameters.chain(shift).map(entry).chain(negative))
     }
 
     pub fn listed(&self, sorted: &[f64]) -> Listed {
@@ -49,21 +68,21 @@ impl Paste {
             list(values.map(|x| self.time(x, self.digits + 2)))
         };
         let (family, toml) = match runs(sorted).count() {
-            1 => (Family::Const, format!("kind = \"const\", value = {}", self.time(sorted[0], 12))),
+            1 => (Family::Const, Pasted::new("const", [("value", self.time(sorted[0], 12))])),
             distinct if sorted.len() > MOST_LISTED && distinct <= MOST_LISTED / 2 => {
                 let values = times(&mut runs(sorted).map(|run| run[0]));
                 let weights = list(runs(sorted).map(|run| run.len().to_string()));
                 (
                     Family::Empirical,
-                    format!("kind = \"discrete\", values = {values}, weights = {weights}"),
+                    Pasted::new("discrete", [("values", values), ("weights", weights)]),
                 )
             }
             _ => {
                 let values = times(&mut slice_means(sorted, MOST_LISTED.min(sorted.len())));
-                (Family::Empirical, format!("kind = \"empirical\", values = {values}"))
+                (Family::Empirical, Pasted::new("empirical", [("values", values)]))
             }
         };
-        Listed { family, toml: format!("{{ {toml} }}") }
+        Listed { family, toml }
     }
 
     fn time(&self, x: f64, digits: usize) -> String {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::candidate::{Candidate, FEWEST_VALUES, Fitter};
-use super::paste::{Listed, Paste};
+use super::paste::{Listed, Paste, Pasted};
 use super::sample::{runs, sort};
 use super::{Bootstrap, Form, Measurements, cautions};
 use crate::stats::Moments;
@@ -55,12 +55,14 @@ impl Fit {
         let nothing_fits = candidates.iter().all(Candidate::is_rejected);
         let listed = nothing_fits.then(|| paste.listed(&sorted));
         let mean = moments.mean().unwrap_or_default();
-        let cautions = cautions::of(&candidates, &sorted, mean, &data.values);
+        let cautions =
+            [data.cautions.clone(), cautions::of(&candidates, &sorted, mean, &data.values)]
+                .concat();
         Self { sorted, mean, candidates, listed, cautions }
     }
 
     /// The value to paste into a model.
-    pub fn toml(&self) -> &str {
+    pub fn toml(&self) -> &Pasted {
         self.listed.as_ref().map_or_else(|| &self.candidates[0].toml, |listed| &listed.toml)
     }
 }

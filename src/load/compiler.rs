@@ -2,14 +2,14 @@
 //! mistakes come together.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::field::Field;
-use super::files::Files;
 use super::grammar::{self, Section};
 use super::names::{Meaning, Names, Register};
 use super::node::{Node, Value};
 use super::problem::{Problem, Span};
+use super::tables::{Files, RouteRow, Routes, Uses};
 use super::unused::Unused;
 use super::value::{Place, Scope};
 use super::{Checked, calendar, flow, link, verify};
@@ -37,6 +37,12 @@ const MOST_PROBLEMS: usize = 100;
 pub struct Compiler<'a> {
     pub names: Names<'a>,
     pub files: &'a Files,
+    pub routes: &'a Routes,
+    /// That of the step which is being read, if its route is from a file.
+    pub row: Option<RouteRow<'a>>,
+    /// The file and the index of each column of a route that an expression has read.
+    pub route_columns: BTreeSet<(&'a str, usize)>,
+    pub uses: Uses,
     /// If set, names and paths are only listed here, for the caller to give them values.
     pub open_names: Option<Register>,
     /// The days in the week or day that the model's clock is tied to, if it is to any.
@@ -65,7 +71,7 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn compile(root: &Node, files: &Files) -> Compiled {
+    pub fn compile(root: &Node, files: &Files, routes: &Routes) -> Compiled {
         let exit = Node { value: Value::Table(Vec::new()), span: Span::default() };
         let root = Field::root(root);
         let mut problems = root.shape_problems(&grammar::MODEL);
@@ -76,27 +82,39 @@ impl<'a> Compiler<'a> {
             return Compiled::failed(problems);
         }
         let names = Names::gather(&root, &exit, files, &mut problems);
-        Compiler::new(&root, files, names, problems).model(&root)
+        Compiler::new(&root, files, routes, names, problems).model(&root)
     }
 
     pub fn open_expression(
         root: &'a Node,
         files: &'a Files,
+        routes: &'a Routes,
         text: &'a Node,
     ) -> Checked<(Expr, Vec<String>)> {
-        let mut compiler = Self::new(&Field::root(root), files, Names::default(), Vec::new());
+        let mut compiler =
+            Self::new(&Field::root(root), files, routes, Names::default(), Vec::new());
         compiler.open_names = Some(Register::default());
         let expr = compiler.value_at(&Field::root(text), Place::new(Scope::Fixed))?;
         Ok((expr, compiler.open_names.unwrap_or_default().names))
     }
 
-    fn new(root: &Field<'a>, files: &'a Files, names: Names<'a>, problems: Vec<Problem>) -> Self {
+    fn new(
+        root: &Field<'a>,
+        files: &'a Files,
+        routes: &'a Routes,
+        names: Names<'a>,
+        problems: Vec<Problem>,
+    ) -> Self {
         let start = root.node.get("run").and_then(|run| run.get("start")?.text());
         let knows_days =
             root.has("calendar") || start.is_some_and(|start| start.contains(char::is_alphabetic));
         Self {
             names,
             files,
+            routes,
+            row: None,
+            route_columns: BTreeSet::new(),
+            uses: Uses::default(),
             open_names: None,
             cycle: if knows_days { Some(7) } else { start.map(|_| 1) },
             routing_is_sound: problems.is_empty(),
@@ -154,6 +172,8 @@ impl<'a> Compiler<'a> {
             .enumerate()
             .map(|(id, field)| self.measure(id as u32, field, &mut elements))
             .collect();
+        self.list_arrivals(&mut elements);
+        self.routes.note_unused(&self.route_columns);
 
         let mut model = Model {
             name: root.word("name").map(String::from),
@@ -164,7 +184,7 @@ impl<'a> Compiler<'a> {
             elements,
             visits,
             types,
-            symbols: self.names.symbols.names.clone(),
+            symbols: self.names.symbols.names().to_vec(),
             attributes: std::mem::take(&mut self.names.attributes),
             drawn,
             measures,

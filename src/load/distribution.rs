@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Checked;
-use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
+use super::tables::{Content, Wanted};
 use super::value::{Bounds, Place, Scope};
 use crate::expr::{Expr, Varying};
 use crate::model::Draw;
@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn distribution(&mut self, table: &Field<'a>, place: Place) -> Checked<Expr> {
-        let family = family(table)?;
+        let (family, place) = (family(table)?, Place { wanted: Wanted::Number, ..place });
         place.require(Scope::Replication, table.node.span, "a distribution")?;
         let aliases = family.parameters().iter().filter_map(|parameter| parameter.alias);
         let keys: Vec<&str> = family.keys().chain(["shift", "key", "kind"]).collect();
@@ -128,8 +128,7 @@ impl<'a> Compiler<'a> {
         if field.node.is_table() {
             return self.file_column(field, content, Bounds::Any);
         }
-        self.numbers(field, content, Bounds::Any, |this, item| this.fixed(item, Bounds::Any))
-            .map(Arc::from)
+        self.written_list(field, |this, item| this.fixed(item, Bounds::Any)).map(Arc::from)
     }
 
     pub fn draw(&mut self, distribution: Distribution, key: &str) -> u32 {

@@ -1,9 +1,11 @@
 //! Resolving an expression's names to indexes, and folding its constants.
 
+use super::cells::UnitsMet;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::names::{BUILT_IN, Meaning};
 use super::problem::Problem;
+use super::tables::Wanted;
 use super::value::{Place, Scope};
 use super::{Checked, advice};
 use crate::expr::{self, Binary, Evaluated, Expr, Gauge, Syntax, Term, Unary, Variable};
@@ -28,18 +30,22 @@ const VARIABLES: [(&str, Variable, Scope); 9] = [
     ("setup_time", Variable::SetupTime, Scope::Choice),
 ];
 
-struct Resolver<'r, 'a> {
-    compiler: &'r mut Compiler<'a>,
-    field: &'r Field<'a>,
-    place: Place<'r>,
+pub struct Resolver<'r, 'a> {
+    pub compiler: &'r mut Compiler<'a>,
+    pub field: &'r Field<'a>,
+    pub place: Place<'r>,
+    /// It is in a branch that a constant condition rules out, so its values do not matter.
+    pub is_unreached: bool,
+    pub units: UnitsMet,
 }
 
 impl<'a> Compiler<'a> {
     pub fn expression(&mut self, field: &Field<'a>, text: &str, place: Place) -> Checked<Expr> {
-        let mut resolver = Resolver { compiler: self, field, place };
+        let units = UnitsMet::default();
+        let mut resolver = Resolver { compiler: self, field, place, is_unreached: false, units };
         // A name that is not a plain word can still be the whole value.
         if resolver.compiler.names.meanings.contains_key(text) {
-            return resolver.resolve(&Syntax { term: Term::Name(text), span: 0..text.len() });
+            return resolver.whole(&Syntax { term: Term::Name(text), span: 0..text.len() });
         }
         let syntax = expr::parse(text).map_err(|error| {
             let (message, help) = error
@@ -49,12 +55,17 @@ impl<'a> Compiler<'a> {
             let help = advice::on_text(text).unwrap_or(help.to_owned());
             Problem::new(field.node.span_of(error.span), message, help)
         })?;
-        resolver.resolve(&syntax)
+        resolver.whole(&syntax)
     }
 }
 
 impl Resolver<'_, '_> {
-    fn problem(
+    fn whole(&mut self, syntax: &Syntax) -> Checked<Expr> {
+        let expr = self.resolve(syntax, self.place.wanted)?;
+        self.in_our_unit(syntax, expr)
+    }
+
+    pub fn problem(
         &self,
         syntax: &Syntax,
         message: impl Into<String>,
@@ -71,29 +82,33 @@ impl Resolver<'_, '_> {
         )
     }
 
-    fn resolve(&mut self, syntax: &Syntax) -> Checked<Expr> {
+    fn resolve(&mut self, syntax: &Syntax, wanted: Wanted) -> Checked<Expr> {
         self.compiler.depth += 1;
-        let expr = self.term(syntax);
+        let expr = self.term(syntax, wanted);
         self.compiler.depth -= 1;
+        if let (Term::Number(_) | Term::Duration(..), Ok(Expr::Const(x))) = (&syntax.term, &expr) {
+            self.units.constants.push(*x);
+        }
         expr
     }
 
-    fn term(&mut self, syntax: &Syntax) -> Checked<Expr> {
+    fn term(&mut self, syntax: &Syntax, wanted: Wanted) -> Checked<Expr> {
         match &syntax.term {
             Term::Number(x) => Ok(Expr::Const(*x)),
             Term::Duration(x, unit) => match self.compiler.time_unit {
-                Some(ours) => Ok(Expr::Const(expr::convert(*x, *unit, ours))),
+                Some(ours) => Ok(Expr::Const(ours.count(*x, unit.seconds()))),
                 None => Err(self.problem(
                     syntax,
                     "a duration needs the model's `time_unit`",
                     super::ADD_TIME_UNIT,
                 )),
             },
-            Term::Name(name) => self.name(syntax, name),
+            Term::Name(name) => self.name(syntax, name, wanted),
             Term::Quoted(name) => {
                 Ok(Expr::Const(expr::symbol(self.compiler.names.symbols.add(name))))
             }
             Term::Path(names) => self.figure(syntax, &names.join(".")),
+            Term::Call("if", parts) if parts.len() == 3 => self.choice(parts, wanted),
             Term::Call(name, arguments) => self.call(syntax, name, arguments),
             Term::Unary(operator, operand) => self.unary(syntax, *operator, operand),
             Term::Chain(first, rest) => self.chain(
@@ -105,17 +120,20 @@ impl Resolver<'_, '_> {
     }
 
     fn folded(&self, syntax: &Syntax, value: Evaluated) -> Checked<Expr> {
-        value.map(Expr::Const).map_err(|_| {
-            self.problem(
-                syntax,
-                "this is not a number",
-                "look for 0 / 0 or the root of a negative number",
-            )
-        })
+        value
+            .or_else(|trouble| if self.is_unreached { Ok(1.0) } else { Err(trouble) })
+            .map(Expr::Const)
+            .map_err(|_| {
+                self.problem(
+                    syntax,
+                    "this is not a number",
+                    "look for 0 / 0 or the root of a negative number",
+                )
+            })
     }
 
     fn unary(&mut self, syntax: &Syntax, operator: Unary, operand: &Syntax) -> Checked<Expr> {
-        match self.resolve(operand)? {
+        match self.resolve(operand, Wanted::Number)? {
             Expr::Const(x) => self.folded(syntax, operator.apply(x)),
             operand => Ok(Expr::Unary(operator, operand.into())),
         }
@@ -127,13 +145,13 @@ impl Resolver<'_, '_> {
         first: &Syntax,
         operations: impl Iterator<Item = (Binary, &'s Syntax<'s>)>,
     ) -> Checked<Expr> {
-        let (mut left, mut rest) = (self.resolve(first)?, Vec::new());
+        let mut operations = operations.peekable();
+        let compared =
+            operations.peek().filter(|it| matches!(it.0, Binary::Equal | Binary::Unequal));
+        let mut compared = compared.map(|it| it.1);
+        let (mut left, mut rest) = (self.operand(first, compared)?, Vec::new());
         for (operator, operand) in operations {
-            if rest.is_empty() && matches!(operator, Binary::Equal | Binary::Unequal) {
-                self.check_type_comparison(first, operand)?;
-                self.check_type_comparison(operand, first)?;
-            }
-            match (&left, self.resolve(operand)?) {
+            match (&left, self.operand(operand, compared.take().map(|_| first))?) {
                 (&Expr::Const(a), Expr::Const(b)) if rest.is_empty() => {
                     let is_sum =
                         matches!(operator, Binary::Add | Binary::Subtract | Binary::Remainder);
@@ -153,6 +171,36 @@ impl Resolver<'_, '_> {
         Ok(if rest.is_empty() { left } else { Expr::Chain(left.into(), rest.into()) })
     }
 
+    /// `other` is what it is compared with for equality, if anything.
+    fn operand(&mut self, syntax: &Syntax, other: Option<&Syntax>) -> Checked<Expr> {
+        let Some(other) = other else { return self.resolve(syntax, Wanted::Number) };
+        self.check_type_comparison(other, syntax)?;
+        if let (Term::Quoted(text), Term::Name(name)) = (&syntax.term, &other.term)
+            && let Some(value) = self.compared_with_column(name, text)
+        {
+            return Ok(Expr::Const(value));
+        }
+        self.resolve(syntax, Wanted::NumberOrName)
+    }
+
+    fn choice(&mut self, parts: &[Syntax], wanted: Wanted) -> Checked<Expr> {
+        let condition = self.resolve(&parts[0], Wanted::Number)?;
+        let holds = condition.constant().map(|value| value != 0.0);
+        let mut branch = |index, is_ruled_out| {
+            let was_unreached = self.is_unreached;
+            self.is_unreached |= is_ruled_out;
+            let expr = self.resolve(&parts[index], wanted);
+            self.is_unreached = was_unreached;
+            expr
+        };
+        let (then, otherwise) = (branch(1, holds == Some(false))?, branch(2, holds == Some(true))?);
+        Ok(match holds {
+            Some(true) => then,
+            Some(false) => otherwise,
+            None => Expr::If([condition, then, otherwise].into()),
+        })
+    }
+
     /// A misspelt type would make a comparison that is silently never true.
     fn check_type_comparison(&self, left: &Syntax, right: &Syntax) -> Checked<()> {
         match (&left.term, &right.term) {
@@ -168,7 +216,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn name(&mut self, syntax: &Syntax, name: &str) -> Checked<Expr> {
+    fn name(&mut self, syntax: &Syntax, name: &str, wanted: Wanted) -> Checked<Expr> {
         if let Some(&(_, variable, scope)) = VARIABLES.iter().find(|entry| entry.0 == name) {
             return self.require(syntax, scope, name).map(|()| Expr::Variable(variable));
         }
@@ -179,10 +227,15 @@ impl Resolver<'_, '_> {
         match (name, self.compiler.meaning(name)) {
             ("inf", _) => Ok(Expr::Const(f64::INFINITY)),
             ("true" | "false", _) => Ok(Expr::Const(f64::from(name == "true"))),
-            (_, Some(Meaning::Param(field))) => Ok(Expr::Const(self.compiler.param(&field))),
-            (_, Some(Meaning::Attribute(index))) => self
-                .require(syntax, Scope::Entity, name)
-                .map(|()| Expr::Variable(Variable::Attribute(index))),
+            (_, Some(Meaning::Param(field))) => {
+                let value = self.compiler.param(&field);
+                self.units.constants.push(value);
+                Ok(Expr::Const(value))
+            }
+            (_, Some(Meaning::Attribute(index))) => {
+                self.require(syntax, Scope::Entity, name)?;
+                Ok(self.attribute(syntax, index, wanted))
+            }
             (_, Some(Meaning::Drawn(index))) => {
                 let scope =
                     if self.place.figures_of.is_some() { Scope::Fixed } else { Scope::Replication };
@@ -193,9 +246,9 @@ impl Resolver<'_, '_> {
                 let mention = Field { path: format!("{}/{name}", self.field.path), ..definition };
                 self.compiler.named_distribution(&mention, self.place)
             }
-            (_, None) => {
+            (_, None) => self.cell_of_route(syntax, name, wanted).unwrap_or_else(|| {
                 Err(self.problem(syntax, format!("`{name}` is not defined"), self.advice_on(name)))
-            }
+            }),
         }
     }
 
@@ -204,7 +257,13 @@ impl Resolver<'_, '_> {
         let extra: &[&str] = if self.field.key == "order" { &["fifo", "lifo"] } else { &[] };
         let known =
             names.meanings.keys().map(AsRef::as_ref).chain(BUILT_IN).chain(extra.iter().copied());
-        if names.types().iter().any(|other| other == name) {
+        let known = known.chain(self.compiler.row.iter().flat_map(|row| row.names()));
+        if let Some(file) = self.compiler.routes.file_with(name) {
+            format!(
+                "only a route's own keys read the columns of `{file}`; write this key beside `file`, \
+                 or add `set = {{ {name} = \"{name}\" }}` there"
+            )
+        } else if names.types().iter().any(|other| other == name) {
             format!("a type goes in quotes: `type == '{name}'`")
         } else if let Some(suggestion) = text::did_you_mean(name, known) {
             suggestion
@@ -252,12 +311,6 @@ impl Resolver<'_, '_> {
             ("max", [first, rest @ ..]) if !rest.is_empty() => {
                 self.chain(syntax, first, rest.iter().map(|x| (Binary::Max, x)))
             }
-            ("if", [condition, then, otherwise]) => Ok(
-                match [self.resolve(condition)?, self.resolve(then)?, self.resolve(otherwise)?] {
-                    [Expr::Const(0.0), _, chosen] | [Expr::Const(_), chosen, _] => chosen,
-                    parts => Expr::If(parts.into()),
-                },
-            ),
             ("queue", [x]) => self.gauge(syntax, name, Gauge::Queue, x),
             ("busy", [x]) => self.gauge(syntax, name, Gauge::Busy, x),
             ("free", [x]) => self.gauge(syntax, name, Gauge::Free, x),

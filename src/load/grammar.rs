@@ -65,6 +65,8 @@ pub const ARRIVAL_KEYS: [&str; 6] =
     ["every", "schedule", "times", "table", "saturated", "population"];
 
 const NAMES: Shape = Either(&[Text, List(&Text)]);
+const COLUMNS: Shape = Either(&[Fixed, List(&Fixed)]);
+const COLUMN_OR_NEEDS: Shape = Either(&[Fixed, Needs]);
 const FIXED_NUMBERS: Shape = Either(&[List(&Fixed), Table(&COLUMN)]);
 const NUMBERS: Shape = Either(&[List(&Value), Table(&COLUMN)]);
 const UNITS: Shape = Word(&["s", "min", "h", "d"]);
@@ -76,33 +78,47 @@ const FILE: &[Key] = &[
     key("unit", UNITS, "The unit of times that are plain numbers; default the model's"),
     key("dates", Text, "The order in dates such as 03/04/2026: dmy, mdy or ymd"),
     key("decimal", Text, "The decimal mark in numbers such as 1,234: point or comma"),
-    key("colons", Text, "The meaning of durations such as 12:30: h:mm or m:ss"),
-    key("epoch", Text, "What plain numbers that stand for dates count from: excel, unix, unix-ms or none"),
+    key("colons", Text, "The meaning of durations such as 12:30: h:mm, m:ss or clock"),
+    key("epoch", Text, "What plain numbers that stand for dates count from: excel, unix, unix-ms, compact or none"),
     key("separator", Text, "What separates cells"),
     key("header", Fixed, "The row that holds the column names, or \"none\""),
     key("sheet", Fixed, "A workbook's sheet, by name or number"),
     key("encoding", Text, "The encoding of text that is not UTF-8"),
+    key("fill", COLUMNS, "The columns whose empty cells stand for the value above, or \"none\""),
+    key("ignore", COLUMNS, "The columns to leave out"),
+    key("rename", Map(&Text), "A new name for each of these columns"),
 ];
 
-pub const COLUMN: Section = section!(
-    "a column of a file",
-    FILE,
-    &[key("column", Fixed, "Its name or number; needless if there is only one")]
-);
+const COLUMN_KEY: Key = key("column", Fixed, "Its name or number; needless if there is only one");
+const DATE: Key =
+    key("date", Fixed, "The column of dates, where the times have only the time of day");
+
+pub const COLUMN: Section = section!("a column of a file", FILE, &[COLUMN_KEY]);
+pub const TIMES: Section = section!("a column of times", FILE, &[COLUMN_KEY, DATE]);
 
 #[rustfmt::skip]
 pub const JOBS: Section = section!("a job table", FILE, &[
     key("time", Fixed, "The column of arrival times; default \"time\""),
     key("type", Fixed, "The column of types; default \"type\", if there is one"),
+    key("name", Fixed, "The column of the rows' own names, or \"none\"; by default it is found"),
+    DATE,
 ]);
 
 #[rustfmt::skip]
 pub const ROUTE_FILE: Section = section!("a route from a file", FILE, &[
     key("at", Fixed, "The column of elements; default \"at\" or \"station\""),
-    key("time", Fixed, "The column of times; default \"time\""),
     key("family", Fixed, "The column of set-up families; default \"family\""),
-    key("needs", Fixed, "The column of needs; default \"needs\""),
     key("name", Fixed, "The column of the steps' names; by default they have none"),
+    key("time", Value, "The column of times, or a value that may read the row; default \"time\""),
+    key("patience", Value, "Its column, or a value that may read the row"),
+    key("needs", COLUMN_OR_NEEDS, "Its column, or what every step needs"),
+    key("hold", COLUMN_OR_NEEDS, "Its column, or what every step takes and keeps"),
+    key("release", COLUMN_OR_NEEDS, "Its column, or what every step gives back"),
+    key("to", Routing, "Its column, or a routing that may read the row"),
+    key("renege_to", Routing, "Its column, or a routing that may read the row"),
+    key("overflow", Routing, "Its column, or a routing that may read the row"),
+    key("setup", Either(&[Fixed, Table(&SETUP)]), "Its column, or a set-up that may read the row"),
+    key("set", Either(&[Fixed, Map(&Value)]), "Its column, or attributes that may read the row"),
 ]);
 
 #[rustfmt::skip]
@@ -185,7 +201,7 @@ const SETUP_KEY: Key = key("setup", Table(&SETUP), "A change-over between unlike
 pub const SOURCE: Section = section!("a source", &[
     key("every", Value, "The gap between arrivals"),
     key("schedule", Table(&SCHEDULE), "Counts or rates for each block of time"),
-    key("times", FIXED_NUMBERS, "The exact times of arrival"),
+    key("times", Either(&[List(&Fixed), Table(&TIMES)]), "The exact times of arrival"),
     key("table", Table(&JOBS), "A file with a row for each entity"),
     key("saturated", Flag, "A new entity whenever the destination could start on it"),
     key("population", Value, "How many of its entities to keep in the model"),
@@ -203,6 +219,7 @@ pub const SOURCE: Section = section!("a source", &[
 #[rustfmt::skip]
 pub const TYPE_CHOICE: Section = section!("a choice of type", &[
     key("chance", Map(&Value), "The share of each type"),
+    key("weights", Map(&Value), "As `chance`, but by counts or any other proportions"),
     key("in_turn", List(&Text), "Types to take in turn"),
 ]);
 
@@ -334,6 +351,7 @@ pub const MEASURE: Section = section!("a measure", &[
 #[rustfmt::skip]
 pub const ROUTING: Section = section!("a routing", &[
     key("chance", Map(&Value), "The share that goes to each destination"),
+    key("weights", Map(&Value), "As `chance`, but by counts or any other proportions"),
     key("first_free", List(&Text), "Whichever has room first; with an unlimited queue, whichever can start first"),
     key("shortest", List(&Text), "One that can start at once, or else the working one with the fewest inside"),
     key("in_turn", List(&Routing), "Each in turn"),

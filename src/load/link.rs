@@ -128,7 +128,7 @@ fn is_plain(model: &Model) -> bool {
                 Arrivals::Saturated => {
                     matches!(visit.to, Routing::To(_)) && source.calendar.is_none()
                 }
-                Arrivals::Listed(table) => table.columns.is_empty(),
+                Arrivals::Listed(table) => table.columns.is_empty() && table.labels.is_none(),
                 _ => true,
             },
             Kind::Station(station) => {

@@ -2,20 +2,17 @@
 
 mod advice;
 mod calendar;
-mod columns;
+mod cells;
 mod compiler;
 mod contests;
 mod distribution;
 mod element;
 mod expression;
 mod field;
-mod files;
 mod flow;
 pub mod grammar;
-mod jobs;
 mod link;
 mod measure;
-mod memo;
 mod names;
 mod needs;
 mod node;
@@ -26,12 +23,15 @@ mod run;
 mod schema;
 mod source;
 mod staffing;
+mod symbols;
+mod tables;
 mod unused;
 mod value;
 mod verify;
 mod visit;
 
-pub use overrides::{Override, split_outside_quotes};
+pub use names::BUILT_IN;
+pub use overrides::{Override, last_key, split_outside_quotes, takes_text};
 pub use problem::Mistakes;
 pub use schema::schema;
 
@@ -40,14 +40,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
+use crate::data::{composed, day_and_minute};
 use crate::expr::Expr;
 use crate::model::Model;
 use compiler::{Compiled, Compiler};
-use files::{Files, Mentions};
 use node::Node;
 use problem::{Problem, Text};
+use tables::{Files, Mentions, Routes};
 
 const ADD_TIME_UNIT: &str = "add `time_unit = \"min\"` (or s, h, d) at the top of the model";
 const MAX_BYTES: u64 = 64 << 20;
@@ -93,12 +94,13 @@ impl ModelFile {
             bytes.len() as u64 <= MAX_BYTES,
             "`{name}` is over the limit of 64 MiB for a model; move long lists to files of their own"
         );
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|&byte| byte == b'\n').count();
-            anyhow!("line {line} of `{name}` is not UTF-8 text; save the model as UTF-8")
-        })?;
-        Ok(Self::parse(path, &text)?)
+        let text = encoding_rs::UTF_8.decode(&bytes);
+        if let (text, _, true) = &text {
+            let line =
+                text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("").split('\n').count();
+            bail!("line {line} of `{name}` is not UTF-8 text; save the model as UTF-8");
+        }
+        Ok(Self::parse(path, &text.0)?)
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self, Mistakes> {
@@ -159,6 +161,12 @@ impl ModelFile {
         paths.filter(|(_, path)| is_read_otherwise || !read.contains(path)).collect()
     }
 
+    /// What the clock shows at time 0, in minutes from midnight.
+    pub fn minute_of_start(&self) -> u32 {
+        let start = self.root.get("run").and_then(|run| day_and_minute(run.get("start")?.text()?));
+        start.map_or(0, |(_, minute)| minute)
+    }
+
     /// What the user should be told of how the model's data files were read.
     pub fn notes(&self) -> Vec<String> {
         self.files.notes()
@@ -210,11 +218,11 @@ impl ModelFile {
         text: &str,
     ) -> Result<(Expr, Vec<String>), Mistakes> {
         let node = Node {
-            value: node::Value::Text(text.to_owned()),
+            value: node::Value::Text(composed(text)),
             span: problem::Span::default().part(0..text.len()),
         };
         let shown = Text { name: flag.to_owned(), content: text.into() };
-        Compiler::open_expression(&self.root, &self.files, &node)
+        Compiler::open_expression(&self.root, &self.files, &Routes::default(), &node)
             .map_err(|problem| Mistakes::new(vec![problem], vec![shown]))
     }
 
@@ -228,6 +236,7 @@ impl ModelFile {
 
     /// The scenario that a flag names. `base` is the model itself, unless it has a scenario of that name.
     pub fn scenario(&self, name: String) -> Option<String> {
+        let name = composed(name);
         (name != "base" || self.scenarios().any(|other| other == name)).then_some(name)
     }
 
@@ -260,12 +269,12 @@ impl ModelFile {
     }
 
     fn compile(&self, changes: &Changes) -> Compiled {
-        let root = overrides::apply(&self.root, changes)
-            .and_then(|mut root| jobs::write_out_routes(&mut root, &self.files).map(|()| root));
-        match root {
-            Ok(root) => Compiler::compile(&root, &self.files),
-            Err(problem) => Compiled::failed(vec![problem]),
-        }
+        let compile = || {
+            let mut root = overrides::apply(&self.root, changes)?;
+            let routes = Routes::write_out(&mut root, &self.files)?;
+            Ok(Compiler::compile(&root, &self.files, &routes))
+        };
+        compile().unwrap_or_else(|problem| Compiled::failed(vec![problem]))
     }
 }
 

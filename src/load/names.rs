@@ -5,11 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Checked;
 use super::field::Field;
-use super::files::Files;
 use super::grammar::ELEMENT_KINDS;
-use super::jobs::Outline;
 use super::node::Node;
 use super::problem::Problem;
+use super::symbols::Symbols;
+use super::tables::{Files, Outline};
+use crate::data::{bare, without_unit};
 use crate::model::{Attribute, ElementId, Target, TypeId, VisitId};
 
 /// Words that mean something in every expression.
@@ -36,7 +37,7 @@ pub const BUILT_IN: [&str; 16] = [
 pub const UNTYPED: &str = "untyped";
 
 /// Names in the order of their first mention.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Register {
     pub names: Vec<String>,
     ids: HashMap<String, u32>,
@@ -86,7 +87,11 @@ pub struct Names<'a> {
     pub meanings: HashMap<Cow<'a, str>, Meaning<'a>>,
     pub attributes: Vec<Attribute>,
     /// The types, then any other quoted names.
-    pub symbols: Register,
+    pub symbols: Symbols,
+    /// The attributes that job tables give, each with the seconds in the unit that its name has.
+    pub columns: HashMap<u32, Option<f64>>,
+    /// The first attributes are those that some `set` gives.
+    set_count: u32,
     pub type_count: usize,
 }
 
@@ -111,11 +116,12 @@ impl<'a> Names<'a> {
             problems.extend(names.define(&field, Meaning::Drawn(index)));
         }
         names.gather_attributes(root, problems);
+        names.set_count = names.attributes.len() as u32;
         for source in root.definitions("source") {
             // Any problem with the file is met again, and reported, when the source is read.
             source.get("table").and_then(|table| names.gather_columns(&source, &table, files).ok());
         }
-        names.type_count = names.symbols.names.len();
+        names.type_count = names.symbols.names().len();
         names
     }
 
@@ -161,13 +167,8 @@ impl<'a> Names<'a> {
         for (kind, element) in &self.elements {
             match (*kind, element.get("type")) {
                 ("source", Some(choice)) => {
-                    mentions.extend(
-                        choice
-                            .get("chance")
-                            .iter()
-                            .flat_map(Field::entries)
-                            .map(|field| (field.key, field)),
-                    );
+                    let shares = choice.get("chance").or(choice.get("weights"));
+                    mentions.extend(shares.iter().flat_map(Field::entries).map(|it| (it.key, it)));
                     mentions.extend(
                         choice.get("in_turn").iter().flat_map(Field::items).filter_map(as_text),
                     );
@@ -243,27 +244,29 @@ impl<'a> Names<'a> {
 
     /// A job table's types, and its attributes under both their plain names and their headers.
     fn gather_columns(&mut self, source: &Field, field: &Field, files: &Files) -> Checked<()> {
-        let Outline { file, types, attributes } = &*Outline::of(field, files)?;
-        let cells = types.iter().flatten().map(String::as_str);
-        for cell in cells.chain((types.is_none() && !source.has("type")).then_some(UNTYPED)) {
-            if self.type_in_file(cell).is_none() {
-                self.symbols.add(cell);
-            }
+        let Outline { table, types, attributes, .. } = &*Outline::of(field, files)?;
+        match types {
+            Some((_, cells)) => cells.iter().for_each(|cell| _ = self.symbols.add_cell(cell)),
+            None if !source.has("type") => _ = self.symbols.add(UNTYPED),
+            None => {}
         }
-        for (name, header) in attributes.iter().filter(|(name, _)| name != "priority") {
-            let header = header.as_str();
-            let name = match self.meanings.get(name.as_str()) {
-                None | Some(Meaning::Attribute(_)) => name.clone(),
-                Some(_) => format!("column_{name}"),
+        for column in attributes.iter().filter(|column| column.name != "priority") {
+            let header = table.column_at(column.index).name();
+            let name = match self.meanings.get(column.name.as_str()) {
+                None | Some(Meaning::Attribute(_)) => column.name.clone(),
+                Some(_) => format!("column_{}", column.name),
             };
-            if name.starts_with("column_") && !header.starts_with("column_") {
-                files.note(format!("in `{file}`, the column `{header}` is the attribute `{name}`"));
+            if bare(&name) != bare(without_unit(header)) {
+                table.note(format!("the column `{header}` is the attribute `{name}`"));
             }
             let meaning = self.meanings.entry(name.clone().into()).or_insert_with(|| {
                 self.attributes.push(Attribute { name, using: None });
                 Meaning::Attribute(self.attributes.len() as u32 - 1)
             });
             let meaning = meaning.clone();
+            if let Meaning::Attribute(index) = meaning {
+                self.columns.insert(index, column.unit_in_name.filter(|_| !self.is_set(index)));
+            }
             if header.contains(char::is_alphabetic) && !BUILT_IN.contains(&header) {
                 self.meanings.entry(header.to_owned().into()).or_insert(meaning);
             }
@@ -271,16 +274,8 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    /// The type that a cell names, in whatever letter case.
-    pub fn type_in_file(&self, cell: &str) -> Option<u32> {
-        let alike = || {
-            (0..)
-                .zip(&self.symbols.names)
-                .take(1000)
-                .find(|(_, name)| name.eq_ignore_ascii_case(cell))
-                .map(|(id, _)| id)
-        };
-        self.symbols.find(cell).or_else(alike)
+    pub fn is_set(&self, attribute: u32) -> bool {
+        attribute < self.set_count
     }
 
     /// What `set` or a column of this name gives a value to.
@@ -323,6 +318,6 @@ impl<'a> Names<'a> {
     }
 
     pub fn types(&self) -> &[String] {
-        &self.symbols.names[..self.type_count]
+        &self.symbols.names()[..self.type_count]
     }
 }

@@ -1,12 +1,16 @@
 //! What was written: a tree of TOML values that remembers where each stands.
 
+use std::borrow::Cow;
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
 
 use super::Checked;
 use super::problem::{Problem, Span};
+use crate::data::composed;
 
 const MOST_PIECES: usize = 6_000_000;
 
@@ -45,6 +49,7 @@ impl Node {
                 help,
             ));
         }
+        let text = &*with_plain_spaces(text);
         let table =
             DeTable::parse(text).map_err(|error| syntax_problem(&error, text, Span::default()))?;
         Self::convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), Span::default())
@@ -52,6 +57,7 @@ impl Node {
 
     /// A value that starts at `origin`.
     pub fn parse_value(text: &str, origin: Span) -> Checked<Self> {
+        let text = &*with_plain_spaces(text);
         Self::convert(
             DeValue::parse(text).map_err(|error| syntax_problem(&error, text, origin))?,
             origin,
@@ -72,7 +78,7 @@ impl Node {
                 Value::Integer(i64::from_str_radix(x.as_str(), x.radix()).map_err(|_| too_large())?)
             }
             DeValue::Float(x) => Value::Float(x.as_str().parse().map_err(|_| too_large())?),
-            DeValue::String(text) => Value::Text(text.into_owned()),
+            DeValue::String(text) => Value::Text(composed(text)),
             DeValue::Datetime(moment) => Value::Text(moment.to_string()),
             DeValue::Boolean(flag) => Value::Flag(flag),
             DeValue::Array(items) => Value::List(collect_exactly(
@@ -82,10 +88,18 @@ impl Node {
             DeValue::Table(table) => {
                 let count = table.len();
                 let entries = table.into_iter().map(|(key, value)| {
+                    let node = match (key.get_ref().as_ref(), value.get_ref()) {
+                        // A file system may tell one spelling of an accent from the other.
+                        ("file", DeValue::String(path)) => Self {
+                            value: Value::Text(path.to_string()),
+                            span: origin.part(value.span()),
+                        },
+                        _ => Self::convert(value, origin)?,
+                    };
                     Ok(Entry {
                         key_span: origin.part(key.span()),
-                        key: key.into_inner().into_owned(),
-                        node: Self::convert(value, origin)?,
+                        key: composed(key.into_inner()),
+                        node,
                     })
                 });
                 Value::Table(collect_exactly(count, entries)?)
@@ -167,6 +181,25 @@ impl Node {
             Value::Table(_) => "a table",
         }
     }
+}
+
+/// Text that was copied from a page or a letter has spaces that TOML does not know, such as the
+/// no-break one. Outside quotes they become plain ones, with every byte in its place.
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    let is_odd =
+        |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+    if text.is_ascii() || !text.contains(is_odd) {
+        return text.into();
+    }
+    let mut spaced = String::with_capacity(text.len());
+    for c in text.chars() {
+        spaced.extend(if is_odd(c) { repeat_n(' ', c.len_utf8()) } else { repeat_n(c, 1) });
+    }
+    let piece = |token: toml_parser::lexer::Token| {
+        let is_quoted = token.kind().encoding().is_some();
+        &(if is_quoted { text } else { &spaced })[token.span().start()..token.span().end()]
+    };
+    Source::new(&spaced).lex().map(piece).collect::<String>().into()
 }
 
 /// With no room to spare, since a large model has very many small tables.

@@ -6,6 +6,7 @@ use super::grammar::{ARRIVAL_KEYS, MODEL, RUN, Shape};
 use super::node::{Entry, Node, Value};
 use super::problem::{Problem, Span, Text};
 use super::{Changes, Checked};
+use crate::data::composed;
 use crate::text;
 
 /// One `NAME=VALUE` from the command line.
@@ -19,7 +20,7 @@ pub struct Override {
 
 impl Override {
     pub fn new(flag: &'static str, name: &str, value: impl Into<String>) -> Self {
-        Self { flag, name: name.trim().to_owned(), value: value.into() }
+        Self { flag, name: composed(name.trim()), value: value.into() }
     }
 
     /// Splits `NAME=VALUE` at the first `=` outside quotes.
@@ -38,9 +39,16 @@ impl Override {
     pub(super) fn to_node(&self, text: u32) -> Checked<Node> {
         let whole = Span { text, ..Span::default() };
         let span = whole.part(self.name.len() + 1..self.name.len() + 1 + self.value.len());
-        let bare = Node { value: Value::Text(self.value.clone()), span };
+        let text =
+            if last_key(&self.name) == "file" { self.value.clone() } else { composed(&self.value) };
+        let bare = Node { value: Value::Text(text), span };
         let mut node = match Node::parse_value(&self.value, span) {
             _ if self.flag == "--seed" => bare,
+            Ok(node)
+                if self.flag == "--design" && takes_text(&self.name) && node.text().is_none() =>
+            {
+                bare
+            }
             Err(problem) if self.value.starts_with(['{', '[']) => return Err(problem),
             parsed => parsed.unwrap_or(bare),
         };
@@ -59,6 +67,16 @@ impl Override {
         }
         Ok(node)
     }
+}
+
+/// Of a setting's path.
+pub fn last_key(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, key)| key)
+}
+
+/// Whether a setting is text even where it looks like a number.
+pub fn takes_text(path: &str) -> bool {
+    matches!(last_key(path), "seed" | "key")
 }
 
 /// Splits at each separator that is outside quotes and brackets.

@@ -7,7 +7,7 @@ use super::grammar;
 use super::problem::{Problem, Span};
 use super::value::{Bounds, Place, Scope};
 use crate::expr::{ByType, Expr};
-use crate::model::{Chance, Choice, ElementId, Routing, Selector, Shares, sum_to_one};
+use crate::model::{Chance, Choice, ElementId, Proportions, Routing, Selector, Shares};
 use crate::random::{Distribution, Weights};
 use crate::text;
 
@@ -100,7 +100,8 @@ impl<'a> Compiler<'a> {
                 },
             );
         }
-        let rule = field.one_of(&["chance", "first_free", "shortest", "in_turn", "by_type"])?;
+        let rule =
+            field.one_of(&["chance", "weights", "first_free", "shortest", "in_turn", "by_type"])?;
         let destinations = |this: &Self| -> Checked<Vec<ElementId>> {
             rule.list("[\"a\", \"b\"]")?
                 .iter()
@@ -164,7 +165,18 @@ impl<'a> Compiler<'a> {
         scope: Scope,
         find: impl Fn(&Self, &str, Span) -> Checked<T>,
     ) -> Checked<Choice<T>> {
-        let mut entries = table.map("chance = { a = 0.3, b = 0.7 }")?;
+        let (kind, example) = match table.key {
+            "weights" => (Proportions::Weights, "weights = { a = 30, b = 70 }"),
+            _ => (Proportions::Shares, "chance = { a = 0.3, b = 0.7 }"),
+        };
+        let mut entries = table.map(example)?;
+        if let [only] = &entries[..]
+            && only.key == "weights"
+            && only.node.is_table()
+        {
+            let help = "it takes the place of `chance`: { weights = { a = 30, b = 70 } }";
+            return Err(only.key_problem("is one level too deep", help));
+        }
         entries.sort_by_key(|entry| entry.key);
         let options = entries
             .iter()
@@ -175,29 +187,35 @@ impl<'a> Compiler<'a> {
             .map(|entry| self.value_at(entry, Place::new(scope)))
             .collect::<Checked<_>>()?;
         let shares = match shares.iter().map(Expr::constant).collect::<Option<Vec<f64>>>() {
-            None => Shares::Varying(shares),
-            Some(shares) => {
-                for (entry, &share) in entries.iter().zip(&shares) {
+            None => Shares::Varying(shares, kind),
+            Some(numbers) => {
+                for (entry, &number) in entries.iter().zip(&numbers) {
+                    let help = format!("for example: {example}");
                     Bounds::Time
-                        .check(share)
-                        .map_err(|complaint| entry.problem(complaint, "a share is from 0 to 1"))?;
+                        .check(number)
+                        .map_err(|complaint| entry.problem(complaint, help))?;
                 }
-                if !sum_to_one(&shares) {
-                    let complaint = format!(
-                        "has shares that sum to {}, not 1",
-                        text::exact(crate::grid::tidy(shares.iter().sum()))
-                    );
-                    let help = if shares.iter().any(|&share| share > 1.0) {
-                        "a share is from 0 to 1: write 10 % as 0.1"
-                    } else {
-                        "give every option its share; a third is \"1/3\""
-                    };
-                    self.problems.push(table.problem(complaint, help));
+                let shares = kind.shares(&numbers);
+                if shares.is_none() {
+                    self.problems.push(wrong_sum(table, kind, &numbers));
                 }
-                Shares::Fixed(Weights::new(&shares))
+                Shares::Fixed(Weights::new(&shares.unwrap_or(numbers)))
             }
         };
         let draw = self.draw(Distribution::UNIT_UNIFORM, &owner.path);
         Ok(Choice { selector: Selector::Chance(Chance { draw, shares }), options })
     }
+}
+
+fn wrong_sum(table: &Field, kind: Proportions, numbers: &[f64]) -> Problem {
+    if kind == Proportions::Weights {
+        return table.problem("are all 0", "give some option a weight above 0");
+    }
+    let sum = text::exact(crate::grid::tidy(numbers.iter().sum()));
+    let help = if numbers.iter().any(|&share| share > 1.0) {
+        "a share is from 0 to 1: write 10 % as 0.1, or write `weights` for `chance` to give counts"
+    } else {
+        "give every option its share; a third is \"1/3\""
+    };
+    table.problem(format!("has shares that sum to {sum}, not 1"), help)
 }

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar::{self, ARRIVAL_KEYS};
 use super::names::UNTYPED;
+use super::tables::Outline;
 use super::value::{Bounds, Scope};
 use super::{Checked, calendar};
 use crate::expr::Expr;
-use crate::model::{Arrivals, Choice, Schedule, Selector, Source, Spread, TypeId, UNLIMITED};
+use crate::model::{
+    Arrivals, Choice, JobTable, Schedule, Selector, Source, Spread, TypeId, UNLIMITED,
+};
 use crate::random::Distribution;
 
 impl<'a> Compiler<'a> {
@@ -26,7 +28,8 @@ impl<'a> Compiler<'a> {
             self.refuse(table, "batch", "on a saturated source or a population", "remove it");
             self.refuse(table, "when_full", "on a saturated source or a population", "remove it");
         }
-        if matches!(&arrivals, Arrivals::Listed(jobs) if !jobs.types.is_empty()) {
+        let outline = table.get("table").and_then(|jobs| Outline::of(&jobs, self.files).ok());
+        if outline.is_some_and(|outline| outline.types.is_some()) {
             self.refuse(table, "type", "when the table has a column of types", "remove it");
         }
         let types = self.optional(table, "type", Self::type_choice);
@@ -57,13 +60,19 @@ impl<'a> Compiler<'a> {
             "every" => Arrivals::Every(self.value(field, Scope::Clock, Bounds::Time)?),
             "schedule" => self.schedule(field)?,
             "saturated" => Arrivals::Saturated,
-            "table" => Arrivals::Listed(self.job_table(field)?),
             "population" => Arrivals::Population(self.value(
                 field,
                 Scope::Replication,
                 Bounds::Whole(1, UNLIMITED),
             )?),
-            _ => Arrivals::Listed(self.listed_times(field)?),
+            "times" if !field.node.is_table() => {
+                let mut times = self.written_list(field, Self::fixed_moment)?;
+                times.sort_by(f64::total_cmp);
+                self.constants.extend(&times);
+                Arrivals::Listed(Arc::new(JobTable { times, ..JobTable::default() }))
+            }
+            // `list_arrivals` reads the file.
+            _ => Arrivals::Listed(Arc::default()),
         })
     }
 
@@ -79,8 +88,7 @@ impl<'a> Compiler<'a> {
             false => (Scope::Replication, Bounds::Time, Distribution::UNIT_EXP),
         };
         let times_so_far = self.constants.len();
-        let amounts = self
-            .numbers(&list, Content::Amounts, bounds, |this, item| this.value(item, scope, bounds));
+        let amounts = self.amounts(&list, bounds, |this, item| this.value(item, scope, bounds));
         self.constants.truncate(times_so_far);
         let schedule = Schedule {
             block,
@@ -121,11 +129,9 @@ impl<'a> Compiler<'a> {
             return named(self, field).map(only);
         }
         field.expect_shape(&grammar::TYPE_CHOICE)?;
-        match field.one_of(&["chance", "in_turn"])? {
-            rule if rule.key == "chance" => {
-                self.chance(field, &rule, Scope::Clock, Self::find_type)
-            }
-            rule => self.in_turn(&rule, named),
+        match field.one_of(&["chance", "weights", "in_turn"])? {
+            rule if rule.key == "in_turn" => self.in_turn(&rule, named),
+            rule => self.chance(field, &rule, Scope::Clock, Self::find_type),
         }
     }
 }

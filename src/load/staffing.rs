@@ -1,6 +1,5 @@
 //! Servers and units: their number, shifts and breakdowns.
 
-use super::columns::Content;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
@@ -46,9 +45,7 @@ impl<'a> Compiler<'a> {
                 .unwrap_or(1.0);
             let counts = self.optional(field, "counts", |this, list| {
                 let bounds = Bounds::Whole(0, MOST_UNITS);
-                this.numbers(list, Content::Amounts, bounds, |this, count| {
-                    this.fixed(count, bounds)
-                })
+                this.amounts(list, bounds, |this, count| this.fixed(count, bounds))
             });
             let counts = counts.unwrap_or(vec![1.0]);
             let start = |index: usize| tidy(index as f64 * block);

@@ -6,6 +6,7 @@ use super::field::Field;
 use super::grammar;
 use super::node::Value;
 use super::problem::{Problem, Span};
+use super::tables::Wanted;
 use crate::expr::{ByType, Expr, MAX_DEPTH, symbol_index};
 use crate::grid::tidy;
 use crate::model::{Model, TypeId, UNLIMITED};
@@ -31,13 +32,15 @@ pub struct Place<'p> {
     pub scope: Scope,
     /// It may be something other than a time, so a normal must say what it does below 0.
     pub is_quantity: bool,
+    pub is_time: bool,
+    pub wanted: Wanted,
     /// The model whose figures it may name, for a `final` measure.
     pub figures_of: Option<&'p Model>,
 }
 
 impl Place<'_> {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, is_quantity: false, figures_of: None }
+        Self { scope, is_quantity: false, is_time: false, wanted: Wanted::Number, figures_of: None }
     }
 
     pub fn require(self, scope: Scope, span: Span, what: &str) -> Checked<()> {
@@ -133,13 +136,28 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn value(&mut self, field: &Field<'a>, scope: Scope, bounds: Bounds) -> Checked<Expr> {
-        let expr = self.value_at(field, Place::new(scope))?;
+        let place = match bounds {
+            Bounds::Any => Place { wanted: Wanted::NumberOrName, ..Place::new(scope) },
+            Bounds::Time | Bounds::TimeOrNever => Place { is_time: true, ..Place::new(scope) },
+            _ => Place::new(scope),
+        };
+        let expr = self.value_at(field, place)?;
         self.bounded(field, expr, bounds)
     }
 
     /// A value that need not be a time.
     pub fn quantity(&mut self, field: &Field<'a>, scope: Scope) -> Checked<Expr> {
-        let expr = self.value_at(field, Place { is_quantity: true, ..Place::new(scope) })?;
+        self.quantity_or(field, scope, Wanted::Number)
+    }
+
+    pub fn quantity_or(
+        &mut self,
+        field: &Field<'a>,
+        scope: Scope,
+        wanted: Wanted,
+    ) -> Checked<Expr> {
+        let expr =
+            self.value_at(field, Place { is_quantity: true, wanted, ..Place::new(scope) })?;
         self.bounded(field, expr, Bounds::Any)
     }
 

@@ -7,6 +7,7 @@ use super::Checked;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::grammar;
+use super::tables::Wanted;
 use super::value::{Bounds, Scope};
 use crate::expr::{Expr, Variable, symbol};
 use crate::model::{ElementId, EntityType, Setup, SetupTime, Target, Visit, VisitId};
@@ -58,8 +59,11 @@ impl<'a> Compiler<'a> {
 
     fn assignments(&mut self, table: &Field<'a>) -> Vec<(Target, Expr)> {
         let assignment = |field: Field<'a>| {
-            let value = self.quantity(&field, Scope::Entity);
-            Some((self.names.target(field.key), self.note(value)?))
+            let target = self.names.target(field.key);
+            let wanted =
+                if target == Target::Priority { Wanted::Number } else { Wanted::NumberOrName };
+            let value = self.quantity_or(&field, Scope::Entity, wanted);
+            Some((target, self.note(value)?))
         };
         table.get("set").iter().flat_map(Field::entries).filter_map(assignment).collect()
     }
@@ -129,7 +133,9 @@ impl<'a> Compiler<'a> {
             self.routing_is_sound &= steps.is_some() == table.has("route");
             let mut route = Vec::new();
             for (position, field) in (1..).zip(steps.unwrap_or_default()) {
+                self.row = self.routes.row(table.key, position as usize - 1);
                 let step = self.step(&field, position, visits);
+                self.row = None;
                 self.routing_is_sound &= step.is_ok();
                 if let Some(step) = self.note(step) {
                     route.push(visits.len() as VisitId);

@@ -413,7 +413,7 @@ impl<const PLAIN: bool> Observer for Metrics<'_, PLAIN> {
     fn observe(&mut self, now: f64, event: Event) {
         let by_type = !PLAIN && self.has_types;
         match event {
-            Event::Arrived { entity, source } => {
+            Event::Arrived { entity, source, .. } => {
                 self.last_arrival = now;
                 self.system.update(
                     entity,

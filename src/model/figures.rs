@@ -20,6 +20,8 @@ pub struct Figure {
 
 /// Whether a path is `ELEMENT.TYPE.METRIC` with these names, or `ELEMENT.METRIC` if the type is `all`.
 pub fn is_path_of(path: &str, [element, entity_type, metric]: [&str; 3]) -> bool {
+    let composed = (!path.is_ascii()).then(|| crate::data::composed(path));
+    let path = composed.as_deref().unwrap_or(path);
     let between =
         path.strip_prefix(element).and_then(|rest| rest.strip_prefix('.')?.strip_suffix(metric));
     between.is_some_and(|between| {

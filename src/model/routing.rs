@@ -42,7 +42,7 @@ pub struct Chance {
 #[derive(Clone, Debug)]
 pub enum Shares {
     Fixed(Weights),
-    Varying(Vec<Expr>),
+    Varying(Vec<Expr>, Proportions),
 }
 
 impl Routing {
@@ -65,7 +65,32 @@ impl Routing {
     }
 }
 
-/// Shares must be 0 or more and sum to 1, but for rounding in the sixth decimal.
-pub fn sum_to_one(shares: &[f64]) -> bool {
-    shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= 1.5e-6
+/// What the numbers of a choice by chance are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proportions {
+    Shares,
+    Weights,
+}
+
+impl Proportions {
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Shares => "0 or more and sum to 1",
+            Self::Weights => "0 or more and not all 0",
+        }
+    }
+
+    /// `None` if the numbers break the rule. Shares may be 1 % off, as rounded ones are.
+    pub fn shares(self, numbers: &[f64]) -> Option<Vec<f64>> {
+        let sum: f64 = numbers.iter().sum();
+        let error = (sum - 1.0).abs();
+        let divisor = match self {
+            // So that the sum's own rounding moves no draw.
+            _ if error <= 1.5e-6 => 1.0,
+            Self::Shares if error <= 0.01 + 1e-12 => sum,
+            Self::Weights if sum > 0.0 && sum.is_finite() => sum,
+            _ => return None,
+        };
+        numbers.iter().map(|&number| (number >= 0.0).then_some(number / divisor)).collect()
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Choice, Timetable, TypeId};
+use crate::data::Table;
 use crate::expr::Expr;
 
 #[derive(Debug)]
@@ -63,6 +64,29 @@ pub struct JobTable {
     pub types: Vec<TypeId>,
     /// An attribute, and its value for each time; NaN leaves it unset.
     pub columns: Vec<(super::Target, Vec<f64>)>,
+    pub labels: Option<Labels>,
+}
+
+/// The attributes of a job table that results show as the file has them.
+#[derive(Debug)]
+pub struct Labels {
+    /// In the order of arrival.
+    rows: Table,
+    /// Each attribute, and its column.
+    columns: Vec<(u32, usize)>,
+    /// The attribute that has the rows' own names.
+    pub name: Option<u32>,
+}
+
+impl Labels {
+    pub fn new(rows: Table, columns: Vec<(u32, usize)>, name: Option<u32>) -> Self {
+        Self { rows, columns, name }
+    }
+
+    pub fn get(&self, attribute: u32, row: usize) -> Option<&str> {
+        let &(_, column) = self.columns.iter().find(|column| column.0 == attribute)?;
+        Some(self.rows.column_at(column).cell(row))
+    }
 }
 
 #[derive(Debug)]
@@ -97,6 +121,10 @@ pub enum Spread {
 }
 
 impl Source {
+    pub fn labels(&self) -> Option<&Labels> {
+        if let Arrivals::Listed(table) = &self.arrivals { table.labels.as_ref() } else { None }
+    }
+
     #[inline]
     pub fn is_endless(&self) -> bool {
         let bounded = |bound: &Option<Expr>| {

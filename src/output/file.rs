@@ -1,7 +1,7 @@
 //! Output files, which appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,6 +9,8 @@ use anyhow::{Result, anyhow, ensure};
 use tempfile::TempPath;
 
 use super::place::{self, Identity};
+use super::rows::{Dialect, Rows};
+use super::workbook;
 
 const STDOUT: &str = "standard output";
 const DRAFT_PREFIX: &str = ".flowsim-";
@@ -84,6 +86,15 @@ impl Outputs {
 
     /// `-` is standard output. Only a file that the shell has not opened for this command is replaced.
     pub fn open(&mut self, path: &Path) -> Result<Output> {
+        let out = self.open_as_it_is(path)?;
+        if !workbook::is_named_so(path) {
+            return Ok(out);
+        }
+        let rows = tempfile::tempfile().map_err(|error| failed(path, error))?;
+        Ok(Output::new(path, Sink::Workbook { rows, target: Box::new(out) }))
+    }
+
+    fn open_as_it_is(&mut self, path: &Path) -> Result<Output> {
         let name = path.display();
         let refused = |error: io::Error| anyhow!("cannot write `{name}`: {error}");
         let is_dash = path == "-";
@@ -192,6 +203,11 @@ enum Sink {
         draft: TempPath,
         target: PathBuf,
     },
+    /// The rows are gathered, and become a workbook when they are all there.
+    Workbook {
+        rows: File,
+        target: Box<Output>,
+    },
 }
 
 /// A sink whose errors say what was being written.
@@ -211,7 +227,7 @@ impl Named {
                 }
                 written => written,
             },
-            Sink::Draft { file, .. } => action(file),
+            Sink::Draft { file, .. } | Sink::Workbook { rows: file, .. } => action(file),
         }
         .map_err(|error| failed(&self.0, error))
     }
@@ -253,6 +269,32 @@ impl Output {
         Self::stream(Path::new("standard error"), io::stderr(), || true)
     }
 
+    pub fn dialect(&self) -> Dialect {
+        match self.0.get_ref().1 {
+            Sink::Workbook { .. } => Dialect::Workbook,
+            _ => Dialect::Csv,
+        }
+    }
+
+    pub fn with_header(self, columns: Vec<String>) -> io::Result<Self> {
+        let dialect = self.dialect();
+        Rows::new(self, dialect, columns)?.finish()
+    }
+
+    /// What it has become, once nothing is left to write.
+    fn close(mut self) -> io::Result<Named> {
+        self.flush()?;
+        match self.0.into_parts().0 {
+            Named(name, Sink::Workbook { mut rows, mut target }) => {
+                rows.rewind()
+                    .and_then(|()| workbook::write(rows, &mut target))
+                    .map_err(|it| failed(&name, it))?;
+                target.close()
+            }
+            other => Ok(other),
+        }
+    }
+
     pub fn finish(self) -> io::Result<()> {
         Self::finish_all([self])
     }
@@ -260,9 +302,8 @@ impl Output {
     /// Names no file until all are safely written, so a full disk leaves earlier results as a set.
     pub fn finish_all(outputs: impl IntoIterator<Item = Self>) -> io::Result<()> {
         let mut written = Vec::new();
-        for Self(mut buffer) in outputs {
-            buffer.flush()?;
-            if let (Named(name, Sink::Draft { file, draft, target }), _) = buffer.into_parts() {
+        for output in outputs {
+            if let Named(name, Sink::Draft { file, draft, target }) = output.close()? {
                 file.sync_all().map_err(|error| failed(&name, error))?;
                 written.push((name, draft, target));
             }

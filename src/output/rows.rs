@@ -1,17 +1,34 @@
 //! CSV, a row at a time.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::cell::Cell;
 
+/// What the rows are written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Csv,
+    /// To be turned into a workbook, which must know the name `007` from a number. So all of the
+    /// users' text has [`TEXT_MARK`] before it.
+    Workbook,
+}
+
+pub const TEXT_MARK: char = '\'';
+
 pub struct Rows<W: Write> {
     writer: csv::Writer<W>,
+    dialect: Dialect,
 }
 
 impl<W: Write> Rows<W> {
-    pub fn new<T: AsRef<str>>(out: W, columns: impl IntoIterator<Item = T>) -> io::Result<Self> {
-        let mut rows =
-            Self { writer: csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out) };
+    pub fn new<T: AsRef<str>>(
+        out: W,
+        dialect: Dialect,
+        columns: impl IntoIterator<Item = T>,
+    ) -> io::Result<Self> {
+        let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
+        let mut rows = Self { writer, dialect };
         columns.into_iter().try_for_each(|column| rows.text(column.as_ref()))?;
         rows.end()?;
         Ok(rows)
@@ -19,8 +36,8 @@ impl<W: Write> Rows<W> {
 
     /// Text that a spreadsheet would run as a formula gains a leading apostrophe.
     fn text(&mut self, text: &str) -> io::Result<()> {
-        if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
-            return self.field(&format!("'{text}"));
+        if self.dialect == Dialect::Workbook || is_like_formula(text) {
+            return self.field(&format!("{TEXT_MARK}{text}"));
         }
         self.field(text)
     }
@@ -56,20 +73,33 @@ fn write_error(error: csv::Error) -> io::Error {
     }
 }
 
-/// Cells as the start of a CSV row, each with a comma after it.
-pub fn row_start<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Vec<u8> {
-    let write = || -> io::Result<Vec<u8>> {
-        let mut rows =
-            Rows { writer: csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new()) };
-        cells.into_iter().chain([&Cell::Empty]).try_for_each(|cell| rows.cell(cell))?;
-        rows.finish()
-    };
-    write().expect("writing to memory does not fail")
+fn is_like_formula(text: &str) -> bool {
+    text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-/// Text as one CSV field.
-pub fn field(text: &str) -> Vec<u8> {
-    let mut field = row_start([&Cell::from(text)]);
-    field.pop();
-    field
+impl Dialect {
+    /// Cells as the start of a row, each with a comma after it.
+    pub fn row_start<'a>(self, cells: impl IntoIterator<Item = &'a Cell>) -> Vec<u8> {
+        let write = || -> io::Result<Vec<u8>> {
+            let writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+            let mut rows = Rows { writer, dialect: self };
+            cells.into_iter().chain([&Cell::Empty]).try_for_each(|cell| rows.cell(cell))?;
+            rows.finish()
+        };
+        write().expect("writing to memory does not fail")
+    }
+
+    /// Text as one field.
+    pub fn field(self, text: &str) -> Cow<'_, [u8]> {
+        // Setting a writer up takes far longer than a row does.
+        let needs_quotes = text.contains([',', '"', '\n', '\r']);
+        if self == Self::Csv && !needs_quotes && !is_like_formula(text) {
+            return text.as_bytes().into();
+        } else if !needs_quotes {
+            return format!("{TEXT_MARK}{text}").into_bytes().into();
+        }
+        let mut field = self.row_start([&Cell::from(text)]);
+        field.pop();
+        field.into()
+    }
 }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use serde_json::{Map, Value, json};
 
 use super::cell::Cell;
+use super::file::Output;
 use super::line::Lines;
 use super::reading::Reading;
-use super::rows::{Rows, row_start};
+use super::rows::Dialect;
 use super::table::{Format, Table, write_csv, write_json};
 use crate::stats::{Interval, Moments};
 use crate::study::estimate::{Estimate, Evidence};
@@ -120,7 +121,7 @@ impl<'a> Study<'a> {
     }
 
     pub fn write_statistics(self, out: &mut dyn Write) -> io::Result<()> {
-        write_csv(&columns(self.plan, &STATISTICS), self.statistics(), out)
+        write_csv(Dialect::Csv, &columns(self.plan, &STATISTICS), self.statistics(), out)
     }
 
     fn statistics(self) -> impl Iterator<Item = Vec<Cell>> {
@@ -164,7 +165,7 @@ impl<'a> Study<'a> {
         table
     }
 
-    pub fn write_series(self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write_series(self, out: &mut Output) -> io::Result<()> {
         let rows = self.results.iter().enumerate().flat_map(|(scenario, _)| {
             let leading = leading_cells(self.plan, scenario);
             self.series(scenario).map(move |(time, names, moments)| {
@@ -180,7 +181,7 @@ impl<'a> Study<'a> {
                     .collect::<Vec<_>>()
             })
         });
-        write_csv(&columns(self.plan, &SERIES), rows, out)
+        write_csv(out.dialect(), &columns(self.plan, &SERIES), rows, out)
     }
 
     /// Each period's end, with each line's names and value then.
@@ -248,25 +249,27 @@ impl<'a> Study<'a> {
 }
 
 /// The figures of each replication or batch, written as they come.
-pub struct Replications<'a, W: Write> {
+pub struct Replications<'a> {
     plan: &'a Plan,
-    out: W,
+    out: Output,
     /// A scenario, its leading cells, and the names of each of its figures, all as CSV.
     spelt: Option<(usize, Vec<u8>, Vec<Vec<u8>>)>,
 }
 
-impl<'a, W: Write> Replications<'a, W> {
-    pub fn new(plan: &'a Plan, out: W) -> io::Result<Self> {
-        Ok(Self { plan, out: Rows::new(out, columns(plan, &REPLICATIONS))?.finish()?, spelt: None })
+impl<'a> Replications<'a> {
+    pub fn new(plan: &'a Plan, out: Output) -> io::Result<Self> {
+        Ok(Self { plan, out: out.with_header(columns(plan, &REPLICATIONS))?, spelt: None })
     }
 
     pub fn write(&mut self, replica: Replica, record: &Record) -> io::Result<()> {
-        let (plan, scenario) = (self.plan, replica.scenario as usize);
+        let (plan, scenario, dialect) = (self.plan, replica.scenario as usize, self.out.dialect());
         self.spelt.take_if(|spelt| spelt.0 != scenario);
         let (_, leading, names) = self.spelt.get_or_insert_with(|| {
-            let names =
-                plan.layout(scenario).names().map(|names| row_start(&names.map(Cell::from)));
-            (scenario, row_start(&leading_cells(plan, scenario)), names.collect())
+            let names = plan
+                .layout(scenario)
+                .names()
+                .map(|names| dialect.row_start(&names.map(Cell::from)));
+            (scenario, dialect.row_start(&leading_cells(plan, scenario)), names.collect())
         });
         let first = if plan.protocol.method.batches > 1 {
             1
@@ -282,7 +285,7 @@ impl<'a, W: Write> Replications<'a, W> {
         lines.finish()
     }
 
-    pub fn into_inner(self) -> W {
+    pub fn into_inner(self) -> Output {
         self.out
     }
 }

@@ -6,7 +6,7 @@ use comfy_table::CellAlignment;
 use serde::{Serialize, Serializer};
 
 use super::cell::Cell;
-use super::rows::Rows;
+use super::rows::{Dialect, Rows};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -14,6 +14,9 @@ pub enum Format {
     Table,
     Csv,
     Json,
+    /// The rows for an output that becomes one.
+    #[value(skip)]
+    Workbook,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,7 +37,8 @@ impl Table {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => writeln!(out, "{}", self.aligned()),
-            Format::Csv => write_csv(&self.columns, &self.rows, out),
+            Format::Csv => write_csv(Dialect::Csv, &self.columns, &self.rows, out),
+            Format::Workbook => write_csv(Dialect::Workbook, &self.columns, &self.rows, out),
             Format::Json => write_json(self, out),
         }
     }
@@ -83,11 +87,12 @@ impl Serialize for Table {
 
 /// Takes the rows one at a time, so that they need not all be in memory.
 pub fn write_csv<R: AsRef<[Cell]>>(
+    dialect: Dialect,
     columns: &[String],
     cells: impl IntoIterator<Item = R>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut rows = Rows::new(out, columns)?;
+    let mut rows = Rows::new(out, dialect, columns)?;
     for row in cells {
         row.as_ref().iter().try_for_each(|cell| rows.cell(cell))?;
         rows.end()?;

@@ -1,10 +1,13 @@
 //! The trace, with a row for each event, and the list of entities, with a row for each of them.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::labels::EntityRows;
 use super::line::Lines;
-use super::rows::field;
+use super::rows::Dialect;
 use crate::engine::{Entity, Event, Fate, Happening, Leaving, Observer};
+use crate::expr::symbol_index;
 use crate::grid::Grid;
 use crate::model::{ElementId, Model};
 
@@ -13,24 +16,54 @@ pub const TRACE_COLUMNS: [&str; 7] =
 pub const ENTITY_COLUMNS: [&str; 8] =
     ["replication", "entity", "type", "arrival", "exit", "outcome", "total_wait", "element"];
 
-/// What both files need to start a row and to spell names.
-struct Sheet<W> {
-    lines: Lines<W>,
+/// How the rows of one replication are written.
+pub struct Form<'a> {
+    pub dialect: Dialect,
     /// The cells that say which scenario and replication this is, with a comma after them.
-    start: Vec<u8>,
-    elements: Vec<Vec<u8>>,
-    symbols: Vec<Vec<u8>>,
+    pub start: Vec<u8>,
+    /// Those that have columns at the end, in any of the scenarios.
+    pub attributes: &'a [String],
 }
 
-impl<W: Write> Sheet<W> {
-    fn new(model: &Model, start: Vec<u8>, out: W) -> Self {
-        let elements = model.elements.iter().map(|element| field(&element.name)).collect();
+/// What both files need to start a row and to spell names.
+struct Sheet<'m, W> {
+    lines: Lines<W>,
+    dialect: Dialect,
+    start: Vec<u8>,
+    elements: Vec<Cow<'m, [u8]>>,
+    symbols: Vec<Cow<'m, [u8]>>,
+    /// For each column of attributes, its place among the model's.
+    attributes: Vec<Option<usize>>,
+    rows: EntityRows<'m>,
+}
+
+impl<'m, W: Write> Sheet<'m, W> {
+    fn new(model: &'m Model, Form { dialect, start, attributes }: Form, out: W) -> Self {
+        let place = |name| attribute_names(model).position(|own| own == name);
         Self {
             lines: Lines::new(out),
+            dialect,
             start,
-            elements,
-            symbols: model.symbols.iter().map(|symbol| field(symbol)).collect(),
+            elements: model.elements.iter().map(|element| dialect.field(&element.name)).collect(),
+            symbols: model.symbols.iter().map(|symbol| dialect.field(symbol)).collect(),
+            attributes: attributes.iter().map(place).collect(),
+            rows: EntityRows::new(model),
         }
+    }
+
+    /// Ends the row with an entity's attributes: as its table has them, or else their `values`.
+    #[inline(always)]
+    fn end_row(&mut self, entity: Option<&Entity>, values: &[f64]) {
+        for attribute in &self.attributes {
+            let label = entity.zip(*attribute).and_then(|(entity, it)| self.rows.label(entity, it));
+            let value = attribute.and_then(|it| values.get(it).copied()).unwrap_or(f64::NAN);
+            match (label, symbol_index(value).and_then(|index| self.symbols.get(index))) {
+                (Some(label), _) => self.lines.text(",").text(self.dialect.field(label)),
+                (_, Some(name)) => self.lines.text(",").text(name),
+                _ => self.lines.text(",").number(value),
+            };
+        }
+        self.lines.end();
     }
 }
 
@@ -43,11 +76,11 @@ fn outcome(fate: Fate) -> &'static str {
     }
 }
 
-pub struct Trace<W>(Sheet<W>);
+pub struct Trace<'m, W>(Sheet<'m, W>);
 
-impl<W: Write> Trace<W> {
-    pub fn new(model: &Model, start: Vec<u8>, out: W) -> Self {
-        Self(Sheet::new(model, start, out))
+impl<'m, W: Write> Trace<'m, W> {
+    pub fn new(model: &'m Model, form: Form, out: W) -> Self {
+        Self(Sheet::new(model, form, out))
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -62,7 +95,7 @@ impl<W: Write> Trace<W> {
         event: &str,
         server: Option<u32>,
     ) {
-        let Sheet { lines, start, elements, symbols } = &mut self.0;
+        let Sheet { lines, start, elements, symbols, .. } = &mut self.0;
         lines.text(start).time(now).text(",");
         match entity {
             Some(entity) => {
@@ -72,15 +105,16 @@ impl<W: Write> Trace<W> {
         };
         lines.text(",").text(&elements[element as usize]).text(",").text(event).text(",");
         server.map(|server| lines.integer(server.into()));
-        lines.end();
+        self.0.end_row(entity, &[]);
     }
 }
 
-impl<W: Write> Observer for Trace<W> {
+impl<W: Write> Observer for Trace<'_, W> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
+        self.0.rows.learn(&event);
         let (entity, element, name, server) = match event {
-            Event::Arrived { entity, source } => (Some(entity), source, "arrived", None),
+            Event::Arrived { entity, source, .. } => (Some(entity), source, "arrived", None),
             Event::Entered { entity, element } | Event::Sunk { entity, element } => {
                 (Some(entity), element, "entered", None)
             }
@@ -98,6 +132,7 @@ impl<W: Write> Observer for Trace<W> {
             _ => return,
         };
         self.write(now, entity, element, name, server);
+        self.0.rows.forget(&event);
     }
 
     fn goes_on(&mut self, _: f64) -> bool {
@@ -135,11 +170,15 @@ fn happening_name(happening: Happening) -> &'static str {
     }
 }
 
-pub struct EntityList<W> {
-    sheet: Sheet<W>,
+pub struct EntityList<'m, W> {
+    sheet: Sheet<'m, W>,
     grid: Grid,
-    /// For each column of attributes, its place among the model's.
-    attributes: Vec<Option<usize>>,
+}
+
+/// The attributes that have the names of job tables' rows.
+pub fn row_names(model: &Model) -> impl Iterator<Item = &str> {
+    let names = model.sources().filter_map(|(_, source)| source.labels()?.name);
+    names.map(|attribute| model.attributes[attribute as usize].name.as_str())
 }
 
 /// The names of the attributes that a model's user has given.
@@ -151,13 +190,9 @@ pub fn attribute_names(model: &Model) -> impl Iterator<Item = &str> {
         .map(|attribute| attribute.name.as_str())
 }
 
-impl<W: Write> EntityList<W> {
-    pub fn new(model: &Model, attributes: &[String], start: Vec<u8>, out: W) -> Self {
-        let attributes = attributes
-            .iter()
-            .map(|name| attribute_names(model).position(|own| own == name))
-            .collect();
-        Self { sheet: Sheet::new(model, start, out), grid: model.grid, attributes }
+impl<'m, W: Write> EntityList<'m, W> {
+    pub fn new(model: &'m Model, form: Form, out: W) -> Self {
+        Self { sheet: Sheet::new(model, form, out), grid: model.grid }
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -172,7 +207,7 @@ impl<W: Write> EntityList<W> {
         element: ElementId,
         values: &[f64],
     ) {
-        let Sheet { lines, start, elements, symbols } = &mut self.sheet;
+        let Sheet { lines, start, elements, symbols, .. } = &mut self.sheet;
         let (exit, outcome) = fate.map_or((f64::NAN, "unfinished"), |fate| (now, outcome(fate)));
         lines
             .text(start)
@@ -185,21 +220,14 @@ impl<W: Write> EntityList<W> {
             .number(self.grid.snap_length(entity.total_wait, now))
             .text(",")
             .text(&elements[element as usize]);
-        for value in
-            self.attributes.iter().map(|index| index.map_or(f64::NAN, |index| values[index]))
-        {
-            match crate::expr::symbol_index(value).and_then(|index| symbols.get(index)) {
-                Some(name) => lines.text(",").text(name),
-                None => lines.text(",").number(value),
-            };
-        }
-        lines.end();
+        self.sheet.end_row(Some(entity), values);
     }
 }
 
-impl<W: Write> Observer for EntityList<W> {
+impl<W: Write> Observer for EntityList<'_, W> {
     #[inline(always)]
     fn observe(&mut self, now: f64, event: Event) {
+        self.sheet.rows.learn(&event);
         match event {
             Event::Terminated { entity, attributes, element, fate, is_from_source: true } => {
                 self.write(entity, now, Some(fate), element, attributes)
@@ -209,6 +237,7 @@ impl<W: Write> Observer for EntityList<W> {
             }
             _ => {}
         }
+        self.sheet.rows.forget(&event);
     }
 
     fn wants_unfinished(&self) -> bool {

@@ -23,6 +23,8 @@ const MOST_LETTERS: usize = 2000;
 pub struct Fitted<'a> {
     pub group: Option<&'a str>,
     pub unit: &'a str,
+    /// The model's key that the fit is for.
+    pub key: &'a str,
     pub fit: &'a Fit,
     pub ranking: Table,
 }
@@ -30,12 +32,13 @@ pub struct Fitted<'a> {
 pub fn page(fits: &[Fitted], cautions: Vec<String>, origin: Origin, seed: &str) -> Page {
     let mut rest = Table::new(["group", "n", "mean", "best fit"]);
     for Fitted { group, fit, .. } in fits.iter().skip(MOST_DRAWN) {
-        let best = fit.listed.as_ref().map_or(fit.toml(), |listed| listed.family.name());
+        let best =
+            fit.listed.as_ref().map_or(fit.toml().inline(), |listed| listed.family.name().into());
         rest.push([
             group.unwrap_or("").into(),
             (fit.sorted.len() as f64).into(),
             fit.mean.into(),
-            best.into(),
+            best.as_str().into(),
         ]);
     }
     let count: usize = fits.iter().map(|fitted| fitted.fit.sorted.len()).sum();
@@ -78,9 +81,9 @@ impl Fitted<'_> {
         if self.group.is_some() {
             note = format!("{note} {}", verdict(fit));
         }
-        let toml = fit.toml();
+        let toml = fit.toml().inline();
         let content = html! {
-            @if toml.len() <= MOST_LETTERS { pre { "time = " (toml) } }
+            @if toml.len() <= MOST_LETTERS { pre { (self.key) " = " (toml) } }
             @else { p.note { "The value to paste lists the measurements; the command prints it." } }
             div.charts {
                 (self.histogram().render())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::data::Table;
+use super::setting_rows::SettingRows;
 use crate::grid::Grid;
 use crate::load::{Changes, ModelFile, Override, split_outside_quotes};
 use crate::model::Model;
@@ -81,63 +81,6 @@ fn range(from: &str, rest: &str) -> Result<impl Iterator<Item = String>, String>
         MOST_VALUES.. => Err("the range has over a million values; use a larger step".to_owned()),
         _ => Ok((0..=steps as u32)
             .map(move |index| text::exact(grid.add(from, f64::from(index) * step)) + &unit)),
-    }
-}
-
-/// Rows of settings, from `--design`.
-#[derive(Clone, Debug, Default)]
-pub struct SettingRows {
-    pub names: Vec<String>,
-    /// Each row's own name, if it has one, and its values. An empty value changes nothing.
-    pub rows: Vec<(Option<String>, Vec<String>)>,
-}
-
-impl SettingRows {
-    /// A column called `scenario` names the rows, and every other is a setting.
-    pub fn of(table: &Table, model: &ModelFile) -> Result<Self> {
-        ensure!(
-            table.has_header(),
-            "`{}` needs a first row that names the settings, such as `buffer,drill.servers`",
-            table.file()
-        );
-        let labels = table.find("scenario")?;
-        let label = |row| {
-            labels.map(|labels| labels.cell(row).to_owned()).filter(|label| !label.is_empty())
-        };
-        let mut rows = Self {
-            names: Vec::new(),
-            rows: (0..table.len()).map(|row| (label(row), Vec::new())).collect(),
-        };
-        for column in table
-            .columns()
-            .filter(|column| labels.is_none_or(|labels| labels.name() != column.name()))
-        {
-            let texts = column.texts()?;
-            // Numbers go through the reader, which knows the file's decimal mark.
-            let is_numbers = texts
-                .iter()
-                .all(|text| !text.contains(|c: char| c.is_alphabetic() || "{[+*/:".contains(c)));
-            let values: Vec<String> = match is_numbers {
-                true => column
-                    .optional_numbers()?
-                    .into_iter()
-                    .map(|number| number.map_or(String::new(), text::exact))
-                    .collect(),
-                false => texts
-                    .into_iter()
-                    .map(|text| {
-                        if ["TRUE", "FALSE"].contains(&text) {
-                            text.to_lowercase()
-                        } else {
-                            text.to_owned()
-                        }
-                    })
-                    .collect(),
-            };
-            rows.names.push(model.spelling_of(column.name()));
-            rows.rows.iter_mut().zip(values).for_each(|(row, value)| row.1.push(value));
-        }
-        Ok(rows)
     }
 }
 

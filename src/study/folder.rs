@@ -76,6 +76,11 @@ impl Opened {
 impl Folder {
     /// Makes sure that it exists and holds no other study, or with `force` sets that aside.
     pub fn prepare(path: &Path, plan: &Plan, shards: u32, force: bool) -> Result<Self> {
+        ensure!(
+            path.is_dir() || path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("xlsx")),
+            "`--out` makes a folder; for the results as a workbook, use `--report {}`",
+            path.display()
+        );
         let name = path.display();
         ensure!(
             path != Path::new("-"),

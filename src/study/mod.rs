@@ -20,6 +20,7 @@ pub mod results;
 mod rig;
 pub mod search;
 pub mod series;
+pub mod setting_rows;
 pub mod shard;
 pub mod sketch;
 pub mod warmup;

@@ -102,6 +102,7 @@ fn size_of_model(model: &Model, lists: &mut HashSet<usize>) -> usize {
     let mut once =
         |list: &[f64]| if lists.insert(list.as_ptr().addr()) { size_of_val(list) } else { 0 };
     let mut size = 160 * (model.figures.len() + 50) + 2 * size_of_val(&model.visits[..]);
+    size += model.symbols.iter().map(|name| size_of::<String>() + name.len()).sum::<usize>();
     for (_, source) in model.sources() {
         size += match &source.arrivals {
             Arrivals::Listed(jobs) => once(&jobs.times) * (2 + jobs.columns.len()),

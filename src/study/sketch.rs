@@ -214,7 +214,7 @@ impl Observer for Sketcher<'_> {
             self.now = now;
         }
         match event {
-            Event::Arrived { entity, source: element } | Event::Emerged { entity, element } => {
+            Event::Arrived { entity, source: element, .. } | Event::Emerged { entity, element } => {
                 if self.whereabouts.len() < MOST_FOLLOWED {
                     self.whereabouts.insert(entity.number, element);
                 }

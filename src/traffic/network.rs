@@ -10,8 +10,8 @@ use super::means::Means;
 use super::plant::{finite, ratio};
 use super::solve::{Equations, Link};
 use crate::model::{
-    Arrivals, Batch, Choice, ElementId, Forecast, Kind, Model, Routing, Selector, Shares, Source,
-    TypeId, VisitId,
+    Arrivals, Batch, Choice, ElementId, Forecast, Kind, Model, Proportions, Routing, Selector,
+    Shares, Source, TypeId, VisitId,
 };
 
 /// Splits and packs within one another.
@@ -214,11 +214,21 @@ impl<'m> Network<'m> {
             Selector::Only | Selector::InTurn(_) => vec![Lanes::exactly(1.0 / ways as f64); ways],
             Selector::Chance(chance) => match &chance.shares {
                 Shares::Fixed(weights) => weights.shares().map(by_chance).collect(),
-                Shares::Varying(shares) => shares
-                    .iter()
-                    .map(|share| Some(by_chance(self.means.of(share, entity_type)?.value)))
-                    .collect::<Option<_>>()
-                    .unwrap_or_else(|| Lanes::unknown_shares(ways, self.links.len()).collect()),
+                Shares::Varying(shares, kind) => {
+                    let mean = |share| self.means.of(share, entity_type);
+                    let means: Option<Vec<_>> = shares.iter().map(mean).collect();
+                    // The mean of a ratio is not the ratio of the means.
+                    let is_linear = *kind == Proportions::Shares;
+                    means
+                        .filter(|means| is_linear || means.iter().all(|mean| !mean.is_random))
+                        .and_then(|means| {
+                            kind.shares(&means.iter().map(|it| it.value).collect::<Vec<_>>())
+                        })
+                        .map_or_else(
+                            || Lanes::unknown_shares(ways, self.links.len()).collect(),
+                            |shares| shares.into_iter().map(by_chance).collect(),
+                        )
+                }
             },
         }
     }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use flowsim::data::{Condition, Settings, Spelling, Table, TimeKind};
-use flowsim::units::TimeUnit;
 
 use crate::support::flowsim;
 
@@ -121,7 +120,7 @@ fn an_ambiguous_file_names_the_setting_that_settles_it() {
 
     let durations = |pairs| read("t\n12:30\n1:00:00\n", pairs)?.column("t")?.durations();
     assert_refused(durations(&[]), &["`--colons h:mm`"]);
-    assert_eq!(durations(&[("colons", "m:ss")]).unwrap().in_unit(TimeUnit::Minute), [12.5, 60.0]);
+    assert_eq!(durations(&[("colons", "m:ss")]).unwrap().values, [750.0, 3600.0]);
 }
 
 #[test]
@@ -199,8 +198,7 @@ fn no_row_is_dropped_in_silence() {
     ] {
         assert_refused(numbers(text, "time", &[]), &phrases);
     }
-    let notes: Vec<_> =
-        read("Title\n\njob,time\n,min\na,1\nb,2\nTotal,3\n", &[]).unwrap().notes().collect();
+    let notes = read("Title\n\njob,time\n,min\na,1\nb,2\nTotal,3\n", &[]).unwrap().notes();
     assert_eq!(notes.len(), 3);
     assert!(
         notes[0].contains("above row 3")
@@ -213,7 +211,8 @@ fn no_row_is_dropped_in_silence() {
 fn a_table_of_words_and_gaps_keeps_its_rows() {
     let table = read("Routes\nat,shift,time\nsaw,day,\nlathe,night,12\n", &[]).unwrap();
     assert_eq!(table.column("shift").unwrap().texts().unwrap(), ["day", "night"]);
-    assert_eq!(table.column("3").unwrap().optional_numbers().unwrap(), [None, Some(12.0)]);
+    let times = table.column("3").unwrap().or_empty().numbers().unwrap();
+    assert!(times[0].is_nan() && times[1] == 12.0);
     assert_eq!(
         table.columns().map(|column| column.is_numeric()).collect::<Vec<_>>(),
         [false, false, true]
@@ -243,10 +242,10 @@ fn rows_are_chosen_whatever_their_case() {
     let saw = filtered(&["kind=saw", "at!="]).unwrap();
     assert_eq!(saw.column("at").unwrap().times().unwrap().values, [MARCH_4]);
     let groups: Vec<_> = table
-        .groups("line")
+        .groups(&[table.column("line").unwrap()])
         .unwrap()
         .into_iter()
-        .map(|(name, table)| (name, rows(table)))
+        .map(|(name, table)| (name.concat(), rows(table)))
         .collect();
     assert_eq!(groups, [("2".into(), vec![2, 4]), ("3".into(), vec![5]), ("10".into(), vec![3])]);
 }
@@ -265,7 +264,7 @@ fn a_workbook_gives_what_its_cells_show() {
     assert_eq!(column("1").texts().unwrap(), ["a", "b"]);
     assert_eq!(column("weight").numbers().unwrap(), [1.234, 12.5]);
     assert_eq!(column("arrived").times().unwrap().values, [MARCH_4 + 28_800.0, MARCH_4 + 32_399.5]);
-    assert_eq!(column("took").durations().unwrap().in_unit(TimeUnit::Hour), [1.5, 25.0]);
+    assert_eq!(column("took").durations().unwrap().values, [5400.0, 90_000.0]);
     assert_eq!(column("due").times().unwrap().values, [34_200.0, 1.0]);
     assert_eq!(jobs.row_number(1), 6);
 

@@ -90,7 +90,7 @@ fn estimates_agree_with_scipy_and_the_true_family_is_at_or_near_the_top() {
         let aic = 2.0 * (own.form.parameter_count() as f64 - log_likelihood);
         assert!((own.aic - aic).abs() < 1e-3 && (own.ks - ks).abs() < 1e-5, "{own:?}");
         assert!(own.aic <= fit.candidates[0].aic + 4.0, "{name}: {:?}", fit.candidates[0]);
-        let pasted = load(&own.toml);
+        let pasted = load(&own.toml.inline());
         assert!(
             (pasted.mean() / fit.mean - 1.0).abs() < 0.02 && pasted.bounds().0 >= 0.0,
             "{own:?}"
@@ -182,7 +182,7 @@ fn every_printed_value_loads_and_is_never_negative_for_times() {
         let fit = fit(&lines(base.iter().copied().map(change)));
         assert!(fit.candidates.len() >= 8, "{fit:?}");
         for candidate in fit.candidates {
-            let (pasted, own) = (load(&candidate.toml), &candidate.distribution);
+            let (pasted, own) = (load(&candidate.toml.inline()), &candidate.distribution);
             assert!(pasted.bounds().0 >= 0.0, "{candidate:?}");
             assert!((pasted.mean() - own.mean()).abs() <= 0.01 * own.sd(), "{candidate:?}");
         }

@@ -8,7 +8,9 @@ use std::ops::Range;
 use super::{DAY, EmptyDays};
 
 /// An empty stretch in which more arrivals were expected has a chance of under 1 %.
-const TOO_MANY_EXPECTED: f64 = 4.6;
+pub const TOO_MANY_EXPECTED: f64 = 4.6;
+
+const FEWEST_OWN_DAYS: usize = 3;
 
 /// Just long enough to hold the last arrival.
 const INSTANT: f64 = 0.001;
@@ -39,8 +41,11 @@ pub fn of(
     let span = day_of(whole[0])..day_of(whole[whole.len() - 1]) + 1;
     let (mut days, mut ends) =
         (observed_days(whole, span.clone(), empty_days), self::ends(whole, block));
-    if times.len() < whole.len() && empty_days == EmptyDays::Auto {
-        // A group may have days of its own, such as a site that opened later.
+    // A group may have days of its own, such as a site that opened later. A day or two in a long
+    // log are a burst of a rare kind.
+    let own_days = times.chunk_by(|&a, &b| day_of(a) == day_of(b)).take(FEWEST_OWN_DAYS).count();
+    let is_burst = own_days < FEWEST_OWN_DAYS && 4 * own_days < span.len();
+    if times.len() < whole.len() && empty_days == EmptyDays::Auto && !is_burst {
         let own = observed_days(times, span.clone(), empty_days);
         days.iter_mut().zip(own).for_each(|(day, own)| *day &= own);
         let (first, last) = (day_of(times[0]), day_of(times[times.len() - 1]));

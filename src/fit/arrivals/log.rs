@@ -1,62 +1,74 @@
 //! Arrivals from a table, on the model's clock: seconds from a Monday's midnight.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use super::counts::{self, Counts};
 use super::{Cycle, DAY, Options, WEEK};
-use crate::data::{Column, TimeKind};
+use crate::data::{ClockChange, Column, FIRST_MONDAY, TimeKind, Times};
 use crate::fit::paste::duration;
 use crate::fit::sample::sort;
 
-/// 1970-01-05, from 1970-01-01.
-const A_MONDAY: f64 = 4.0 * DAY;
-const LONGEST: f64 = 200.0 * 365.25 * DAY;
+const YEAR: f64 = 365.25 * DAY;
+const LONGEST: f64 = 200.0 * YEAR;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Columns<'a> {
     /// Without it, the counts are those of one period after another.
     pub time: Option<Column<'a>>,
-    /// The day, where `time` is only the time of day.
-    pub date: Option<Column<'a>>,
+    /// The name of that with the day, where `time` is only the time of day.
+    pub date: Option<&'a str>,
     pub count: Option<Column<'a>>,
+    /// Nobody has said whether each row is one arrival.
+    pub may_have_counts: bool,
 }
 
-#[derive(Clone, Debug)]
+impl Columns<'_> {
+    /// The indexes of those that say when a row is.
+    pub fn of_time(&self) -> Vec<usize> {
+        let date = self.time.zip(self.date).and_then(|(time, date)| time.table().column(date).ok());
+        self.time.into_iter().chain(date).map(|column| column.index).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Log {
     /// In rising order.
     pub(super) times: Vec<f64>,
     pub(super) counts: Option<Counts>,
     /// The timestamp of time 0, if the times have dates.
     pub(super) origin: Option<f64>,
+    /// By how much time 0 can be moved: a day, or a week where it must be a Monday.
+    step: f64,
     /// The cycle, if none is asked for.
     pub(super) cycle: f64,
+    /// Instants with their offsets: enough of them to show when the clocks change.
+    stamps: Vec<(f64, i32)>,
+    pub(super) changes: Vec<ClockChange>,
     pub(super) notes: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Counts {
-    /// One for each time, at which its period starts.
-    pub values: Vec<f64>,
-    pub period: f64,
 }
 
 impl Log {
     pub fn read(columns: Columns, options: &Options) -> Result<Self> {
-        let counts = columns.count.map(counts).transpose()?;
-        let mut log =
-            Self { times: Vec::new(), counts: None, origin: None, cycle: DAY, notes: Vec::new() };
-        let mut period = options.period;
-        let kind = match columns.time {
-            Some(time) => log.read_times(time, columns.date)?,
+        let counts = columns.count.map(counts::read).transpose()?;
+        let mut log = Self { cycle: DAY, ..Self::default() };
+        let mut times = match columns.time {
+            Some(time) => time.moments(columns.date)?,
             None => {
-                log.times =
-                    (0..counts.as_ref().map_or(0, Vec::len)).map(|row| row as f64).collect();
-                TimeKind::Number
+                let rows = (0..counts.as_ref().map_or(0, Vec::len)).map(|row| row as f64);
+                Times::new(TimeKind::Number, rows.collect())
             }
         };
-        match (kind, options.unit) {
+        log.keep_stamps(&times);
+        let (kind, unit) = match columns.time {
+            Some(time) => (times.kind, time.agreed_unit(times.unit, options.unit)?),
+            None => (times.kind, options.unit),
+        };
+        log.times = std::mem::take(&mut times.values);
+        let mut period = options.period;
+        match (kind, unit) {
             (TimeKind::Number, Some(unit)) => {
                 log.times.iter_mut().for_each(|time| *time *= unit.seconds())
             }
@@ -92,54 +104,105 @@ impl Log {
             bail!(time.error(index, format!("{} {problem}", time.quoted(index))));
         }
         match counts {
-            Some(counts) => log.attach(counts, period)?,
+            Some(counts) => {
+                let offsets = &times.offsets;
+                log.counts = Some(Counts::new(&mut log.times, counts, offsets, period));
+            }
             None => log.times.par_sort_unstable_by_key(|time| time.abs().to_bits()),
+        }
+        if let Some(time) = columns.time.filter(|_| columns.may_have_counts) {
+            counts::check_rows_are_arrivals(time, &log.times)?;
         }
         Ok(log)
     }
 
-    /// Puts the logs of one file's groups on one clock, and returns all their times in order.
-    pub fn align(logs: &mut [Self]) -> Vec<f64> {
-        let earliest = logs.iter().filter_map(|log| log.origin).reduce(f64::min);
-        for log in logs.iter_mut() {
-            if let Some((own, earliest)) =
-                log.origin.zip(earliest).filter(|(own, earliest)| own > earliest)
-            {
-                log.times.iter_mut().for_each(|time| *time += own - earliest);
-                log.origin = Some(earliest);
+    /// The rows that `--where` leaves out, which show for how long the log was kept. Whatever
+    /// cannot be read in them is of no concern.
+    pub fn of_others(columns: Columns, options: &Options) -> Option<Self> {
+        let mut times = columns.time?.or_unreadable().moments(columns.date).ok()?;
+        let mut log = Self::default();
+        log.keep_stamps(&times);
+        match times.kind {
+            TimeKind::Timestamp => log.origin = Some(0.0),
+            TimeKind::Number => {
+                times = Times { unit: times.unit.or(options.unit), ..times }.in_seconds()
             }
+            _ => {}
         }
-        let mut times: Vec<f64> = logs.iter().flat_map(|log| &log.times).copied().collect();
-        times.par_sort_unstable_by_key(|time| time.abs().to_bits());
-        times
+        log.times = times.values;
+        (times.kind != TimeKind::Number).then_some(log)
     }
 
-    fn read_times(&mut self, time: Column, date: Option<Column>) -> Result<TimeKind> {
-        let times = time.times()?;
-        if !times.offsets.is_empty() {
-            self.notes.push(
-                "the times are taken on the clock as written, whatever their time zone".into(),
-            );
+    /// Puts the logs of one file's groups on one clock. If they, or `others`, are parts of a
+    /// larger log, returns all its times in order.
+    pub fn align(logs: &mut [Self], others: Option<Self>) -> Option<Vec<f64>> {
+        let mut others = others.and_then(|others| others.beside(logs));
+        let origins = logs.iter().chain(&others).filter_map(|log| log.origin);
+        let earliest = origins.reduce(f64::min);
+        let stamps = logs.iter().chain(&others).flat_map(|log| log.stamps.iter().copied());
+        let changes = ClockChange::all(stamps);
+        for log in logs.iter_mut().chain(&mut others) {
+            let Some((own, earliest)) = log.origin.zip(earliest) else { continue };
+            if own > earliest {
+                log.times.iter_mut().for_each(|time| *time += own - earliest);
+            }
+            // Groups may be places in different zones.
+            let changes = changes.clone().or_else(|| ClockChange::all(log.stamps.iter().copied()));
+            let on_our_clock =
+                |it: ClockChange| ClockChange { from: it.from - earliest, to: it.to - earliest };
+            log.changes = changes.into_iter().flatten().map(on_our_clock).collect();
+            log.origin = Some(earliest);
         }
-        self.times = times.values;
-        let Some(date) = date else { return Ok(times.kind) };
-        let dates = date.times()?;
-        for (column, kind, wanted) in
-            [(date, dates.kind, TimeKind::Timestamp), (time, times.kind, TimeKind::Clock)]
-        {
-            let problem = format!("{} is not {}", column.quoted(0), wanted.described());
-            ensure!(kind == wanted, column.error(0, problem));
+        (logs.len() > 1 || others.is_some()).then(|| {
+            let mut times = others.map_or(Vec::new(), |others| others.times);
+            logs.iter().for_each(|log| times.extend(&log.times));
+            // Runs that are in order already need only be merged.
+            times.par_sort_by_key(|time| time.abs().to_bits());
+            times
+        })
+    }
+
+    /// The rows that were left out, on the clock of those that were kept, unless those are a choice
+    /// of days.
+    fn beside(mut self, logs: &[Self]) -> Option<Self> {
+        let (first, origin) = (&logs[0], logs[0].origin.unwrap_or(0.0));
+        (self.origin.is_some() == first.origin.is_some()).then_some(())?;
+        // Exports write 1900 or 9999 for a date that is not known.
+        let is_near = |time: f64| (time - origin - first.times[0]).abs() < 10.0 * YEAR;
+        self.times.retain(|&time| is_near(time) && time >= 0.0);
+
+        let day = |time: f64| (time / DAY).floor() as i64;
+        let days_of = |log: &Self| {
+            let mut days: Vec<_> =
+                log.times.iter().map(|it| day(it + log.origin.unwrap_or(0.0))).collect();
+            days.dedup();
+            days
+        };
+        let kept: BTreeSet<i64> = logs.iter().flat_map(days_of).collect();
+        let rows: usize = logs.iter().map(|log| log.times.len()).sum();
+        let shares_days = self.times.iter().any(|&time| kept.contains(&day(time)));
+        (!self.times.is_empty() && (shares_days || rows < 2 * kept.len())).then_some(())?;
+        if self.origin.is_some() {
+            let earliest = self.times.iter().copied().fold(origin, f64::min);
+            let origin = origin - ((origin - earliest) / first.step).ceil() * first.step;
+            self.times.iter_mut().for_each(|time| *time -= origin);
+            self.origin = Some(origin);
         }
-        for (time, date) in self.times.iter_mut().zip(dates.values) {
-            *time += (date / DAY).floor() * DAY;
-        }
-        Ok(TimeKind::Timestamp)
+        Some(self)
+    }
+
+    fn keep_stamps(&mut self, times: &Times) {
+        let Some(&offset) = times.offsets.first() else { return };
+        self.notes
+            .push("the times are taken on the clock as written, whatever their time zone".into());
+        let is_steady = times.offsets.iter().all(|&other| other == offset);
+        self.stamps = times.stamps().take(if is_steady { 1 } else { usize::MAX }).collect();
     }
 
     fn count_from_monday(&mut self, options: &Options) {
         let first = self.times.par_iter().copied().reduce(|| f64::INFINITY, f64::min);
-        let step = if options.cycle == Some(Cycle::Once) { DAY } else { WEEK };
-        let origin = A_MONDAY + ((first - A_MONDAY) / step).floor() * step;
+        self.step = if options.cycle == Some(Cycle::Once) { DAY } else { WEEK };
+        let origin = FIRST_MONDAY + ((first - FIRST_MONDAY) / self.step).floor() * self.step;
         self.times.par_iter_mut().for_each(|time| *time -= origin);
         self.origin = Some(origin);
     }
@@ -178,56 +241,5 @@ impl Log {
             duration(period)
         ));
         Ok(period)
-    }
-
-    fn attach(&mut self, counts: Vec<f64>, period: Option<f64>) -> Result<()> {
-        let mut rows: Vec<(f64, f64)> = self.times.iter().copied().zip(counts).collect();
-        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // With no date, a time that comes again is another day's. With one, another category's.
-        let before = rows.len();
-        if self.origin.is_some() {
-            rows.dedup_by(|later, kept| {
-                kept.1 += if later.0 == kept.0 { later.1 } else { 0.0 };
-                later.0 == kept.0
-            });
-        }
-        if rows.len() < before {
-            self.notes.push("the counts of rows with the same time are added".into());
-        } else if rows.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-            self.notes.push(
-                "the counts of rows with the same time are averaged, as those of different days"
-                    .into(),
-            );
-        }
-        let values;
-        (self.times, values) = rows.into_iter().unzip();
-        let period = period.map_or_else(|| usual_step(&self.times), Ok)?;
-        self.counts = Some(Counts { values, period });
-        Ok(())
-    }
-}
-
-fn counts(column: Column) -> Result<Vec<f64>> {
-    let counts = column.numbers()?;
-    if let Some(index) = counts.iter().position(|count| !(0.0..=1e15).contains(count)) {
-        bail!(
-            column.error(index, format!("{} is not a count from 0 to 1e15", column.quoted(index)))
-        );
-    }
-    Ok(counts)
-}
-
-/// The shortest step between times, provided that the times keep to it.
-fn usual_step(times: &[f64]) -> Result<f64> {
-    let mut steps = BTreeMap::new();
-    let milliseconds = times.windows(2).map(|pair| ((pair[1] - pair[0]) * 1000.0).round() as u64);
-    milliseconds.filter(|&step| step > 0).for_each(|step| *steps.entry(step).or_insert(0) += 1);
-    let all: usize = steps.values().sum();
-    match steps.first_key_value() {
-        Some((&step, &count)) if 4 * count >= all => Ok(step as f64 / 1000.0),
-        _ => bail!(
-            "the times are not evenly spaced, so say how long a period each count covers, as in \
-             `--period 15min`"
-        ),
     }
 }

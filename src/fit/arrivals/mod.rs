@@ -2,6 +2,7 @@
 //!
 //! A rate is arrivals ÷ time observed, so time with no data does not dilute it.
 
+mod counts;
 mod coverage;
 mod log;
 mod profile;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::counts::Period;
 use super::coverage::{self, whole_day};
-use super::log::Counts;
 use super::{Cycle, DAY, EmptyDays, Log, Options, WEEK};
-use crate::data::WEEKDAYS;
+use crate::data::{ClockChange, WEEKDAYS};
 use crate::fit::paste::{self, duration};
 use crate::stats::Moments;
 use crate::units::TimeUnit;
@@ -49,9 +49,10 @@ impl Block {
 }
 
 impl Profile {
-    /// `whole` has the times of every group, if the log is that of one.
-    pub fn new(log: &Log, whole: Option<&[f64]>, options: &Options) -> Result<Self> {
-        let period = log.counts.as_ref().map(|counts| counts.period);
+    /// `whole` has the times of all the file's rows, if the log has only some.
+    pub fn new(mut log: Log, whole: Option<&[f64]>, options: &Options) -> Result<Self> {
+        let periods = log.periods(whole)?;
+        let (log, period) = (&log, periods.as_ref().map(|periods| periods.0));
         let suits_hours = |period: f64| HOUR % period == 0.0 && log.cycle % HOUR == 0.0;
         let block = options.block.or(period.filter(|&period| !suits_hours(period))).unwrap_or(HOUR);
         let whole = whole.filter(|_| period.is_none()).unwrap_or(&log.times);
@@ -86,11 +87,11 @@ impl Profile {
             notes: log.notes.clone(),
             cautions: Vec::new(),
         };
-        match &log.counts {
-            Some(counts) => profile.add_counts(log, counts),
+        match &periods {
+            Some((length, periods)) => profile.add_counts(log, *length, periods),
             None => profile.add_timestamps(log, whole, options.empty_days)?,
         }
-        profile.review(log);
+        profile.review(log, period);
         Ok(profile)
     }
 
@@ -146,25 +147,24 @@ impl Profile {
                 (block.observed + seconds, block.arrivals + arrivals);
             current = (index, current.1 + seconds, current.2 + arrivals);
             if current.1 >= whole {
-                block.counts.add(current.2);
+                // An hour that comes twice is no sample of a block's count.
+                if current.1 <= self.block * (1.0 + 1e-9) {
+                    block.counts.add(current.2);
+                }
                 current.0 = usize::MAX;
             }
         }
     }
 
-    fn add_counts(&mut self, log: &Log, &Counts { ref values, period }: &Counts) {
-        // The nth row at each time belongs with the other nth rows.
-        let mut rows: Vec<(usize, f64, f64)> = Vec::with_capacity(values.len());
-        for (&time, &count) in log.times.iter().zip(values) {
-            let nth = rows.last().filter(|last| last.1 == time).map_or(0, |last| last.0 + 1);
-            rows.push((nth, time, count));
-        }
-        rows.sort_by_key(|row| row.0);
+    fn add_counts(&mut self, log: &Log, period: f64, periods: &[Period]) {
+        // Shorter periods have rows of their own for the hour that comes twice.
+        let changes = if period > HOUR { &log.changes[..] } else { &[] };
         let cut = self.cutter();
-        self.observe(rows.iter().flat_map(|&(_, time, count)| {
-            cut(time..time + period).map(move |(index, piece)| {
-                let seconds = piece.end - piece.start;
-                (index, seconds, count * (seconds / period))
+        self.observe(periods.iter().flat_map(|Period { stretch, count }| {
+            let whole = elapsed(stretch, changes);
+            cut(stretch.clone()).map(move |(index, piece)| {
+                let seconds = elapsed(&piece, changes);
+                (index, seconds, count * (seconds / whole))
             })
         }));
         if self.block % period != 0.0 {
@@ -178,7 +178,10 @@ impl Profile {
             .times
             .windows(2)
             .filter(same_day)
-            .filter(|pair| pair[1] - pair[0] > 1.5 * period)
+            .filter(|pair| {
+                elapsed(&(pair[0]..pair[1]), &log.changes) > 1.5 * period
+                    && pair[1] - pair[0] > 1.5 * period
+            })
             .count();
         if gaps > 0 {
             self.cautions.push(format!(
@@ -203,7 +206,7 @@ impl Profile {
              with `--date` and `--time`"
         );
         let (days, ends) = coverage::of(times, whole, self.block, empty_days);
-        self.count(times, &days, ends.clone());
+        self.count(log, &days, ends.clone());
 
         self.review_days(log, &days, "; `--empty-days count` takes them as days with no arrivals");
         let busy_days =
@@ -224,8 +227,8 @@ impl Profile {
         Ok(())
     }
 
-    fn count(&mut self, mut times: &[f64], days: &[bool], within: Range<f64>) {
-        let cut = self.cutter();
+    fn count(&mut self, log: &Log, days: &[bool], within: Range<f64>) {
+        let (cut, mut times) = (self.cutter(), &log.times[..]);
         let stretches = (0..days.len())
             .filter(|&day| days[day])
             .map(whole_day)
@@ -233,9 +236,16 @@ impl Profile {
         self.observe(stretches.flat_map(cut).map(|(index, piece)| {
             let arrivals = times.iter().take_while(|&&time| time < piece.end).count();
             times = &times[arrivals..];
-            (index, piece.end - piece.start, arrivals as f64)
+            (index, elapsed(&piece, &log.changes), arrivals as f64)
         }));
     }
+}
+
+/// The time that passes while the clock shows a stretch, of which it may skip or repeat an hour.
+fn elapsed(stretch: &Range<f64>, changes: &[ClockChange]) -> f64 {
+    let within = |time: f64| time.clamp(stretch.start, stretch.end);
+    let skipped: f64 = changes.iter().map(|change| within(change.to) - within(change.from)).sum();
+    stretch.end - stretch.start - skipped
 }
 
 struct Pieces {

@@ -13,8 +13,8 @@ const FAR_MORE: f64 = 1.5;
 const MOST_NAMED: usize = 4;
 
 impl Profile {
-    pub(super) fn review(&mut self, log: &Log) {
-        let cautions = [self.unobserved(), self.partly_observed(log), self.overdispersion(log)];
+    pub(super) fn review(&mut self, log: &Log, period: Option<f64>) {
+        let cautions = [self.unobserved(), self.partly_observed(period), self.overdispersion(log)];
         self.cautions.extend(cautions.into_iter().flatten());
         if let Some(origin) = log.origin.filter(|_| !self.repeats || WEEK % self.cycle() != 0.0) {
             let date =
@@ -65,8 +65,8 @@ impl Profile {
     }
 
     /// Blocks at the edge of the hours that the counts cover.
-    fn partly_observed(&self, log: &Log) -> Option<String> {
-        let period = duration(log.counts.as_ref()?.period);
+    fn partly_observed(&self, period: Option<f64>) -> Option<String> {
+        let period = duration(period?);
         let partly = |&index: &usize| {
             self.blocks[index].observed > 0.0 && self.blocks[index].counts.count() == 0
         };

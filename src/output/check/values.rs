@@ -1,7 +1,9 @@
 //! Values, distributions and routings in words.
 
 use crate::expr::{Binary, ByType, Expr, Gauge, Unary, Variable};
-use crate::model::{Choice, ElementId, Model, Need, Routing, Selector, Shares, TypeId, VisitId};
+use crate::model::{
+    Choice, ElementId, Model, Need, Proportions, Routing, Selector, Shares, TypeId, VisitId,
+};
 use crate::random::{Distribution, Law};
 use crate::text::{self, percent, rounded};
 use crate::traffic::Means;
@@ -228,7 +230,10 @@ impl<'m> Speller<'m> {
             Selector::InTurn(_) => return format!("{} in turn", abridged(options)),
             Selector::Chance(chance) => match &chance.shares {
                 Shares::Fixed(weights) => weights.shares().map(percent).collect(),
-                Shares::Varying(shares) => shares.iter().map(|share| self.value(share)).collect(),
+                Shares::Varying(shares, kind) => {
+                    let word = if *kind == Proportions::Weights { "weight " } else { "" };
+                    shares.iter().map(|share| format!("{word}{}", self.value(share))).collect()
+                }
             },
         };
         abridged(options.zip(shares).map(|(option, share)| format!("{option} ({share})")))

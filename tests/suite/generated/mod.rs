@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use flowsim::engine::{Event, Fault, Observer, Span};
 use flowsim::load::{Changes, ModelFile};
 use flowsim::model::Model;
-use flowsim::output::trace::Trace;
+use flowsim::output::rows::Dialect;
+use flowsim::output::trace::{Form, Trace};
 use flowsim::study::caution::cautions;
 use flowsim::study::estimate::Evidence;
 use flowsim::study::facts::Facts;
@@ -80,7 +81,14 @@ fn load(text: &str) -> Option<Model> {
 
 fn run(model: &Model) -> Result<Run, Box<Fault>> {
     let mut trace = Vec::new();
-    let mut observers = (Trace::new(model, Vec::new(), &mut trace), Spans::default());
+    let mut observers = (
+        Trace::new(
+            model,
+            Form { dialect: Dialect::Csv, start: Vec::new(), attributes: &[] },
+            &mut trace,
+        ),
+        Spans::default(),
+    );
     let record = record(model, 1, Method::default(), &mut observers)?;
     let (writer, Spans(spans, unfinished)) = observers;
     writer.finish().unwrap();

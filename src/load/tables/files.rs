@@ -1,16 +1,16 @@
-//! The data files that a model names: lists of numbers, job tables and routes.
+//! Reading the files that a model names, each once.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Checked;
-use super::field::Field;
-use super::grammar::Section;
 use super::memo::Memo;
-use super::node::{Node, Value};
-use super::problem::Problem;
-use crate::data::{Condition, Settings, Spelling, Table};
+use crate::data::{Column, Condition, Settings, Spelling, Table};
+use crate::load::field::Field;
+use crate::load::grammar::Section;
+use crate::load::node::{Node, Value};
+use crate::load::problem::Problem;
+use crate::load::{ADD_TIME_UNIT, Checked};
 
 /// Each file is read once, however many scenarios use it, so that all see the same data.
 pub struct Files {
@@ -23,7 +23,8 @@ pub struct Files {
 struct Shelf {
     /// By path, and by the settings that it was read with.
     tables: BTreeMap<(PathBuf, Vec<String>), Table>,
-    notes: Vec<String>,
+    /// The seconds in the unit that files state, where the model has none.
+    only_unit: Option<f64>,
 }
 
 impl Files {
@@ -51,9 +52,10 @@ impl Files {
         let (mut settings, mut spelt) =
             (Settings { spelling: Spelling::Keys, ..Settings::default() }, Vec::new());
         for setting in field.entries().filter(|entry| Settings::KEYS.contains(&entry.key)) {
-            let value = text_or_number(&setting)?;
-            settings.set(setting.key, &value).map_err(blame(&setting))?;
-            spelt.push(format!("{}={value}", setting.key));
+            for value in values_of(&setting)? {
+                settings.set(setting.key, &value).map_err(blame(&setting))?;
+                spelt.push(format!("{}={value}", setting.key));
+            }
         }
         let name = field.one_of(&["file"])?;
         let key = (self.path_of(name.text()?), spelt);
@@ -69,28 +71,27 @@ impl Files {
                 }
             }
         })?;
-        table.notes().for_each(|note| self.note(note));
         self.shelf().tables.entry(key).or_insert_with(|| table.clone());
 
-        let Some(conditions) = field.get("where") else { return Ok(table) };
-        let parse = |item: Field| {
-            item.text()?
-                .parse::<Condition>()
-                .map_err(|error| item.problem("is not a condition", error.to_string()))
-        };
-        table
-            .filtered(&conditions.items().map(parse).collect::<Checked<Vec<_>>>()?)
-            .map_err(blame(&conditions))
+        let place = field.get("where");
+        table.filtered(&conditions(field)?).map_err(blame(place.as_ref().unwrap_or(field)))
     }
 
-    pub fn note(&self, note: String) {
-        let notes = &mut self.shelf().notes;
-        notes.extend((!notes.contains(&note)).then_some(note));
+    /// A model with no `time_unit` takes the numbers as they are, so all must be in one unit.
+    pub fn check_only_unit(&self, owner: &Field, column: Column, seconds: f64) -> Checked<()> {
+        if *self.shelf().only_unit.get_or_insert(seconds) == seconds {
+            return Ok(());
+        }
+        let complaint = format!("has column `{}` in another unit than other times", column.name());
+        Err(owner.problem(complaint, ADD_TIME_UNIT))
     }
 
     /// What the user should be told of how the files were read.
     pub fn notes(&self) -> Vec<String> {
-        self.shelf().notes.clone()
+        let mut notes: Vec<_> = self.shelf().tables.values().flat_map(Table::notes).collect();
+        let mut seen = BTreeSet::new();
+        notes.retain(|note| seen.insert(note.clone()));
+        notes
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -125,6 +126,31 @@ impl Mentions {
             items.iter().for_each(|item| self.add(item));
         }
     }
+}
+
+/// Those of a table that names a file.
+pub fn conditions(field: &Field) -> Checked<Vec<Condition>> {
+    let parse = |item: Field| {
+        item.text()?.parse().map_err(|error: String| item.problem("is not a condition", error))
+    };
+    field.get("where").iter().flat_map(Field::items).map(parse).collect()
+}
+
+/// Each as its flag would have it.
+fn values_of(setting: &Field) -> Checked<Vec<String>> {
+    let renaming = |entry: Field| Ok(format!("{}={}", entry.key, entry.text()?));
+    match setting.key {
+        "rename" => setting.entries().map(renaming).collect(),
+        "fill" | "ignore" => setting.items().map(|item| text_or_number(&item)).collect(),
+        _ => Ok(vec![text_or_number(setting)?]),
+    }
+}
+
+/// The column that `key` names, or else the only one.
+pub fn named_column<'t>(table: &'t Table, owner: &Field, key: &str) -> Checked<Column<'t>> {
+    let field = owner.get(key);
+    let name = field.as_ref().map(text_or_number).transpose()?;
+    table.column_or_only(name.as_deref(), key).map_err(blame(field.as_ref().unwrap_or(owner)))
 }
 
 /// A column may be named or numbered, and so may a sheet or a header's row.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt::Debug;
 use std::sync::{Mutex, PoisonError};
 
-use super::Checked;
-use super::field::Field;
+use crate::load::Checked;
+use crate::load::field::Field;
 
 /// For each field. A sweep may pick other rows in every scenario, and they cannot all be kept.
 const MOST_VERSIONS: usize = 8;

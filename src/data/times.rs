@@ -1,0 +1,310 @@
+//! A column as points in time, or as lengths of it.
+
+use anyhow::{Error, Result, bail, ensure};
+
+use super::compact::{self, Likelihood};
+use super::key::{bare, words};
+use super::time::{Problem, Style, Time, TimeKind};
+use super::unit::Unit;
+use super::{Colons, Column, Epoch, Role, Spelling, Stored};
+use crate::grid::tidy;
+use crate::units::TimeUnit;
+
+const HOUR: f64 = TimeUnit::Hour.seconds();
+const DAY: f64 = TimeUnit::Day.seconds();
+
+/// The timestamps of the years 2000 to 2049.
+const RECENT: std::ops::Range<f64> = 946_684_800.0..2_524_608_000.0;
+
+/// The words of a name that say that its column holds lengths of time.
+const LENGTHS: [&str; 7] = ["duration", "took", "elapsed", "length", "lasted", "dauer", "durée"];
+
+/// A column of times, all of one kind.
+#[derive(Clone, Debug)]
+pub struct Times {
+    pub kind: TimeKind,
+    /// In seconds, unless they are plain numbers; see [`TimeKind`].
+    pub values: Vec<f64>,
+    /// For each value, the seconds by which its clock is ahead of UTC. Empty if none says.
+    pub offsets: Vec<i32>,
+    /// That of plain numbers, if the file states it.
+    pub unit: Option<TimeUnit>,
+}
+
+impl Times {
+    pub fn new(kind: TimeKind, values: Vec<f64>) -> Self {
+        Self { kind, values, offsets: Vec::new(), unit: None }
+    }
+
+    /// A value without its offset, so that differences are right across a change of clocks.
+    pub fn instant(&self, index: usize) -> f64 {
+        self.values[index] - self.offsets.get(index).map_or(0.0, |&offset| offset.into())
+    }
+
+    /// The unit of the values, if it is known.
+    pub fn known_unit(&self) -> Option<TimeUnit> {
+        if self.kind == TimeKind::Number { self.unit } else { Some(TimeUnit::Second) }
+    }
+
+    /// Numbers with a stated unit become durations.
+    pub fn in_seconds(mut self) -> Self {
+        if let Some(unit) = self.unit.take() {
+            self.values.iter_mut().for_each(|value| *value = tidy(*value * unit.seconds()));
+            self.kind = TimeKind::Duration;
+        }
+        self
+    }
+}
+
+impl Column<'_> {
+    /// Points in time, of any kind. `8:30` is half past eight.
+    pub fn times(&self) -> Result<Times> {
+        self.times_or_compact(self.is_stated_compact())
+    }
+
+    /// As [`Self::times`], but a time of day is put on the day that the column `date` has.
+    pub fn moments(&self, date: Option<&str>) -> Result<Times> {
+        let date = match date {
+            Some(name) if name.eq_ignore_ascii_case("none") => return self.times(),
+            Some(name) => self.table.column(name)?,
+            None => return self.times().and_then(|times| self.check_for_dates(times)),
+        };
+        let (dates, mut times) = (date.times()?, self.times_or_compact(true)?);
+        for (column, kind, wanted) in
+            [(&date, dates.kind, TimeKind::Timestamp), (self, times.kind, TimeKind::Clock)]
+        {
+            let problem = format!("{} is not {}", column.quoted(0), wanted.described());
+            ensure!(kind == wanted, column.error(0, problem));
+        }
+        for (time, date) in times.values.iter_mut().zip(dates.values) {
+            *time += (date / DAY).floor() * DAY;
+        }
+        Ok(Times { kind: TimeKind::Timestamp, ..times })
+    }
+
+    /// Its numbers as timestamps, if they can be read so without doubt.
+    pub fn dates(&self) -> Option<Times> {
+        let is_dated = self.table.settings().epoch.is_some_and(Epoch::dates)
+            || compact::read(self.sample()).is_some_and(|it| it.kind == TimeKind::Timestamp);
+        is_dated.then(|| self.times().ok())?
+    }
+
+    /// Whether it has cells such as `12:30`, and nothing says what length that is.
+    pub fn needs_colons(&self) -> bool {
+        let style = self.style();
+        self.sample().any(|cell| style.length(cell) == Err(Problem::NeedsColons))
+    }
+
+    pub fn clock_or_length(&self) -> Error {
+        let first = self.cells().position(|cell| cell.contains(':')).unwrap_or(0);
+        self.ambiguous(first, "a time of day or a length of time", ["colons", "clock", "h:mm"])
+    }
+
+    /// Lengths of time: plain numbers or durations. `8:30` needs the `colons` setting.
+    pub fn durations(&self) -> Result<Times> {
+        self.lengths(Role::Length)
+    }
+
+    /// As [`Self::durations`]; the role says what may count as the unit of plain numbers.
+    pub fn lengths(&self, role: Role) -> Result<Times> {
+        self.with_unit(self.of_one_kind("a number or a duration", Style::length)?, role)
+    }
+
+    /// Durations that were measured, for which the times of events are easily mistaken.
+    pub fn measurements(&self) -> Result<Times> {
+        let (lengths, settings) = (self.durations(), self.table.settings());
+        let is_said_to_be_length = settings.colons.is_some_and(|colons| colons != Colons::Clock)
+            || self.stored(0) == Some(Stored::Duration)
+            || words(self.name()).iter().any(|word| LENGTHS.contains(&word.as_str()));
+        let (doubt, [key, value]) = match &lengths {
+            Ok(Times { kind: TimeKind::Number, unit: None, .. }) if settings.epoch.is_none() => {
+                match compact::read(self.cells()).filter(|it| it.likelihood == Likelihood::Sure) {
+                    Some(reading) => (reading.kind, ["epoch", "none"]),
+                    None => return lengths,
+                }
+            }
+            Ok(_) if is_said_to_be_length || !self.cell(0).contains(':') => return lengths,
+            _ => match self.times() {
+                Ok(times) if times.kind == TimeKind::Timestamp => (times.kind, ["", ""]),
+                Ok(times) if times.kind == TimeKind::Clock && are_times_of_day(&times.values) => {
+                    (times.kind, ["colons", "h:mm"])
+                }
+                _ => return lengths,
+            },
+        };
+        let between = match settings.spelling {
+            Spelling::Flags => {
+                "add `--gaps` for the time from each row to the next, or name two \
+                                columns with `--start` and `--end`"
+            }
+            Spelling::Keys => "`flowsim fit --gaps` gives the time from each row to the next",
+        };
+        let (cell, what) = (self.quoted(0), doubt.described());
+        let problem = match (key, settings.spell(key, value)) {
+            ("", _) => format!("{cell} is {what}, not a length of time; {between}"),
+            (_, setting) => {
+                format!("{cell} seems to be {what}; {between}, or add {setting} if it is a length")
+            }
+        };
+        Err(self.error(0, problem))
+    }
+
+    fn times_or_compact(&self, is_compact: bool) -> Result<Times> {
+        let wanted = "a number, a duration, a clock time or a date";
+        let times = self.with_unit(self.of_one_kind(wanted, Style::time)?, Role::Moment)?;
+        if times.known_unit().is_none() { self.dated(times, is_compact) } else { Ok(times) }
+    }
+
+    fn of_one_kind(
+        &self,
+        wanted: &'static str,
+        parse: impl Fn(&Style, &str) -> Result<Time, Problem> + Sync,
+    ) -> Result<Times> {
+        let mut times = Times::new(TimeKind::Number, Vec::with_capacity(self.table.len()));
+        // A bare 0 suits any unit, so the first other cell decides.
+        let (mut first, mut zero): (Option<(usize, Time)>, _) = (None, None);
+        self.read(wanted, parse, |index, time| {
+            times.values.push(time.map_or(f64::NAN, |time| time.value));
+            let Some(time) = time else { return Ok(()) };
+            if let Some(offset) = time.offset {
+                times.offsets.resize(index + 1, offset);
+            }
+            if time.kind == TimeKind::Number
+                && time.value == 0.0
+                && times.kind != TimeKind::Timestamp
+            {
+                zero.get_or_insert(index);
+                return Ok(());
+            }
+            let (model_index, model) = *first.get_or_insert((index, time));
+            times.kind = model.kind;
+            let unlike = |this: &str, other: usize, that: &str| {
+                let (cell, row) = (self.quoted(index), self.table.row_number(other));
+                Err(self
+                    .error(index, format!("{cell} {this}, but row {row} {that}; write them alike")))
+            };
+            let is = |kind: TimeKind| format!("is {}", kind.described());
+            let has = |time: Time| time.offset.map_or("has no time zone", |_| "has a time zone");
+            match zero {
+                _ if time.kind != model.kind => {
+                    unlike(&is(time.kind), model_index, &is(model.kind))
+                }
+                Some(zero) if time.kind == TimeKind::Timestamp => {
+                    unlike(&is(time.kind), zero, &is(TimeKind::Number))
+                }
+                _ if time.offset.is_some() != model.offset.is_some() => {
+                    unlike(has(time), model_index, has(model))
+                }
+                _ => Ok(()),
+            }
+        })?;
+        if let Some(&last) = times.offsets.last() {
+            times.offsets.resize(times.values.len(), last);
+        }
+        Ok(times)
+    }
+
+    fn with_unit(&self, mut times: Times, role: Role) -> Result<Times> {
+        let is_dated =
+            role == Role::Moment && self.table.settings().epoch.is_some_and(Epoch::dates);
+        let Some(unit) = self.unit(role).filter(|_| times.kind == TimeKind::Number && !is_dated)
+        else {
+            return Ok(times);
+        };
+        if let Unit::Whole(seconds) = unit
+            && let Some(unit) = TimeUnit::of_seconds(seconds)
+        {
+            return Ok(Times { unit: Some(unit), ..times });
+        }
+        for (index, value) in times.values.iter_mut().enumerate().filter(|it| it.1.abs() > 0.0) {
+            *value = tidy(*value * unit.seconds(index)?);
+        }
+        Ok(Times { kind: TimeKind::Duration, ..times })
+    }
+
+    /// Turns numbers that stand for dates or times of day into those.
+    fn dated(&self, mut times: Times, is_compact: bool) -> Result<Times> {
+        let epoch = self.table.settings().epoch;
+        if let Some(epoch) = epoch.filter(|&epoch| epoch != Epoch::Compact && !is_compact) {
+            for value in &mut times.values {
+                if let Some(timestamp) = epoch.timestamp(*value) {
+                    (*value, times.kind) = (timestamp, TimeKind::Timestamp);
+                }
+            }
+            return Ok(times);
+        }
+        let first = self.cells().position(|cell| !cell.is_empty()).unwrap_or(0);
+        let doubt = |meanings, name| Err(self.ambiguous(first, meanings, ["epoch", name, "none"]));
+        let likelihood = match compact::read(self.cells()) {
+            Some(it) if is_compact || epoch.is_some() || self.is_surely_compact(&it) => {
+                let (name, kind) = (self.name(), it.kind.described());
+                self.table.note(format!("each number in column `{name}` is taken as {kind}"));
+                return Ok(Times::new(it.kind, it.values));
+            }
+            None if epoch == Some(Epoch::Compact) => {
+                let fails =
+                    |cell| !str::is_empty(cell) && compact::read([cell].into_iter()).is_none();
+                let index = self.cells().position(fails).unwrap_or(first);
+                bail!(self.unreadable(index, "a date or a time such as 20260313085500 or 0855"));
+            }
+            reading => reading.map(|reading| reading.likelihood),
+        };
+        let numbers = || times.values.iter().filter(|number| !number.is_nan());
+        let seems = |epoch: &Epoch| {
+            let is_recent = |&it: &f64| epoch.timestamp(it).is_some_and(|it| RECENT.contains(&it));
+            numbers().all(is_recent)
+                && numbers().any(|number| *epoch != Epoch::Excel || number.fract() != 0.0)
+        };
+        let epochs = [(Epoch::Excel, "excel"), (Epoch::Unix, "unix"), (Epoch::UnixMs, "unix-ms")];
+        match epochs.into_iter().find(|(epoch, _)| seems(epoch)) {
+            Some((_, name)) => doubt("a date or a plain number", name),
+            None if likelihood == Some(Likelihood::Fair) => {
+                doubt("a time or date without its punctuation, or a plain number", "compact")
+            }
+            None => Ok(times),
+        }
+    }
+
+    /// `1005` is a time of day in a file that has `0855`, in whichever row or column.
+    fn is_surely_compact(&self, reading: &compact::Reading) -> bool {
+        let shows = |column: Column| {
+            compact::read(column.in_whole_file())
+                .is_some_and(|it| it.kind == reading.kind && it.likelihood == Likelihood::Sure)
+        };
+        match reading.likelihood {
+            Likelihood::Fair => self.table.columns().any(shows),
+            other => other == Likelihood::Sure,
+        }
+    }
+
+    /// Refuses to put the times of several days on one, where another column seems to have the days.
+    fn check_for_dates(&self, times: Times) -> Result<Times> {
+        if times.kind != TimeKind::Clock || times.values.iter().any(|&time| time > DAY) {
+            return Ok(times);
+        }
+        let has_the_days = |column: &Column| {
+            let Ok(Times { kind: TimeKind::Timestamp, values: days, .. }) = column.times() else {
+                return false;
+            };
+            let moments = days.iter().zip(&times.values).map(|(day, time)| day + time);
+            let is_named = ["date", "day", "datum"].contains(&bare(column.name()).as_str());
+            days.iter().all(|day| day % DAY == 0.0)
+                && days.iter().any(|&day| day != days[0])
+                && (is_named || moments.is_sorted() && !times.values.is_sorted())
+        };
+        let Some(date) = self.table.columns().find(has_the_days) else { return Ok(times) };
+        let (cell, name) = (self.quoted(0), date.name());
+        let advice = self.table.settings().ask("date", name, "none");
+        Err(self.error(0, format!("{cell} has no date, and column `{name}` may hold it; {advice}")))
+    }
+}
+
+/// Few jobs all take five hours or more, and measured times do not come in order.
+fn are_times_of_day(times: &[f64]) -> bool {
+    let is_daytime = |&time: &f64| time >= 5.0 * HOUR;
+    let steps = times.len() - 1;
+    let rising = times.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    let is_in_order = steps >= 4 && 5 * rising.max(steps - rising) >= 4 * steps;
+    times.iter().all(|&time| time <= DAY)
+        && (times.iter().all(is_daytime) || is_in_order && times.iter().any(is_daytime))
+}

@@ -1,0 +1,205 @@
+//! Logs whose rows are counts for periods, and not single arrivals.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+
+use super::Log;
+use super::coverage::TOO_MANY_EXPECTED;
+use crate::data::{Column, Role};
+use crate::fit::paste::duration;
+
+/// A row that comes earlier than this share of a period is no early start of the next one.
+const ON_TIME: f64 = 0.9;
+
+#[derive(Clone, Debug)]
+pub struct Counts {
+    /// One for each of the log's times, at which its period starts.
+    pub values: Vec<f64>,
+    /// Tell the two hours apart that the clock shows alike.
+    offsets: Vec<i32>,
+    /// As the user gave it.
+    period: Option<f64>,
+}
+
+/// A count, and the time that it covers.
+pub struct Period {
+    pub stretch: Range<f64>,
+    pub count: f64,
+}
+
+pub fn read(column: Column) -> Result<Vec<f64>> {
+    let counts = column.numbers()?;
+    if let Some(index) = counts.iter().position(|count| !(0.0..=1e15).contains(count)) {
+        bail!(
+            column.error(index, format!("{} is not a count from 0 to 1e15", column.quoted(index)))
+        );
+    }
+    Ok(counts)
+}
+
+impl Counts {
+    /// Puts the `times` in order, and the counts with them.
+    pub fn new(
+        times: &mut Vec<f64>,
+        values: Vec<f64>,
+        offsets: &[i32],
+        period: Option<f64>,
+    ) -> Self {
+        let offset = |row: usize| offsets.get(row).copied().unwrap_or(0);
+        let mut rows: Vec<usize> = (0..times.len()).collect();
+        rows.sort_by(|&a, &b| times[a].total_cmp(&times[b]).then(offset(b).cmp(&offset(a))));
+        *times = rows.iter().map(|&row| times[row]).collect();
+        Self {
+            values: rows.iter().map(|&row| values[row]).collect(),
+            offsets: rows.into_iter().map(offset).collect(),
+            period,
+        }
+    }
+}
+
+impl Log {
+    /// The usual length of a period, and each one: first the first row at each time, then the
+    /// second, and so on. `whole` has the times of all the file's rows, if these are only some.
+    pub(super) fn periods(&mut self, whole: Option<&[f64]>) -> Result<Option<(f64, Vec<Period>)>> {
+        let Some(counts) = &self.counts else { return Ok(None) };
+        let all = self.times.iter().zip(&counts.values).zip(&counts.offsets);
+        let mut rows: Vec<_> =
+            all.map(|((&time, &count), &offset)| (time, count, offset)).collect();
+        // With no date, a time that comes again is another day's. With one, another category's.
+        if self.origin.is_some() {
+            rows.dedup_by(|later, kept| {
+                let is_same = (later.0, later.2) == (kept.0, kept.2);
+                kept.1 += if is_same { later.1 } else { 0.0 };
+                is_same
+            });
+        } else if rows.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            let note =
+                "the counts of rows with the same time are averaged, as those of different days";
+            self.notes.push(note.into());
+        }
+        if rows.len() < self.times.len() {
+            self.notes.push("the counts of rows with the same time are added".into());
+        }
+        let unlisted = whole.map_or(Vec::new(), |whole| self.unlisted_zeros(whole, counts));
+        if !unlisted.is_empty() {
+            self.notes.push(format!(
+                "periods for which only other kinds have a row ({}) are taken to have a count of 0",
+                unlisted.len()
+            ));
+            rows.extend(unlisted.into_iter().map(|time| (time, 0.0, 0)));
+            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        self.times = rows.iter().map(|row| row.0).collect();
+        let length = counts.period.map_or_else(|| usual_step(&self.times), Ok)?;
+
+        let mut sequences: Vec<Vec<Period>> = Vec::new();
+        for alike in rows.chunk_by(|a, b| a.0 == b.0) {
+            sequences.resize_with(sequences.len().max(alike.len()), Vec::new);
+            for (sequence, &(time, count, _)) in sequences.iter_mut().zip(alike) {
+                push_period(sequence, time, length, count);
+            }
+        }
+        Ok(Some((length, sequences.into_iter().flatten().collect())))
+    }
+
+    /// The times at which a kind has no row because it had nothing to count, in a file that has a
+    /// row for each time and kind. A busy kind with few gaps was not being counted then.
+    fn unlisted_zeros(&self, whole: &[f64], counts: &Counts) -> Vec<f64> {
+        let count = |times: &[f64], time: f64| {
+            times.partition_point(|&it| it <= time) - times.partition_point(|&it| it < time)
+        };
+        let is_shared = |&&time: &&f64| count(whole, time) > count(&self.times, time);
+        let is_by_kind = 2 * self.times.iter().filter(is_shared).count() >= self.times.len();
+        if self.origin.is_none() || !is_by_kind || counts.values.contains(&0.0) {
+            return Vec::new();
+        }
+        let distinct = whole.chunk_by(|a, b| a == b).map(|run| run[0]);
+        let unlisted: Vec<f64> = distinct.filter(|&time| count(&self.times, time) == 0).collect();
+        let own_span = self.times[0]..self.times[self.times.len() - 1];
+        let gaps = unlisted.iter().filter(|time| own_span.contains(time)).count();
+        let mean = counts.values.iter().sum::<f64>() / counts.values.len() as f64;
+        let is_rare = mean <= TOO_MANY_EXPECTED || gaps >= self.times.len() || self.times.len() < 3;
+        if is_rare { unlisted } else { Vec::new() }
+    }
+}
+
+/// Time that periods share counts once: a row ends the one before it, and an extra row within a
+/// period has the rest of that.
+fn push_period(sequence: &mut Vec<Period>, start: f64, length: f64, count: f64) {
+    let mut end = start + length;
+    if let Some(Period { stretch, .. }) = sequence.last_mut().filter(|it| start < it.stretch.end) {
+        if stretch.end - start > (1.0 - ON_TIME) * length {
+            end = stretch.end;
+        }
+        stretch.end = start;
+    }
+    sequence.push(Period { stretch: start..end, count });
+}
+
+/// How often each step between different times occurs, in milliseconds.
+fn steps(times: &[f64]) -> BTreeMap<u64, usize> {
+    let mut steps = BTreeMap::new();
+    let milliseconds = times.windows(2).map(|pair| ((pair[1] - pair[0]) * 1000.0).round() as u64);
+    milliseconds.filter(|&step| step > 0).for_each(|step| *steps.entry(step).or_insert(0) += 1);
+    steps
+}
+
+/// The shortest step between times, provided that the times keep to it.
+fn usual_step(times: &[f64]) -> Result<f64> {
+    let steps = steps(times);
+    let all: usize = steps.values().sum();
+    match steps.first_key_value() {
+        Some((&step, &count))
+            if 4 * count >= all && steps.values().all(|&other| other <= count) =>
+        {
+            Ok(step as f64 / 1000.0)
+        }
+        _ => bail!(
+            "the times are not evenly spaced, so say how long a period each count covers, as in \
+             `--period 15min`"
+        ),
+    }
+}
+
+/// Refuses to count rows that come like clockwork beside a column that could be their counts.
+/// The `times` are in order.
+pub fn check_rows_are_arrivals(time: Column, times: &[f64]) -> Result<()> {
+    let times = &times[..times.len().min(2000)];
+    let steps = steps(times);
+    let Some((&step, &usual)) = steps.iter().max_by_key(|step| step.1) else { return Ok(()) };
+    // A busy log whose times are rounded has steady steps too, but not as many rows at each.
+    let rows_at_each = || times.chunk_by(|a, b| a == b).map(<[f64]>::len);
+    let first = rows_at_each().next();
+    let is_steady = usual >= 2
+        && 4 * usual >= 3 * steps.values().sum::<usize>()
+        && 10 * rows_at_each().filter(|&rows| Some(rows) == first).count()
+            >= 8 * rows_at_each().count();
+    let may_count = |column: &Column| {
+        let numbers = || column.numbers().unwrap_or_default();
+        let is_running_number = |all: &[f64]| all.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+        let are_counts = |all: &[f64]| {
+            all.iter().all(|&it| it >= 0.0)
+                && all.iter().any(|&it| it != 1.0)
+                && !is_running_number(all)
+        };
+        column.index != time.index
+            && column.is_numeric()
+            && !column.states_unit(Role::Any)
+            && column.unit_in_name().is_none()
+            && are_counts(&numbers())
+    };
+    let columns: Vec<_> = time.table().columns().filter(|it| is_steady && may_count(it)).collect();
+    let Some(last) = columns.last() else { return Ok(()) };
+    let settings = time.table().settings();
+    bail!(
+        "the times in `{}` come every {}, like periods and not like arrivals, so {} may hold the \
+         counts; add {}, or {} if each row is one arrival",
+        time.table().file(),
+        duration(step as f64 / 1000.0),
+        crate::text::list(columns.iter().map(Column::name), "or"),
+        settings.spell("count", last.name()),
+        settings.spell("count", "none")
+    )
+}

@@ -1,0 +1,184 @@
+//! A job table's other columns, as the values of attributes.
+
+use std::collections::HashMap;
+
+use super::files::blame;
+use super::origin::{Origin, from_start};
+use super::uses::Use;
+use crate::data::{Colons, Column, Role, TimeKind, Times, key};
+use crate::expr::symbol_index;
+use crate::load::Checked;
+use crate::load::compiler::Compiler;
+use crate::load::field::Field;
+use crate::load::problem::Problem;
+use crate::load::symbols::Symbols;
+use crate::text;
+use crate::units::TimeUnit;
+
+const DAY: f64 = TimeUnit::Day.seconds();
+
+/// Numbers that would be dates are taken for such if all are this close to their rows' arrivals.
+const NEAR: f64 = 2.0 * 365.0 * DAY;
+
+/// A source's table, whose arrivals have been read.
+pub struct Jobs<'j, 'a> {
+    pub compiler: &'j Compiler<'a>,
+    pub field: &'j Field<'a>,
+    pub arrivals: &'j Times,
+    pub origin: Option<Origin>,
+}
+
+/// One for each row, with NaN where the attribute is not set.
+pub enum Values {
+    Numbers(Vec<f64>),
+    /// Of the run.
+    Times(Vec<f64>),
+    /// Empty if no expression reads them.
+    Names(Vec<f64>),
+}
+
+impl Jobs<'_, '_> {
+    /// A column that cannot be read as numbers or times is text, unless it must be numbers.
+    pub fn values(
+        &self,
+        column: Column,
+        usage: Option<&Use>,
+        symbols: &mut Symbols,
+    ) -> Checked<Values> {
+        let mut names = usage.iter().flat_map(|usage| &usage.compared_with);
+        let is_compared_as_text = names.any(|name| !name.is_empty());
+        let as_number = usage.and_then(|usage| usage.as_number);
+        let read = (!is_compared_as_text || as_number.is_some())
+            .then(|| self.numbers_or_times(column.or_empty()))
+            .flatten();
+        match (read, usage) {
+            (Some(Ok(mut values)), _) => {
+                if let Values::Numbers(values) | Values::Times(values) = &mut values
+                    && usage.is_some_and(|usage| usage.compared_with.contains(""))
+                {
+                    let empty = symbols.value_of_cell("");
+                    values.iter_mut().filter(|it| it.is_nan()).for_each(|value| *value = empty);
+                }
+                Ok(values)
+            }
+            (Some(Err(problem)), _) if as_number.is_some() => Err(problem),
+            (read, None) => {
+                if read.is_some() {
+                    column.table().note(format!(
+                        "column `{}` is kept as text, since not all of it is plainly numbers or times",
+                        column.name()
+                    ));
+                }
+                Ok(Values::Names(Vec::new()))
+            }
+            (_, Some(usage)) => self.names(column, usage, symbols).map(Values::Names),
+        }
+    }
+
+    /// `None` for a column of text.
+    fn numbers_or_times(&self, column: Column) -> Option<Checked<Values>> {
+        let lengths = |lengths| self.compiler.in_our_unit(self.field, column, lengths);
+        let read = |times: anyhow::Result<Times>| times.map_err(blame(self.field));
+        if column.is_numeric() {
+            let numbers = || read(column.lengths(Role::Any)).and_then(lengths).map(Values::Numbers);
+            return Some(
+                self.numbers_as_dates(column).map_or_else(numbers, |it| self.of_run(column, it)),
+            );
+        }
+        let (are_lengths, are_moments) = (column.holds_durations(), column.holds_moments());
+        let says_clock = column.table().settings().colons == Some(Colons::Clock);
+        let moments = are_moments.then(|| read(column.times()));
+        // With any other start, `12:00:00` as a length and as a time of day are not the same.
+        let may_be_later_that_day = |times: &Times| {
+            let mut pairs = times.values.iter().zip(&self.arrivals.values);
+            self.arrivals.kind == TimeKind::Clock
+                && self.compiler.start != 0
+                && column.table().settings().colons.is_none_or(|_| says_clock)
+                && pairs.all(|(time, arrival)| time.is_nan() || time >= arrival)
+        };
+        Some(match moments {
+            Some(Ok(times)) if times.kind == TimeKind::Clock => {
+                let needs_colons = !are_lengths && column.needs_colons();
+                match needs_colons || are_lengths && may_be_later_that_day(&times) {
+                    true if !says_clock => Err(blame(self.field)(column.clock_or_length())),
+                    false if are_lengths => {
+                        read(column.durations()).and_then(lengths).map(Values::Numbers)
+                    }
+                    _ => self.of_run(column, times),
+                }
+            }
+            _ if are_lengths => read(column.durations()).and_then(lengths).map(Values::Numbers),
+            moments => moments?.and_then(|times| self.of_run(column, times)),
+        })
+    }
+
+    /// Such as `20260313`, or a spreadsheet's `46094`, beside arrivals that are dates.
+    fn numbers_as_dates(&self, column: Column) -> Option<Times> {
+        let is_near = |times: &Times| {
+            let mut pairs = times.values.iter().zip(&self.arrivals.values);
+            times.kind == TimeKind::Timestamp
+                && pairs.all(|(time, arrival)| time.is_nan() || (time - arrival).abs() < NEAR)
+        };
+        let is_long = column.sample().all(|cell| cell.len() >= 5);
+        let may_be = is_long && self.arrivals.kind == TimeKind::Timestamp;
+        may_be.then(|| column.dates())?.filter(is_near)
+    }
+
+    fn of_run(&self, column: Column, mut times: Times) -> Checked<Values> {
+        if (times.kind, self.arrivals.kind) == (TimeKind::Clock, TimeKind::Timestamp) {
+            let days = self.arrivals.values.iter().map(|arrival| (arrival / DAY).floor() * DAY);
+            times.values.iter_mut().zip(days).for_each(|(time, day)| *time += day);
+            (times.kind, times.offsets) = (TimeKind::Timestamp, self.arrivals.offsets.clone());
+        }
+        self.run_times(column, times).map(Values::Times)
+    }
+
+    /// In the model's unit, from its time 0.
+    pub fn run_times(&self, column: Column, times: Times) -> Checked<Vec<f64>> {
+        let seconds = match (times.kind, self.origin) {
+            (TimeKind::Clock, _) => from_start(times.values, 60.0 * f64::from(self.compiler.start)),
+            (TimeKind::Timestamp, Some(origin)) => origin.seconds(&times),
+            (TimeKind::Timestamp, None) => {
+                return Err(self.field.problem(
+                    format!("has dates in column `{}`, but its arrivals have none", column.name()),
+                    "name the column that has the arrivals' dates, as in `date = \"day\"`",
+                ));
+            }
+            _ => return self.compiler.in_our_unit(self.field, column, times),
+        };
+        self.compiler.in_our_unit(self.field, column, Times::new(TimeKind::Duration, seconds))
+    }
+
+    fn names(&self, column: Column, usage: &Use, symbols: &mut Symbols) -> Checked<Vec<f64>> {
+        let mut known = HashMap::new();
+        let cells = column.texts().map_err(blame(self.field))?;
+        let value = |cell| *known.entry(cell).or_insert_with(|| symbols.value_of_cell(cell));
+        let values: Vec<f64> = cells.iter().copied().map(value).collect();
+
+        let may_be_empty = usage.compared_with.contains("");
+        let is_name = |&row: &usize| {
+            symbol_index(values[row]).is_some() && !(may_be_empty && cells[row].is_empty())
+        };
+        if let Some((span, row)) = usage.as_number.zip((0..values.len()).find(is_name)) {
+            let what = if cells[row].is_empty() { "empty".into() } else { column.quoted(row) };
+            let message =
+                column.error(row, format!("the cell is {what}, where a number is needed"));
+            let help = format!(
+                "text can be compared, as in `if(x == '{}', 1, 2)`, or be a `same` or a `when`",
+                cells[row]
+            );
+            return Err(Problem::new(span, message.to_string(), help));
+        }
+        for name in usage.compared_with.iter().filter(|name| !name.is_empty()) {
+            if !known.keys().any(|cell| key(cell) == key(name)) {
+                let close = text::did_you_mean(name, known.keys());
+                column.table().note(format!(
+                    "no row has `{name}` in column `{}`{}",
+                    column.name(),
+                    close.map_or(String::new(), |close| format!("; {close}"))
+                ));
+            }
+        }
+        Ok(values)
+    }
+}

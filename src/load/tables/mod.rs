@@ -1,0 +1,17 @@
+//! The data files that a model names: lists of numbers, job tables and routes.
+
+mod attributes;
+mod columns;
+mod files;
+mod jobs;
+mod memo;
+mod origin;
+mod outline;
+mod routes;
+mod uses;
+
+pub use columns::Content;
+pub use files::{Files, Mentions};
+pub use outline::Outline;
+pub use routes::{RouteRow, Routes};
+pub use uses::{Uses, Wanted};
