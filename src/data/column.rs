@@ -94,7 +94,9 @@ impl<'a> Column<'a> {
     /// The cell, unless it could not be decoded.
     pub fn text(&self, index: usize) -> Result<&'a str> {
         match self.cell(index) {
-            cell if cell.contains(char::REPLACEMENT_CHARACTER) => Err(self.unreadable(index, "")),
+            cell if !cell.is_ascii() && cell.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(self.unreadable(index, ""))
+            }
             cell => Ok(cell),
         }
     }

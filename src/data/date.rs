@@ -91,7 +91,7 @@ pub fn date([a, b, c]: [Field; 3], order: DateOrder) -> Option<Date> {
 }
 
 /// In seconds from 1970.
-#[inline]
+#[inline(always)]
 pub fn timestamp(moment: DateTime) -> f64 {
     let time = moment.time();
     let minutes = 60 * i32::from(time.hour()) + i32::from(time.minute());

@@ -52,15 +52,12 @@ pub fn downward(raw: &RawTable, layout: &Layout, places: &[usize]) -> Result<Raw
 }
 
 impl Column<'_> {
-    /// Makes sure that rows are not parted in silence from the label above them. `is_picked` tells
-    /// the labels that matter.
-    pub(super) fn check_empty_labels(&self, is_picked: impl Fn(usize) -> bool) -> Result<()> {
-        if self.table.settings().fill.is_some() {
+    /// Makes sure that rows are not parted in silence from the label above them. `first` is the
+    /// first empty cell below a label that matters.
+    pub(super) fn check_empty_labels(&self, first: Option<usize>) -> Result<()> {
+        let Some(first) = first.filter(|_| self.table.settings().fill.is_none()) else {
             return Ok(());
-        }
-        let is_empty = |index: &usize| self.cell(*index).is_empty();
-        let picked = (0..self.table.len() - 1).filter(|&index| is_picked(index));
-        let Some(first) = picked.map(|index| index + 1).find(is_empty) else { return Ok(()) };
+        };
         // Labels that are written once begin in the first row, and each differs from the last.
         let labels = || self.in_whole_file().filter(|cell| !cell.is_empty());
         if self.in_whole_file().next() != Some("")

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use rayon::prelude::*;
 
 use super::Settings;
 use super::codes::{self, Verdict};
@@ -44,7 +43,7 @@ pub struct Heading {
 impl Layout {
     pub fn find(raw: &RawTable, settings: &Settings) -> Result<Self> {
         ensure!(raw.len() > 0, "it is empty");
-        let widest = (0..raw.len()).into_par_iter().map(|row| raw.width(row)).max().unwrap_or(0);
+        let widest = raw.widest();
         ensure!(
             widest <= MOST_COLUMNS,
             "it is past the limit of 1,000 columns; keep only those that you need"

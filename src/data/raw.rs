@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 /// How many rows are looked at to learn a file's form.
 pub const SAMPLE_ROWS: usize = 200;
@@ -82,7 +83,7 @@ impl RawTable {
     pub fn push(&mut self, cell: &str) {
         self.start_cell();
         let is_reserved = |byte| matches!(byte, CELL_END | ROW_END | 0x02..=0x04);
-        if cell.bytes().fold(false, |found, byte| found | is_reserved(byte)) {
+        if cell.bytes().fold(false, |found, byte| found | (byte < b' ')) {
             self.text.push_str(&cell.replace(|c| u8::try_from(c).is_ok_and(is_reserved), " "));
         } else {
             self.text.push_str(cell);
@@ -220,6 +221,16 @@ impl RawTable {
     #[inline]
     pub fn width(&self, row: usize) -> usize {
         1 + memchr::memchr_iter(self.cell_end, self.line(row).as_bytes()).count()
+    }
+
+    /// That of the widest row.
+    pub fn widest(&self) -> usize {
+        match memchr::memchr(self.cell_end, self.text.as_bytes()) {
+            None => 1,
+            Some(_) => {
+                (0..self.len()).into_par_iter().map(|row| self.width(row)).max().unwrap_or(1)
+            }
+        }
     }
 
     /// The width without the empty cells at the end.

@@ -1,7 +1,7 @@
 //! Choosing a table's rows: by conditions, and in groups.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
@@ -39,10 +39,10 @@ impl Table {
             return Ok(self);
         }
         // For each column and kind of condition, the rows that have one of its values.
-        let mut tests: BTreeMap<(usize, bool), Vec<bool>> = BTreeMap::new();
+        let mut tests: HashMap<(usize, bool), Vec<bool>> = HashMap::new();
         for Condition { column, value, equal } in conditions {
             let column = self.column(column)?;
-            let matches = column.matches(value)?;
+            let (matches, is_empty) = column.matches(value)?;
             if *equal && !matches.contains(&true) {
                 let labels = labels(&[column])?;
                 let advice =
@@ -53,20 +53,21 @@ impl Table {
                     column.name()
                 );
             }
+            // A condition on the empty cells says what is to become of them.
+            let is_on_empty = |it: &Condition| {
+                it.value.is_empty()
+                    && self.column(&it.column).is_ok_and(|it| it.index == column.index)
+            };
+            if !conditions.iter().any(is_on_empty) {
+                column.check_empty_labels(
+                    (1..self.len()).find(|&row| is_empty[row] && matches[row - 1]),
+                )?;
+            }
             let has =
                 tests.entry((column.index, *equal)).or_insert_with(|| vec![false; self.len()]);
             has.iter_mut().zip(matches).for_each(|(has, matches)| *has |= matches);
         }
-        for (&(index, _), has) in &tests {
-            let column = self.column_at(index);
-            // A condition on the empty cells says what is to become of them.
-            let is_on_empty = |it: &Condition| {
-                it.value.is_empty() && self.column(&it.column).is_ok_and(|it| it.index == index)
-            };
-            if !conditions.iter().any(is_on_empty) {
-                column.check_empty_labels(|index| has[index])?;
-            }
-        }
+        let tests: Vec<_> = tests.into_iter().collect();
         let meets_all = |&index: &usize| tests.iter().all(|((_, equal), has)| has[index] == *equal);
         let kept = self.picked((0..self.len()).filter(meets_all));
         ensure!(!kept.rows.is_empty(), "no row of `{}` meets all the conditions", self.file());
@@ -98,10 +99,12 @@ impl Table {
 
     /// A table for each combination of values in the columns, in the order of the values.
     pub fn groups(&self, columns: &[Column]) -> Result<Vec<(Vec<String>, Self)>> {
-        for column in columns {
-            column.check_empty_labels(|index| !column.cell(index).is_empty())?;
-        }
         let labels = labels(columns)?;
+        for column in columns {
+            let empty = labels.iter().filter(|rows| column.cell(rows[0]).is_empty()).flatten();
+            let below_label = empty.filter(|&&row| row > 0 && !column.cell(row - 1).is_empty());
+            column.check_empty_labels(below_label.min().copied())?;
+        }
         ensure!(
             labels.len() <= MOST_GROUPS,
             "the values of {} in `{}` are past the limit of 10,000 groups; group by another column",
@@ -117,8 +120,8 @@ impl Table {
 }
 
 impl Column<'_> {
-    /// Whether each cell is this value, in whatever case.
-    fn matches(&self, value: &str) -> Result<Vec<bool>> {
+    /// Whether each cell is this value, in whatever case, and whether it is empty.
+    fn matches(&self, value: &str) -> Result<(Vec<bool>, Vec<bool>)> {
         if self.table.is_garbled() {
             self.texts()?;
         }
@@ -126,9 +129,9 @@ impl Column<'_> {
         let matches = |key: &mut String, index| {
             key.clear();
             append_key(self.cell(index), key);
-            *key == wanted
+            (*key == wanted, key.is_empty())
         };
-        Ok((0..self.table.len()).into_par_iter().map_init(String::new, matches).collect())
+        Ok((0..self.table.len()).into_par_iter().map_init(String::new, matches).unzip())
     }
 }
 

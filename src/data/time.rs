@@ -1,6 +1,6 @@
 //! One cell as a number, a duration, a clock time or a timestamp.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 
 use super::clock::{Clock, offset, period_start};
@@ -83,13 +83,16 @@ impl Style {
     /// A point in time.
     #[inline(always)]
     pub fn time(&self, text: &str) -> Result<Time, Problem> {
-        match iso_timestamp(text) {
+        match whole_seconds(text) {
             Some(time) => Ok(time),
             None => self.any_time(text),
         }
     }
 
     fn any_time(&self, text: &str) -> Result<Time, Problem> {
+        if let Some(time) = iso_timestamp(text) {
+            return Ok(time);
+        }
         let (weekday, rest) = weekday(text);
         otherwise(self.timestamp(rest), || {
             let clock = period_start(rest).map(|seconds| seconds + DAY * weekday.unwrap_or(0.0));
@@ -184,8 +187,28 @@ pub fn parse_duration(text: &str) -> Option<f64> {
     Style { decimal: Some(DecimalMark::Point), ..Style::UNKNOWN }.duration(text.trim()).ok()
 }
 
-/// ISO 8601, which nearly all large logs have.
+/// `2026-03-02 08:30:00`, which most large logs have. Its fields stand in fixed places, and parsing
+/// for them makes such a log take a third longer to load.
 #[inline(always)]
+fn whole_seconds(text: &str) -> Option<Time> {
+    let (head, rest) = text.as_bytes().split_first_chunk::<19>()?;
+    let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', _, _, b':', _, _, b':', _, _] = head
+    else {
+        return None;
+    };
+    let offset = (!rest.is_empty()).then_some(0);
+    matches!(rest, b"" | b"Z").then_some(())?;
+    let digit = |at: usize| head[at].wrapping_sub(b'0');
+    let pair = |at: usize| {
+        (digit(at) < 10 && digit(at + 1) < 10).then(|| 10 * digit(at) as i8 + digit(at + 1) as i8)
+    };
+    let year = 100 * i16::from(pair(0)?) + i16::from(pair(2)?);
+    let moment =
+        DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, 0).ok()?;
+    Some(Time { kind: TimeKind::Timestamp, value: timestamp(moment), offset })
+}
+
+/// Any form of ISO 8601 that has a time.
 fn iso_timestamp(text: &str) -> Option<Time> {
     // A failure to parse takes long, so what is plainly something else is not tried.
     let (head, clock) = text.as_bytes().split_first_chunk::<11>()?;

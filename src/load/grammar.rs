@@ -107,6 +107,8 @@ pub const JOBS: Section = section!("a job table", FILE, &[
 #[rustfmt::skip]
 pub const ROUTE_FILE: Section = section!("a route from a file", FILE, &[
     key("at", Fixed, "The column of elements; default \"at\" or \"station\""),
+    key("type", Fixed, "The column of types; default \"type\", if there is one and no `where`"),
+    key("step", Fixed, "The column that orders the steps; default \"step\", if there is one"),
     key("family", Fixed, "The column of set-up families; default \"family\""),
     key("name", Fixed, "The column of the steps' names; by default they have none"),
     key("time", Value, "The column of times, or a value that may read the row; default \"time\""),

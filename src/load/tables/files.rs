@@ -153,6 +153,14 @@ pub fn named_column<'t>(table: &'t Table, owner: &Field, key: &str) -> Checked<C
     table.column_or_only(name.as_deref(), key).map_err(blame(field.as_ref().unwrap_or(owner)))
 }
 
+/// The column that `key` names, or else any that is called so.
+pub fn usual_column<'t>(table: &'t Table, owner: &Field, key: &str) -> Checked<Option<Column<'t>>> {
+    match owner.has(key) {
+        true => named_column(table, owner, key).map(Some),
+        false => table.find(key).map_err(blame(owner)),
+    }
+}
+
 /// A column may be named or numbered, and so may a sheet or a header's row.
 pub fn text_or_number(field: &Field) -> Checked<String> {
     match field.node.value {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::files::{Files, blame, named_column, text_or_number};
+use super::files::{Files, named_column, text_or_number, usual_column};
 use crate::data::{Column, Role, Table, composed, without_unit, words};
 use crate::load::field::Field;
 use crate::load::names::BUILT_IN;
@@ -63,10 +63,7 @@ impl Outline {
                 let time = named_column(&table, field, "column")?.index;
                 return Ok(Self { table, time, date, types: None, attributes: Vec::new() }.into());
             }
-            let find = |key: &str| match field.has(key) {
-                true => named_column(&table, field, key).map(Some),
-                false => table.find(key).map_err(blame(field)),
-            };
+            let find = |key| usual_column(&table, field, key);
             let time = find("time")?.map_or_else(|| named_column(&table, field, "time"), Ok)?;
             let types = find("type")?;
             let day = date.as_ref().and_then(|name| table.column(name).ok());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::columns::note_conversion;
-use super::files::{Files, blame, conditions, named_column};
+use super::files::{Files, blame, conditions, named_column, usual_column};
 use super::outline::attribute_names;
 use crate::data::{self, Column, Condition, Role, Table, composed, key};
 use crate::load::field::Field;
@@ -202,7 +202,8 @@ impl Reader<'_, '_> {
         let picking = conditions(route)?;
         let picking = picking.iter().filter_map(|condition| table.column(&condition.column).ok());
         let mut used: BTreeSet<_> = picking.map(|column| column.index).collect();
-        if let (false, Some(types)) = (route.has("where"), table.find("type").map_err(&blame)?) {
+        let goes_by_type = route.has("type") || !route.has("where");
+        if let Some(types) = usual_column(&table, route, "type")?.filter(|_| goes_by_type) {
             if let (None, Some(row)) =
                 (&table.settings().fill, types.cells().position(str::is_empty))
             {
@@ -213,7 +214,9 @@ impl Reader<'_, '_> {
             table = table.filtered(&[Condition { column, value, equal: true }]).map_err(&blame)?;
         }
         let mut rows: Vec<usize> = (0..table.len()).collect();
-        if let Some(steps) = table.find("step").map_err(&blame)?.filter(Column::is_numeric) {
+        if let Some(steps) =
+            usual_column(&table, route, "step")?.filter(|it| route.has("step") || it.is_numeric())
+        {
             let positions = steps.numbers().map_err(&blame)?;
             rows.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
             used.insert(steps.index);
