@@ -13,6 +13,7 @@ mod decisions;
 #[cfg(unix)]
 mod desk;
 mod distributions;
+mod exports;
 #[cfg(unix)]
 mod faults;
 mod figures;

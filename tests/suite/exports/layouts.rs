@@ -1,0 +1,80 @@
+//! Headers, merged cells, and columns that are renamed or left out.
+
+use super::{fitted, on, workbook};
+
+#[test]
+fn a_header_may_wrap_or_have_two_rows() {
+    for (text, column) in [
+        ("Job,\"Service\ntime\"\n1,25\n2,40\n3,35\n4,50\n", "service_time"),
+        ("Job,\"Service\r\ntime\"\r\n1,25\r\n2,40\r\n3,35\r\n4,50\r\n", "service_time"),
+        ("\"Job\nno\";\"Service,\ntime\"\n1;25,0\n2;40\n3;35\n4;50\n", "service_time"),
+        ("\"Service, in all,\nmeasured\"\n25,0\n40,0\n35,0\n50,0\n", "1"),
+        ("Job,Service\n,time\n1,25\n2,40\n3,35\n4,50\n", "service_time"),
+        (
+            "Job,Kind,Saw,,Drill,\n,,wait,run,wait,run\n1,a,0,1,0,25\n2,a,0,1,0,40\n3,b,0,1,0,35\n4,b,0,1,0,50\n",
+            "drill_run",
+        ),
+    ] {
+        assert_eq!(fitted(text, &format!("--column {column}")), [(4, 37.5)], "{text}");
+    }
+    let wrapped = "Job,\"Service\ntime\"\n1,25\n2,40\n";
+    on(wrapped, "fit f.csv --column time").assert_fails(2, &["`Service time`"]);
+}
+
+#[test]
+fn a_header_of_numbered_codes_is_never_data_by_mistake() {
+    for (text, column) in [
+        ("Batch,1,2,3\n1,5,6,7\n2,9,8,3\n", "2"),
+        ("Batch,1,2,3\nA,5.5,6.5,7.1\nB,9.2,7.5,3.4\n", "2"),
+        ("Machine,2024,2025,2026\nsaw,5,6,7\ndrill,9,8,3\n", "2025"),
+        ("Machine,2026-03-02,2026-03-03\nsaw,5,6\ndrill,9,8\n", "2026-03-03"),
+        ("Run times\n\nBatch,10,20,30\n1,5,6,7\n2,9,8,3\n", "20"),
+    ] {
+        assert_eq!(fitted(text, &format!("--column {column}")), [(2, 7.0)], "{text}");
+    }
+    for text in ["Batch,1,2,3\nA,5,6,4\nB,9,8,3\n", "Part,4711,815,5020\nA,5,6,4\nB,9,8,3\n"] {
+        on(text, "fit f.csv --column 3").assert_fails(2, &["`--header 1` or `--header none`"]);
+        assert_eq!(fitted(text, "--column 4 --header 1"), [(2, 3.5)]);
+    }
+    assert_eq!(fitted("a,4,9,2\nb,5,6,4\nc,9,6,3\n", "--column 3"), [(3, 7.0)]);
+}
+
+#[test]
+fn a_merged_cell_holds_for_its_whole_range() {
+    let log = "Press shop,,\nmachine,job,time\nsaw,1,4\n,2,\n,3,10\ndrill,4,1\n,5,3";
+    let sheet = workbook(log, &["A1:C1", "A3:A5", "A6:A7", "C3:C4"]);
+    assert_eq!(fitted(&sheet, "--column time --where machine=saw"), [(3, 6.0)]);
+    assert_eq!(fitted(&sheet, "--column time --by machine"), [(2, 2.0), (3, 6.0)]);
+    // A printed report widens its cells, and gives each record two rows.
+    let report = "job,time,\na,4,\n,,\nb,8,\n,,";
+    let sheet = workbook(report, &["B1:C1", "A2:A3", "B2:C3", "A4:A5", "B4:C5"]);
+    assert_eq!(fitted(sheet, "--column time"), [(2, 6.0)]);
+}
+
+#[test]
+fn rows_below_a_label_are_not_dropped_in_silence() {
+    let outline = "machine,time\nsaw,4\n,4\n,10\ndrill,1\n,3\n";
+    for flags in ["--where machine=saw", "--where machine!=saw", "--by machine"] {
+        on(outline, &format!("fit f.csv --column time {flags}"))
+            .assert_fails(2, &["row 3", "`--fill machine`", "`--fill none`"]);
+    }
+    assert_eq!(fitted(outline, "--column time --where machine=saw --fill machine"), [(3, 6.0)]);
+    assert_eq!(fitted(outline, "--column time --where machine=saw --fill none"), [(1, 4.0)]);
+    assert_eq!(fitted(outline, "--column time --where machine!="), [(2, 2.5)]);
+
+    let flags = "rework,time\n,1\nyes,4\n,1\nyes,8\n";
+    assert_eq!(fitted(flags, "--column time --where rework=yes"), [(2, 6.0)]);
+    assert!(
+        on(flags, "fit f.csv --column time --where rework=yes").stderr.contains("--fill rework")
+    );
+}
+
+#[test]
+fn columns_can_be_renamed_or_left_out() {
+    let text = "job,t,t\na,60,1\nb,120,2\n";
+    assert_eq!(fitted(text, "--ignore job --ignore 3"), [(2, 90.0)]);
+    assert_eq!(fitted(text, "--ignore job --column 3"), [(2, 1.5)]);
+    assert_eq!(fitted(text, "--rename '2=took (s)' --column took --unit min"), [(2, 1.5)]);
+    on(text, "fit f.csv --ignore jobs").assert_fails(2, &["did you mean `job`?"]);
+    on(text, "fit f.csv --rename job").assert_fails(2, &["OLD=NEW"]);
+}

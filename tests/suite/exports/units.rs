@@ -1,0 +1,107 @@
+//! Units that a file states, and times that look like numbers.
+
+use super::{entities, fitted, numbers, on};
+
+/// Each has 90 s and 120 s in the column `took`.
+const IN_SECONDS: [&str; 8] = [
+    "job,took (s)\na,90\nb,120\n",
+    "job,Took [sec/piece]\na,90\nb,120\n",
+    "job,took (ms)\na,90000\nb,120000\n",
+    "job,took\n,s\na,90\nb,120\n",
+    "job;took\n-;(in seconds)\na;90\nb;120\n",
+    "job,took,unit\na,90,s\nb,2,min\n",
+    "job,took (mm:ss)\na,1:30\nb,2:00\n",
+    "All times in seconds\n\njob,took\na,90\nb,120\n",
+];
+
+#[test]
+fn every_reader_honours_a_stated_unit() {
+    let model =
+        |source: &str, rest: &str| format!("time_unit = 'min'\nsource.s = {{ {source} }}\n{rest}");
+    for text in IN_SECONDS {
+        assert_eq!(fitted(text, "--column took --unit min"), [(2, 1.75)], "{text}");
+        let values = "{ kind = 'empirical', values = { file = 'f.csv', column = 'took' } }";
+        let drawn = model(
+            "every = 9, limit = 20, to = 'd'",
+            &format!("delay.d = {{ time = {values}, to = 'exit' }}"),
+        );
+        let mut lengths: Vec<_> =
+            numbers(&entities(&drawn, text), "exit").iter().map(|it| it % 9.0).collect();
+        lengths.sort_by(f64::total_cmp);
+        lengths.dedup();
+        assert_eq!(lengths, [1.5, 2.0], "{text}");
+
+        let route = "type.x.route = { file = 'f.csv', at = 'job', time = 'took' }\nstation = { a = {}, b = {} }";
+        assert_eq!(
+            numbers(&entities(&model("times = [0], type = 'x'", route), text), "exit"),
+            [3.5],
+            "{text}"
+        );
+        if !text.contains("mm:ss") {
+            let listed = model("times = { file = 'f.csv', column = 'took' }, to = 'exit'", "");
+            assert_eq!(numbers(&entities(&listed, text), "arrival"), [1.5, 2.0], "{text}");
+        }
+    }
+    let schedule = on("t (h)\n0.25\n0.5\n1.5\n", "arrivals f.csv --cycle none");
+    assert!(schedule.output().contains("rates = [2, 1]"));
+}
+
+#[test]
+fn a_fit_keeps_the_files_unit_and_a_setting_may_not_contradict_it() {
+    let pasted = on("duration_sec\n90\n90\n", "fit f.csv --format toml");
+    assert!(pasted.output().contains("value = \"90s\""));
+    on("t (h)\n1\n2\n", "arrivals f.csv --unit min").assert_fails(2, &["is in h", "`--unit min`"]);
+    assert_eq!(fitted("time_min,time_max\n1,2\n3,4\n", "--column time_min --unit s"), [(2, 2.0)]);
+}
+
+#[test]
+fn an_attribute_is_converted_only_if_it_is_surely_a_time() {
+    let model = |time: &str| {
+        format!(
+            "time_unit = 'min'\nsource.s = {{ table = {{ file = 'f.csv' }}, to = 'd' }}\ndelay.d = {{ time = '{time}', to = 'exit' }}"
+        )
+    };
+    let table = "time (h),Service (s),Length (m),wash_sec,qty_min\n1,90,3,30,4\n";
+    for (time, exit) in
+        [("service", 61.5), ("length", 63.0), ("wash_sec", 60.5), ("wash_sec / 60 * qty_min", 62.0)]
+    {
+        assert_eq!(numbers(&entities(&model(time), table), "exit"), [exit], "{time}");
+    }
+    entities(&model("wash_sec * 2"), table).assert_fails(2, &["`wash_sec / 60`"]);
+    let unitless = model("service").replace("time_unit = 'min'", "");
+    entities(&unitless, table).assert_fails(2, &["another unit", "time_unit"]);
+    assert_eq!(numbers(&entities(&unitless, "time (s),service (s)\n5,7\n"), "exit"), [12.0]);
+}
+
+#[test]
+fn compact_times_are_times_or_a_named_doubt() {
+    let between = "--start a --end b --unit min";
+    for rows in [
+        "20260313085500,20260313090500\n20260313091000,20260313092000",
+        "202603132355,202603140005\n202603130910,202603130920",
+        "20260313T085500Z,20260313T090500Z\n20260313T091000+0100,20260313T082000Z",
+        "20260313 0855,20260313_090500\n13.03.2026 0910,2026-03-13 09:20",
+        "0855,0905\n1255,1305",
+        "0955,1005\n1255,1305",
+        "085500,090500\n235500,000500",
+    ] {
+        assert_eq!(fitted(format!("a,b\n{rows}\n"), between), [(2, 10.0)], "{rows}");
+    }
+    for rows in [
+        "855,905\n1255,1305",
+        "08.55,09.05\n12.55,13.05",
+        "260313085500,260313090500\n260313091000,260313092000",
+    ] {
+        let text = format!("a,b\n{rows}\n");
+        on(&text, &format!("fit f.csv {between}"))
+            .assert_fails(2, &["`--epoch compact` or `--epoch none`"]);
+        assert_eq!(fitted(&text, &format!("{between} --epoch compact")), [(2, 10.0)]);
+    }
+    assert_eq!(fitted("a,b\n855,905\n", &format!("{between} --epoch none")), [(1, 50.0)]);
+    assert_eq!(fitted("a,b\n100,130\n240,305\n", between), [(2, 47.5)]);
+    assert_eq!(
+        fitted("day,at\n20260313,2355\n20260314,5\n", "--time at --date day --gaps"),
+        [(1, 10.0)]
+    );
+    on("at\n0855\n0910\n", "fit f.csv").assert_fails(2, &["`--gaps`", "`--epoch none`"]);
+}
