@@ -218,7 +218,7 @@ csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l where -d 'Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE; repeatable' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l by -d 'Give a result for each value in this column, or for each combination in several' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l date -d 'The column of dates, where the times have only the time of day' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l date -d 'The column of dates, where the times have only the time of day; for --start and --end, two' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand fit" -l dates -d 'The order in dates such as 03/04/2026' -r -f -a "dmy\t''
 mdy\t''
 ymd\t''"
@@ -257,7 +257,7 @@ csv\t''
 json\t''"
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l where -d 'Keep only the rows with COLUMN=VALUE, or COLUMN!=VALUE; repeatable' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l by -d 'Give a result for each value in this column, or for each combination in several' -r
-complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l date -d 'The column of dates, where the times have only the time of day' -r
+complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l date -d 'The column of dates, where the times have only the time of day; for --start and --end, two' -r
 complete -c flowsim -n "__fish_flowsim_using_subcommand arrivals" -l dates -d 'The order in dates such as 03/04/2026' -r -f -a "dmy\t''
 mdy\t''
 ymd\t''"

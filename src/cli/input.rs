@@ -49,9 +49,10 @@ pub struct ReadingFlags {
 }
 
 impl ReadingFlags {
-    pub fn read(&self, path: &Path) -> Result<Table> {
+    pub fn read(&self, path: &Path, is_design: bool) -> Result<Table> {
         let Self { dates, decimal, colons, epoch, .. } = *self;
-        let mut settings = Settings { dates, decimal, colons, epoch, ..Settings::default() };
+        let mut settings =
+            Settings { dates, decimal, colons, epoch, is_design, ..Settings::default() };
         for (key, values) in [
             ("separator", self.separator.as_slice()),
             ("header", self.header.as_slice()),
@@ -84,7 +85,7 @@ pub struct Input {
     /// Give a result for each value in this column, or for each combination in several
     #[arg(long, value_name = "COLUMNS")]
     by: Vec<String>,
-    /// The column of dates, where the times have only the time of day
+    /// The column of dates, where the times have only the time of day; for --start and --end, two
     #[arg(long, value_name = "COLUMN")]
     pub date: Option<String>,
     #[command(flatten)]
@@ -100,7 +101,7 @@ pub struct Group {
 impl Input {
     /// All of the file's rows.
     pub fn table(&self) -> Result<Table> {
-        self.reading.read(&self.file)
+        self.reading.read(&self.file, false)
     }
 
     pub fn kept(&self, table: &Table) -> Result<Table> {

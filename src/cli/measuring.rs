@@ -77,9 +77,9 @@ impl MeasuringFlags {
         let spans = match (&self.start, &self.end, &self.lifecycle) {
             (Some(start), Some(end), _) => {
                 let (start, end) = (table.column(start)?, table.column(end)?);
-                if self.gaps {
+                if self.gaps && date.is_none() && start.own_dates().is_none() {
                     // Gaps reach from one row to another, so their days matter.
-                    start.moments(date)?;
+                    start.moments(None, None)?;
                 }
                 Spans::between(start, end, date)?
             }

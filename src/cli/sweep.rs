@@ -41,7 +41,7 @@ impl Args {
     pub fn execute(self) -> Result<()> {
         let file = ModelFile::read(&self.flags.model.model)?;
         let rows = self.design.as_ref().map_or(Ok(SettingRows::default()), |path| {
-            let table = self.reading.read(path)?;
+            let table = self.reading.read(path, true)?;
             noting(&table, SettingRows::of(&table, &file))
         })?;
         let is_varied = !self.vary.is_empty() || self.design.is_some();

@@ -19,15 +19,28 @@ pub fn offset(zone: &str) -> Option<i32> {
 
 /// A clock time, or the start of a period such as `6AM-7AM`.
 pub fn period_start(text: &str) -> Option<f64> {
+    period(text).map(|(start, _)| start)
+}
+
+/// One that ends at `06:59` lasts until 07:00, and one that ends before its start passes midnight.
+pub fn period_length(text: &str) -> Option<f64> {
+    let (start, end) = period(text)?;
+    let length = (end? - start).rem_euclid(86_400.0);
+    let whole = [0.0, 1.0, 60.0].into_iter().find(|last| (length + last) % 300.0 == 0.0);
+    Some(if length == 0.0 { 86_400.0 } else { length + whole.unwrap_or(0.0) })
+}
+
+fn period(text: &str) -> Option<(f64, Option<f64>)> {
     let (start, rest) = Clock::read(text, b':')?;
     let rest = rest.trim_start();
-    let end = rest.strip_prefix(['-', '–', '—']).or(rest.strip_prefix("to"));
+    if rest.is_empty() {
+        return Some((start.seconds, None));
+    }
+    let end = rest.strip_prefix(['-', '–', '—']).or(rest.strip_prefix("to"))?;
+    let (end, rest) = Clock::read(end.trim(), b':')?;
     // In `1:00-2:00 PM` the start does not say which half of the day it is in.
-    let ends_alike = |end: &str| {
-        Clock::read(end.trim(), b':')
-            .is_some_and(|(end, rest)| rest.is_empty() && end.meridiem == start.meridiem)
-    };
-    (rest.is_empty() || end.is_some_and(ends_alike)).then_some(start.seconds)
+    (rest.is_empty() && end.meridiem == start.meridiem)
+        .then_some((start.seconds, Some(end.seconds)))
 }
 
 /// Not a `jiff` time, because the hours may pass 24.

@@ -38,7 +38,9 @@ pub fn judge(raw: &RawTable, row: usize) -> Verdict {
         return Verdict::Data;
     };
     let next = whole_numbers(codes.iter().map(|code| raw.cell(row + 1, code.0)));
-    let is_counted = counts_up(&numbers) && !next.is_some_and(|next| counts_up(&next));
+    let is_counted = counts_up(&numbers);
+    // Such as a table of times, each a step longer than the last.
+    let is_like_next = next.is_some_and(|next| counts_up(&next));
     let names_values =
         names.iter().any(|&(column, name)| !is_missing(name) && holds_values(column))
             || raw.cell(row, 0).is_empty() && holds_values(0) && is_counted;
@@ -54,6 +56,7 @@ pub fn judge(raw: &RawTable, row: usize) -> Verdict {
     match (is_counted, numbers.len()) {
         (true, _) if names_values => Verdict::Header,
         (true, 3..) if stands_out => Verdict::Header,
+        (true, _) if is_like_next && names.is_empty() => Verdict::Data,
         (true, 3..) => Verdict::Doubtful,
         (true, _) if is_labelled && (stands_out || numbers[0] == 1) => Verdict::Doubtful,
         (false, 2..) if is_labelled && stands_out && numbers[0] > 0 => Verdict::Doubtful,

@@ -1,12 +1,12 @@
 //! A table's column as text, numbers or times.
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::habits::Evidence;
 use super::layout::Heading;
 use super::time::{Problem, Style, TimeKind};
 use super::{DateOrder, DecimalMark, Role, Stored, Table};
+use crate::units::TimeUnit;
 
 /// How many cells are looked at to learn what a column holds.
 const SAMPLE_CELLS: usize = 2000;
@@ -16,12 +16,12 @@ pub struct Column<'a> {
     pub(super) table: &'a Table,
     /// Among the file's columns, from 0.
     pub index: usize,
-    gaps: Gaps,
+    pub(super) gaps: Gaps,
 }
 
 /// The cells that are read as NaN, and not refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Gaps {
+pub(super) enum Gaps {
     None,
     Empty,
     Unreadable,
@@ -116,6 +116,7 @@ impl<'a> Column<'a> {
 
     /// Each cell for itself. A number is a length if the file states its unit.
     pub fn entries(&self, role: Role) -> Result<Vec<Entry>> {
+        (role != Role::Any).then(|| self.check_unit()).transpose()?;
         let (unit, mut entries) = (self.unit(role), Vec::new());
         let length = |style: &Style, text: &str| match style.length(text) {
             Err(Problem::Unreadable) => Ok(None),
@@ -134,15 +135,45 @@ impl<'a> Column<'a> {
         Ok(entries)
     }
 
+    /// Refuses an expression or a distribution whose numbers may be in the column's unit or in `ours`.
+    pub fn check_text_has_units(
+        &self,
+        index: usize,
+        role: Role,
+        ours: Option<TimeUnit>,
+    ) -> Result<()> {
+        let cell = self.cell(index);
+        let mut words = cell.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let is_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+        let is_bare = words.clone().any(|word| is_number(&word))
+            && !words.any(|word| is_number(&word) && word.ends_with(char::is_alphabetic));
+        let is_other =
+            |ours: TimeUnit| self.stated_unit(role).is_some_and(|it| it != ours.seconds());
+        ensure!(
+            !is_bare || !ours.is_some_and(is_other),
+            self.error(
+                index,
+                format!(
+                    "the numbers in {} may be in the column's unit or in the model's; give them one, as \
+                     in `90s`",
+                    self.quoted(index)
+                )
+            )
+        );
+        Ok(())
+    }
+
     /// Whether the column is meant to hold numbers: at least half of its filled cells do.
     pub fn is_numeric(&self) -> bool {
         self.mostly(|style, cell| style.number(cell) != Err(Problem::Unreadable))
     }
 
-    /// Whether it has only digits, and some such as `007`, which a number would not give back.
+    /// Whether it has only digits, and some such as `007` or `1E5`, which a number would not give back.
     pub fn holds_codes(&self) -> bool {
-        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
-        let is_lossy = |cell: &str| cell.len() > 15 || cell.len() > 1 && cell.starts_with('0');
+        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'E');
+        let is_lossy = |cell: &str| {
+            cell.len() > 15 || cell.len() > 1 && cell.starts_with('0') || cell.contains('E')
+        };
         self.sample().all(is_digits) && self.sample().any(is_lossy)
     }
 
@@ -181,7 +212,7 @@ impl<'a> Column<'a> {
         passed > 0 && 2 * passed >= self.sample().count()
     }
 
-    fn place(&self) -> usize {
+    pub(super) fn place(&self) -> usize {
         self.table.contents.layout.columns[self.index]
     }
 
@@ -256,13 +287,8 @@ impl<'a> Column<'a> {
         }
     }
 
-    fn evidence(&self) -> Evidence<'a> {
-        let contents = &*self.table.contents;
-        Evidence { raw: &contents.raw, layout: &contents.layout, place: self.place() }
-    }
-
     fn decimal_mark(&self, index: usize) -> Result<DecimalMark> {
-        self.table.contents.habits[self.index].decimal_mark(self.evidence()).ok_or_else(|| {
+        self.shown_mark().ok_or_else(|| {
             let meanings = "written with a decimal mark or a thousands mark";
             self.ambiguous(index, meanings, ["decimal", "point", "comma"])
         })
@@ -271,7 +297,7 @@ impl<'a> Column<'a> {
     fn date_order(&self, index: usize) -> Result<DateOrder> {
         // No country that writes 03.04.2026 puts the month first.
         let dotted = self.cell(index).trim_start_matches(char::is_numeric).starts_with('.');
-        let shown = self.table.contents.habits[self.index].date_order(self.evidence());
+        let shown = self.shown_order();
         shown.or(dotted.then_some(DateOrder::Dmy)).ok_or_else(|| {
             self.ambiguous(index, "day first or month first", ["dates", "dmy", "mdy"])
         })

@@ -6,6 +6,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
 
 use super::date::timestamp;
+use super::raw::SAMPLE_ROWS;
 use super::time::TimeKind;
 use crate::units::TimeUnit;
 
@@ -26,42 +27,55 @@ const DATES: [(usize, &str, bool); 7] = [
 /// do so once in 160 times.
 const TELLING_MINUTES: usize = 10;
 
-/// A column's cells as times, with NaN for an empty one.
-pub struct Reading {
-    pub kind: TimeKind,
-    pub values: Vec<f64>,
-    pub likelihood: Likelihood,
+/// How a column's digits are read.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// With so many digits, in this format.
+    Date(usize, &'static str),
+    /// See [`clock`].
+    Clock(usize),
+}
+
+impl Form {
+    pub fn kind(self) -> TimeKind {
+        if let Self::Date(..) = self { TimeKind::Timestamp } else { TimeKind::Clock }
+    }
+
+    pub fn read(self, cell: &str) -> Option<f64> {
+        match self {
+            Self::Date(digits, format) => date(cell, format).filter(|_| cell.len() == digits),
+            Self::Clock(width) => clock(cell, width),
+        }
+    }
 }
 
 /// That the cells are meant as times.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likelihood {
     Slight,
     Fair,
     Sure,
 }
 
-/// `None` unless every filled cell is a date, or every one a time of day.
-pub fn read<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Reading> {
-    let filled = || cells.clone().filter(|cell| !cell.is_empty());
-    let all = |read: &dyn Fn(&str) -> Option<f64>| -> Option<Vec<f64>> {
-        cells
-            .clone()
-            .map(|cell| if cell.is_empty() { Some(f64::NAN) } else { read(cell) })
-            .collect()
-    };
-    let first = filled().next()?;
-    if first.len() > 6 {
+/// What an export writes for a date that is not known: nothing, or one that never comes.
+pub fn placeholder(cell: &str) -> Option<f64> {
+    let is_zero = cell.bytes().all(|byte| byte == b'0');
+    is_zero.then_some(f64::NAN).or(cell.starts_with("99991231").then_some(f64::INFINITY))
+}
+
+/// `None` unless every number among the cells is a date, or every one a time of day.
+pub fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<(Form, Likelihood)> {
+    let filled = || cells.clone().filter(|cell| cell.starts_with(|c: char| !c.is_alphabetic()));
+    let dates = || filled().filter(|cell| placeholder(cell).is_none()).take(SAMPLE_ROWS);
+    if dates().next()?.len() > 6 {
         return DATES.into_iter().find_map(|(digits, format, is_sure)| {
-            let values = all(&|cell| date(cell, format).filter(|_| cell.len() == digits))?;
+            let form = Form::Date(digits, format);
             let likelihood = if is_sure { Likelihood::Sure } else { Likelihood::Fair };
-            Some(Reading { kind: TimeKind::Timestamp, values, likelihood })
+            dates().all(|cell| form.read(cell).is_some()).then_some((form, likelihood))
         });
     }
-    let (width, values) =
-        [4, 6].into_iter().find_map(|width| Some((width, all(&|cell| clock(cell, width))?)))?;
-
-    let times = || values.iter().copied().filter(|time| !time.is_nan());
+    let width = [4, 6].into_iter().find(|&width| filled().all(|it| clock(it, width).is_some()))?;
+    let times = || filled().filter_map(|cell| clock(cell, width));
     let is_padded =
         |cell: &str| cell.starts_with('0') && cell.len() >= 4 && cell.as_bytes()[1] > b'0';
     let has_point = filled().any(|cell| cell.contains(['.', ',']));
@@ -75,7 +89,7 @@ pub fn read<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Reading>
         _ if is_daytime || hours.len() > 1 && minutes.len() >= TELLING_MINUTES => Likelihood::Fair,
         _ => Likelihood::Slight,
     };
-    Some(Reading { kind: TimeKind::Clock, values, likelihood })
+    Some((Form::Clock(width), likelihood))
 }
 
 fn date(text: &str, format: &str) -> Option<f64> {

@@ -30,7 +30,7 @@ pub fn merged(raw: &RawTable, layout: &Layout, mut merges: Vec<Merge>) -> Result
         while let Some(Merge { rows, columns }) = merges.next_if(|it| *it.rows.start() <= number) {
             let (first, last) = columns.into_inner();
             let is_filled = *rows.start() == number && first < width && !cells[first].is_empty();
-            if is_filled && row >= layout.rows.start {
+            if is_filled && (row >= layout.rows.start || Some(row) == layout.units) {
                 covers[first..=last.clamp(first, width - 1)].fill((cells[first], *rows.end()));
             }
         }
@@ -53,14 +53,15 @@ pub fn downward(raw: &RawTable, layout: &Layout, places: &[usize]) -> Result<Raw
 
 impl Column<'_> {
     /// Makes sure that rows are not parted in silence from the label above them. `first` is the
-    /// first empty cell below a label that matters.
-    pub(super) fn check_empty_labels(&self, first: Option<usize>) -> Result<()> {
+    /// first empty cell below a label that matters, and so many labels show a pattern.
+    pub(super) fn check_empty_labels(&self, first: Option<usize>, fewest: usize) -> Result<()> {
         let Some(first) = first.filter(|_| self.table.settings().fill.is_none()) else {
             return Ok(());
         };
         // Labels that are written once begin in the first row, and each differs from the last.
         let labels = || self.in_whole_file().filter(|cell| !cell.is_empty());
         if self.in_whole_file().next() != Some("")
+            && labels().nth(fewest - 1).is_some()
             && labels().zip(labels().skip(1)).all(|(one, next)| one != next)
         {
             return Err(self.empty_below_label(first));

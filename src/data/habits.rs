@@ -1,63 +1,84 @@
-//! The decimal mark and the order of dates, as a file's cells show them.
+//! How a file's columns are written: the decimal mark, the order of dates, and compact times.
 
 use std::sync::OnceLock;
 
+use super::compact::{self, Form, Likelihood};
 use super::date::shown_order;
-use super::layout::Layout;
 use super::number::shown_mark;
-use super::raw::RawTable;
-use super::{DateOrder, DecimalMark};
+use super::{Column, DateOrder, DecimalMark};
 
-/// How a whole column is written, worked out once for all the tables that share it.
+/// What a column shows in all the file's rows, worked out once for the tables that share it.
 #[derive(Debug, Default)]
 pub struct Habits {
+    shown_mark: OnceLock<Option<DecimalMark>>,
     decimal: OnceLock<Option<DecimalMark>>,
-    dates: OnceLock<Option<DateOrder>>,
+    shown_order: OnceLock<Option<DateOrder>>,
+    compact: OnceLock<Option<(Form, Likelihood)>>,
 }
 
-impl Habits {
-    pub fn decimal_mark(&self, evidence: Evidence) -> Option<DecimalMark> {
-        *self.decimal.get_or_init(|| evidence.decimal_mark())
+impl<'a> Column<'a> {
+    fn habits(&self) -> &'a Habits {
+        &self.table.contents.habits[self.index]
     }
 
-    pub fn date_order(&self, evidence: Evidence) -> Option<DateOrder> {
-        *self.dates.get_or_init(|| evidence.shown(shown_order))
+    /// The cells that are not stored as values.
+    fn as_typed(&self) -> impl Iterator<Item = &'a str> {
+        let (contents, place) = (&*self.table.contents, self.place());
+        let rows = contents
+            .layout
+            .rows
+            .clone()
+            .filter(move |&row| contents.raw.stored(row, place).is_none());
+        rows.map(move |row| contents.raw.cell(row, place))
     }
-}
 
-/// A column in its whole file: rows that were filtered out show how it is written too.
-pub struct Evidence<'a> {
-    pub raw: &'a RawTable,
-    pub layout: &'a Layout,
-    /// Among the raw table's columns.
-    pub place: usize,
-}
-
-impl Evidence<'_> {
-    fn texts(&self, place: usize) -> impl Iterator<Item = &str> {
-        let rows = self.layout.rows.clone();
-        rows.filter(move |&row| self.raw.stored(row, place).is_none())
-            .map(move |row| self.raw.cell(row, place))
+    fn all_columns(&self) -> impl Iterator<Item = Self> {
+        (0..self.table.names().len()).map(|index| self.table.column_at(index))
     }
 
     /// What this column shows, or else what all other columns that show anything agree on.
-    fn shown<T: PartialEq>(&self, shows: fn(&str) -> Option<T>) -> Option<T> {
-        let of = |&place: &usize| self.texts(place).find_map(shows);
-        of(&self.place).or_else(|| {
-            let mut others = self.layout.columns.iter().filter_map(of);
+    fn shown<T: Copy + PartialEq>(
+        &self,
+        known: fn(&Habits) -> &OnceLock<Option<T>>,
+        shows: fn(&str) -> Option<T>,
+    ) -> Option<T> {
+        let of = |column: Self| {
+            *known(column.habits()).get_or_init(|| column.as_typed().find_map(shows))
+        };
+        of(*self).or_else(|| {
+            let mut others = self.all_columns().filter_map(of);
             others.next().filter(|first| others.all(|other| other == *first))
         })
     }
 
-    fn decimal_mark(&self) -> Option<DecimalMark> {
-        // `1.234` is in doubt only where commas may be decimal marks.
-        let separator = self.raw.separator;
-        let is_number = |cell: &str| cell.starts_with(|c: char| !c.is_alphabetic());
-        let commas = self.texts(self.place).any(|cell| cell.contains(',') && is_number(cell));
-        if !commas && separator == Some(b',') {
-            return Some(DecimalMark::Point);
-        }
-        let usual = (!commas && separator != Some(b';')).then_some(DecimalMark::Point);
-        self.shown(shown_mark).or(usual)
+    pub(super) fn shown_order(&self) -> Option<DateOrder> {
+        self.shown(|habits| &habits.shown_order, shown_order)
+    }
+
+    pub(super) fn shown_mark(&self) -> Option<DecimalMark> {
+        *self.habits().decimal.get_or_init(|| {
+            // `1.234` is in doubt only where commas may be decimal marks.
+            let separator = self.table.contents.raw.separator;
+            let is_number = |cell: &str| cell.starts_with(|c: char| !c.is_alphabetic());
+            let commas = self.as_typed().any(|cell| cell.contains(',') && is_number(cell));
+            if !commas && separator == Some(b',') {
+                return Some(DecimalMark::Point);
+            }
+            let usual = (!commas && separator != Some(b';')).then_some(DecimalMark::Point);
+            self.shown(|habits| &habits.shown_mark, shown_mark).or(usual)
+        })
+    }
+
+    /// How its numbers would be read as times, and how likely it is that they are. `1005` is a time
+    /// of day in a file that has `0855`, in whichever column.
+    pub(super) fn compact_form(&self) -> Option<(Form, Likelihood)> {
+        let own =
+            |it: Self| *it.habits().compact.get_or_init(|| compact::judge(it.in_whole_file()));
+        let (form, likelihood) = own(*self)?;
+        let is_sure =
+            |other: (Form, _)| other.0.kind() == form.kind() && other.1 == Likelihood::Sure;
+        let is_shown =
+            likelihood == Likelihood::Fair && self.all_columns().filter_map(own).any(is_sure);
+        Some((form, if is_shown { Likelihood::Sure } else { likelihood }))
     }
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::label::is_label;
 use super::raw::{RawTable, SAMPLE_ROWS, commonest};
 use super::time::is_value;
-use super::unit::is_label;
 
 /// How many rows may stand above a header that is found unaided.
 const MOST_TITLE_ROWS: usize = 30;
@@ -13,8 +13,8 @@ const MOST_TITLE_ROWS: usize = 30;
 const MISSING: [&str; 9] = ["n/a", "na", "nan", "null", "none", "inf", "-", "--", "?"];
 
 /// The header's row, if there is one, and the first row of data.
-pub fn find(raw: &RawTable) -> (Option<usize>, usize) {
-    Opening::of(raw).header_and_first_row()
+pub fn find(raw: &RawTable, is_design: bool) -> (Option<usize>, usize) {
+    Opening::of(raw, is_design).header_and_first_row()
 }
 
 /// Whether the row gives the columns' units, or only underlines their names.
@@ -64,10 +64,11 @@ struct Opening<'a> {
     value_columns: Vec<usize>,
     /// How many cells a row of data usually fills.
     usual: usize,
+    is_design: bool,
 }
 
 impl<'a> Opening<'a> {
-    fn of(raw: &'a RawTable) -> Self {
+    fn of(raw: &'a RawTable, is_design: bool) -> Self {
         let end = raw.len().min(SAMPLE_ROWS);
         let later = || end / 2..end;
         let mostly_values = |&column: &usize| {
@@ -78,6 +79,7 @@ impl<'a> Opening<'a> {
         let width = later().map(|row| raw.width(row)).max().unwrap_or(0);
         Self {
             raw,
+            is_design,
             top: 0..end.min(MOST_TITLE_ROWS + 1),
             value_columns: (0..width).filter(mostly_values).collect(),
             usual: commonest(later().map(|row| raw.filled(row).count())).0,
@@ -115,7 +117,7 @@ impl<'a> Opening<'a> {
             // In a list only its place tells a header from a title.
             1 => rows.into_iter().max_by_key(|&row| (!self.mentions_number(row), row)),
             // Words in two columns of values are no row of data, so the row above names groups.
-            _ if self.value_columns.len() > 1 => {
+            _ if self.value_columns.len() > 1 && !self.is_design => {
                 rows.into_iter().max_by_key(|&row| (self.filled(row), row))
             }
             _ => rows.into_iter().max_by_key(|&row| (self.filled(row), Reverse(row))),
@@ -150,6 +152,10 @@ impl<'a> Opening<'a> {
 
     fn may_be_header(&self, row: usize) -> bool {
         let mut cells = self.value_columns.iter().map(|&column| self.raw.cell(row, column));
+        // Beside other names, `M10` is a code.
+        let is_mistyped = |cell: &str| {
+            is_mistyped(cell) && (self.usual == 1 || !cell.starts_with(char::is_alphabetic))
+        };
         // A lone word in the first column is a title, unless the table has no other column.
         let lone = self.usual > 1 && self.raw.filled_width(row) == 1;
         2 * self.filled(row) >= self.usual

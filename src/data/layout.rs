@@ -14,15 +14,14 @@ use super::time::is_value;
 /// Finding a cell takes longer the wider its row is.
 const MOST_COLUMNS: usize = 1000;
 
-const SUMMARIES: [&str; 8] =
-    ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
-
 #[derive(Debug)]
 pub struct Layout {
     /// One row, or two.
     pub header: Range<usize>,
-    units: Option<usize>,
+    pub units: Option<usize>,
     pub rows: Range<usize>,
+    /// Those of the rows that are not data after all, in order.
+    pub subtotals: Vec<usize>,
     /// The raw table's columns that have a name or a value.
     pub columns: Vec<usize>,
     /// Tells of each row that is neither header nor data.
@@ -62,16 +61,22 @@ impl Layout {
             header: header.unwrap_or(first)..first,
             units: None,
             rows: first..raw.len(),
+            subtotals: Vec::new(),
             columns: Vec::new(),
             notes: Vec::new(),
         };
         ensure!(header.is_none() || first < raw.len(), "it has a header but no rows of data");
         ensure!(first < raw.len(), "it has no rows of data");
         if settings.header.is_none() {
-            layout.take_second_line(raw);
+            if !settings.is_design {
+                layout.take_second_line(raw);
+            }
             layout.note_opening(raw);
         }
-        layout.leave_out_units_and_totals(raw);
+        layout.take_units(raw);
+        if !settings.is_design {
+            layout.leave_out_totals(raw);
+        }
 
         layout.check_widths(raw, widest, settings)?;
         let mut used = vec![false; widest];
@@ -139,28 +144,11 @@ impl Layout {
         self.notes.push(remark);
     }
 
-    fn leave_out_units_and_totals(&mut self, raw: &RawTable) {
+    fn take_units(&mut self, raw: &RawTable) {
         if !self.header.is_empty() && self.rows.len() > 1 && is_units(raw, self.rows.start) {
             self.notes.push(format!("row {} is taken as units", raw.number(self.rows.start)));
             self.units = Some(self.rows.start);
             self.rows.start += 1;
-        }
-        let label = |row: usize| {
-            let first = raw.filled(row).next().unwrap_or_default();
-            first.trim_end_matches(':').to_lowercase()
-        };
-        let is_summary = |row: &usize| SUMMARIES.contains(&label(*row).as_str());
-        let end = self.rows.end - self.rows.clone().rev().take_while(is_summary).count();
-        // A word that also labels rows further up is a category.
-        if end < self.rows.end
-            && end > self.rows.start
-            && !(self.rows.start..end).any(|row| is_summary(&row))
-        {
-            for row in end..self.rows.end {
-                let (number, label) = (raw.number(row), label(row));
-                self.notes.push(format!("row {number} is left out, as a summary (`{label}`)"));
-            }
-            self.rows.end = end;
         }
     }
 
@@ -188,7 +176,7 @@ impl Layout {
 
 /// The header's row, if there is one, and the first row of data.
 fn found_header(raw: &RawTable, settings: &Settings) -> Result<(Option<usize>, usize)> {
-    let (header, first) = header::find(raw);
+    let (header, first) = header::find(raw, settings.is_design);
     let filled = |row| raw.filled(row).count();
     // Words that name fewer columns than there are may be a title.
     if first == raw.len() || header.is_some_and(|header| filled(header) + 1 >= filled(first)) {

@@ -61,6 +61,7 @@ impl Table {
             if !conditions.iter().any(is_on_empty) {
                 column.check_empty_labels(
                     (1..self.len()).find(|&row| is_empty[row] && matches[row - 1]),
+                    if *equal { 1 } else { 2 },
                 )?;
             }
             let has =
@@ -103,7 +104,7 @@ impl Table {
         for column in columns {
             let empty = labels.iter().filter(|rows| column.cell(rows[0]).is_empty()).flatten();
             let below_label = empty.filter(|&&row| row > 0 && !column.cell(row - 1).is_empty());
-            column.check_empty_labels(below_label.min().copied())?;
+            column.check_empty_labels(below_label.min().copied(), 1)?;
         }
         ensure!(
             labels.len() <= MOST_GROUPS,

@@ -26,6 +26,8 @@ pub struct Settings {
     pub ignore: Vec<String>,
     /// Each column's name in the file, and its new one.
     pub rename: Vec<(String, String)>,
+    /// Its rows are scenarios, which may have words among their numbers, and any name.
+    pub is_design: bool,
     pub spelling: Spelling,
 }
 

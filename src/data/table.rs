@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::fill::Merge;
 use super::habits::Habits;
 use super::key::{bare, composed};
 use super::layout::{Heading, Layout};
@@ -67,7 +68,16 @@ impl Table {
             } else {
                 (delimited::read(bytes, settings)?, Vec::new())
             };
-            let layout = Layout::find(&raw, settings)?;
+            let mut layout = Layout::find(&raw, settings)?;
+            let is_tall = |it: &&Merge| {
+                it.rows.start() < it.rows.end() && *it.rows.start() >= raw.number(layout.rows.start)
+            };
+            if let Some(Merge { rows, .. }) =
+                merges.iter().filter(is_tall).min_by_key(|it| it.rows.start())
+            {
+                let (first, last) = (rows.start(), rows.end());
+                layout.notes.push(format!("a merged cell, such as that in rows {first} to {last}, counts in each of its rows"));
+            }
             Ok((if merges.is_empty() { raw } else { fill::merged(&raw, &layout, merges)? }, layout))
         };
         let (raw, layout) = read().with_context(|| format!("cannot read `{file}`"))?;
@@ -75,7 +85,10 @@ impl Table {
         let name = |(number, Heading { written, .. }): (usize, &Heading)| {
             if written.is_empty() { number.to_string() } else { written.clone() }
         };
-        let rows = layout.rows.clone().map(|row| row as u32).collect();
+        let mut rows: Vec<_> = layout.rows.clone().map(|row| row as u32).collect();
+        if !layout.subtotals.is_empty() {
+            rows.retain(|&row| layout.subtotals.binary_search(&(row as usize)).is_err());
+        }
         let contents = Contents {
             habits: headings.iter().map(|_| Habits::default()).collect(),
             names: (1..).zip(&headings).map(name).collect(),
@@ -245,7 +258,10 @@ impl Table {
                 "`{}` has the columns {}; choose one, as in {}",
                 self.file(),
                 text::list(names, "and"),
-                self.settings().spell(key, names[names.len() - 1])
+                self.settings().spell(key, {
+                    let of_times = self.columns().find(|it| key == "time" && it.holds_moments());
+                    of_times.map_or(names[names.len() - 1], |column| column.name())
+                })
             ),
         }
     }

@@ -5,8 +5,8 @@ use jiff::fmt::temporal::Pieces;
 
 use super::clock::{Clock, offset, period_start};
 use super::date::{Field, date, date_fields, midnight, timestamp, weekday};
+use super::label::unit_seconds;
 use super::scan::{digits, span};
-use super::unit::unit_seconds;
 use super::{Colons, DateOrder, DecimalMark, compact, number};
 use crate::units::TimeUnit;
 

@@ -1,9 +1,13 @@
 //! A column as points in time, or as lengths of it.
 
-use anyhow::{Error, Result, bail, ensure};
+use anyhow::{Error, Result};
+use rayon::prelude::*;
 
-use super::compact::{self, Likelihood};
-use super::key::{bare, words};
+use super::clock::period_length;
+use super::column::Gaps;
+use super::compact::{self, Form, Likelihood};
+use super::date::weekday;
+use super::key::words;
 use super::time::{Problem, Style, Time, TimeKind};
 use super::unit::Unit;
 use super::{Colons, Column, Epoch, Role, Spelling, Stored};
@@ -62,31 +66,19 @@ impl Column<'_> {
         self.times_or_compact(self.is_stated_compact())
     }
 
-    /// As [`Self::times`], but a time of day is put on the day that the column `date` has.
-    pub fn moments(&self, date: Option<&str>) -> Result<Times> {
-        let date = match date {
-            Some(name) if name.eq_ignore_ascii_case("none") => return self.times(),
-            Some(name) => self.table.column(name)?,
-            None => return self.times().and_then(|times| self.check_for_dates(times)),
+    /// Its numbers as dates or times of day, if they can be read so without doubt.
+    pub fn numbers_as_times(&self) -> Option<Result<Times>> {
+        let is_sure = self.compact_form().is_some_and(|it| it.1 == Likelihood::Sure);
+        let is_told = match self.table.settings().epoch {
+            Some(Epoch::Compact) => self.compact_form().is_some(),
+            epoch => epoch.is_some_and(Epoch::dates),
         };
-        let (dates, mut times) = (date.times()?, self.times_or_compact(true)?);
-        for (column, kind, wanted) in
-            [(&date, dates.kind, TimeKind::Timestamp), (self, times.kind, TimeKind::Clock)]
-        {
-            let problem = format!("{} is not {}", column.quoted(0), wanted.described());
-            ensure!(kind == wanted, column.error(0, problem));
-        }
-        for (time, date) in times.values.iter_mut().zip(dates.values) {
-            *time += (date / DAY).floor() * DAY;
-        }
-        Ok(Times { kind: TimeKind::Timestamp, ..times })
+        (is_sure || is_told).then(|| self.times())
     }
 
-    /// Its numbers as timestamps, if they can be read so without doubt.
-    pub fn dates(&self) -> Option<Times> {
-        let is_dated = self.table.settings().epoch.is_some_and(Epoch::dates)
-            || compact::read(self.sample()).is_some_and(|it| it.kind == TimeKind::Timestamp);
-        is_dated.then(|| self.times().ok())?
+    /// The length of each, if all its cells are periods such as `06:00-08:00`.
+    pub fn period_lengths(&self) -> Option<Vec<f64>> {
+        self.cells().map(|cell| period_length(weekday(cell).1)).collect()
     }
 
     /// Whether it has cells such as `12:30`, and nothing says what length that is.
@@ -118,8 +110,8 @@ impl Column<'_> {
             || words(self.name()).iter().any(|word| LENGTHS.contains(&word.as_str()));
         let (doubt, [key, value]) = match &lengths {
             Ok(Times { kind: TimeKind::Number, unit: None, .. }) if settings.epoch.is_none() => {
-                match compact::read(self.cells()).filter(|it| it.likelihood == Likelihood::Sure) {
-                    Some(reading) => (reading.kind, ["epoch", "none"]),
+                match compact::judge(self.sample()).filter(|it| it.1 == Likelihood::Sure) {
+                    Some((form, _)) => (form.kind(), ["epoch", "none"]),
                     None => return lengths,
                 }
             }
@@ -149,7 +141,7 @@ impl Column<'_> {
         Err(self.error(0, problem))
     }
 
-    fn times_or_compact(&self, is_compact: bool) -> Result<Times> {
+    pub(super) fn times_or_compact(&self, is_compact: bool) -> Result<Times> {
         let wanted = "a number, a duration, a clock time or a date";
         let times = self.with_unit(self.of_one_kind(wanted, Style::time)?, Role::Moment)?;
         if times.known_unit().is_none() { self.dated(times, is_compact) } else { Ok(times) }
@@ -205,6 +197,9 @@ impl Column<'_> {
     }
 
     fn with_unit(&self, mut times: Times, role: Role) -> Result<Times> {
+        (role != Role::Any && times.kind == TimeKind::Number)
+            .then(|| self.check_unit())
+            .transpose()?;
         let is_dated =
             role == Role::Moment && self.table.settings().epoch.is_some_and(Epoch::dates);
         let Some(unit) = self.unit(role).filter(|_| times.kind == TimeKind::Number && !is_dated)
@@ -215,6 +210,13 @@ impl Column<'_> {
             && let Some(unit) = TimeUnit::of_seconds(seconds)
         {
             return Ok(Times { unit: Some(unit), ..times });
+        }
+        if let Unit::ByRow(units) = &unit {
+            self.table.note(format!(
+                "column `{}` has the units of `{}`",
+                units.name(),
+                self.name()
+            ));
         }
         for (index, value) in times.values.iter_mut().enumerate().filter(|it| it.1.abs() > 0.0) {
             *value = tidy(*value * unit.seconds(index)?);
@@ -235,19 +237,16 @@ impl Column<'_> {
         }
         let first = self.cells().position(|cell| !cell.is_empty()).unwrap_or(0);
         let doubt = |meanings, name| Err(self.ambiguous(first, meanings, ["epoch", name, "none"]));
-        let likelihood = match compact::read(self.cells()) {
-            Some(it) if is_compact || epoch.is_some() || self.is_surely_compact(&it) => {
-                let (name, kind) = (self.name(), it.kind.described());
-                self.table.note(format!("each number in column `{name}` is taken as {kind}"));
-                return Ok(Times::new(it.kind, it.values));
+        let likelihood = match self.compact_form() {
+            Some((form, it)) if is_compact || epoch.is_some() || it == Likelihood::Sure => {
+                return self.compact_times(form);
             }
+            // So that the cell at fault is named.
             None if epoch == Some(Epoch::Compact) => {
-                let fails =
-                    |cell| !str::is_empty(cell) && compact::read([cell].into_iter()).is_none();
-                let index = self.cells().position(fails).unwrap_or(first);
-                bail!(self.unreadable(index, "a date or a time such as 20260313085500 or 0855"));
+                let form = compact::judge(self.sample().take(1)).map_or(Form::Clock(4), |it| it.0);
+                return self.compact_times(form);
             }
-            reading => reading.map(|reading| reading.likelihood),
+            judged => judged.map(|it| it.1),
         };
         let numbers = || times.values.iter().filter(|number| !number.is_nan());
         let seems = |epoch: &Epoch| {
@@ -265,37 +264,24 @@ impl Column<'_> {
         }
     }
 
-    /// `1005` is a time of day in a file that has `0855`, in whichever row or column.
-    fn is_surely_compact(&self, reading: &compact::Reading) -> bool {
-        let shows = |column: Column| {
-            compact::read(column.in_whole_file())
-                .is_some_and(|it| it.kind == reading.kind && it.likelihood == Likelihood::Sure)
-        };
-        match reading.likelihood {
-            Likelihood::Fair => self.table.columns().any(shows),
-            other => other == Likelihood::Sure,
-        }
-    }
-
-    /// Refuses to put the times of several days on one, where another column seems to have the days.
-    fn check_for_dates(&self, times: Times) -> Result<Times> {
-        if times.kind != TimeKind::Clock || times.values.iter().any(|&time| time > DAY) {
-            return Ok(times);
-        }
-        let has_the_days = |column: &Column| {
-            let Ok(Times { kind: TimeKind::Timestamp, values: days, .. }) = column.times() else {
-                return false;
+    fn compact_times(&self, form: Form) -> Result<Times> {
+        let read = |index| {
+            let cell = self.cell(index);
+            let gap = || match self.gaps {
+                Gaps::None => None,
+                Gaps::Empty => compact::placeholder(cell),
+                Gaps::Unreadable => Some(f64::NAN),
             };
-            let moments = days.iter().zip(&times.values).map(|(day, time)| day + time);
-            let is_named = ["date", "day", "datum"].contains(&bare(column.name()).as_str());
-            days.iter().all(|day| day % DAY == 0.0)
-                && days.iter().any(|&day| day != days[0])
-                && (is_named || moments.is_sorted() && !times.values.is_sorted())
+            form.read(cell).or_else(gap)
         };
-        let Some(date) = self.table.columns().find(has_the_days) else { return Ok(times) };
-        let (cell, name) = (self.quoted(0), date.name());
-        let advice = self.table.settings().ask("date", name, "none");
-        Err(self.error(0, format!("{cell} has no date, and column `{name}` may hold it; {advice}")))
+        let values: Vec<_> = (0..self.table.len()).into_par_iter().map(read).collect();
+        let wanted = "a date or a time such as 20260313085500 or 0855";
+        let value =
+            |(index, value): (_, Option<f64>)| value.ok_or_else(|| self.unreadable(index, wanted));
+        Ok(Times::new(
+            form.kind(),
+            values.into_iter().enumerate().map(value).collect::<Result<_>>()?,
+        ))
     }
 }
 

@@ -82,7 +82,7 @@ struct Pairing {
 impl Lifecycle<'_> {
     pub fn spans(mut self) -> Result<Spans> {
         let table = self.time.table();
-        let times = of_usual_size(self.time, self.time.moments(self.date)?)?;
+        let times = of_usual_size(self.time, self.time.moments(self.date, None)?)?;
         let (mut spans, states) = (Spans::like(&times), self.states()?);
         let activity = ACTIVITIES.iter().find_map(|name| table.find(name).ok().flatten());
         let is_new =

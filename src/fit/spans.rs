@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::measurements::of_usual_size;
-use crate::data::{Column, TimeKind, Times};
+use crate::data::{Column, TimeKind, Times, bare};
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
@@ -52,10 +52,17 @@ impl Spans {
         Self { pieces: Vec::new(), kind: times.kind, unit: times.unit, notes, cautions }
     }
 
-    /// From each row's start to its end. `date` names the column of dates, for times of day.
+    /// From each row's start to its end. `date` names the column of dates for times of day, or one for
+    /// the starts and one for the ends.
     pub fn between(start: Column, end: Column, date: Option<&str>) -> Result<Self> {
-        let read = |column: Column| of_usual_size(column, column.moments(date.or(Some("none")))?);
-        let (mut starts, mut ends) = (read(start)?, read(end)?);
+        let own = start.own_dates().zip(end.own_dates()).map(|(a, b)| [a.name(), b.name()]);
+        let dates = match date.map(|date| (date, date.split_once(','))) {
+            Some((date, Some(two))) if start.table().column(date).is_err() => two.into(),
+            Some((date, _)) => own.filter(|own| bare(own[0]) == bare(date)).unwrap_or([date; 2]),
+            None => own.unwrap_or(["none"; 2]),
+        };
+        let read = |column: Column, date| of_usual_size(column, column.moments(Some(date), None)?);
+        let (mut starts, mut ends) = (read(start, dates[0])?, read(end, dates[1])?);
         (starts.unit, ends.unit) = match (starts.kind, ends.kind) {
             (TimeKind::Number, TimeKind::Number) => {
                 (starts.unit.or(ends.unit), ends.unit.or(starts.unit))
@@ -71,7 +78,8 @@ impl Spans {
             bail!(end.error(0, problem));
         }
         let (mut spans, mut overnight) = (Self::like(&starts), 0);
-        let is_time_of_day = starts.kind == TimeKind::Clock || date.is_some_and(|it| it != "none");
+        let is_time_of_day =
+            starts.kind == TimeKind::Clock || dates[0] == dates[1] && dates[0] != "none";
         for index in 0..starts.values.len() {
             let (from, mut to) = (Moment::of(&starts, index), Moment::of(&ends, index));
             if is_time_of_day && passes_midnight(from, to) {
@@ -98,7 +106,7 @@ impl Spans {
 
     /// Each row as a span of no length.
     pub fn of_events(column: Column, date: Option<&str>) -> Result<Self> {
-        let times = of_usual_size(column, column.moments(date)?)?;
+        let times = of_usual_size(column, column.moments(date, None)?)?;
         let mut spans = Self::like(&times);
         let piece = |(_, at): (usize, Moment)| Piece { start: at, end: at, resumes: false };
         spans.pieces = in_order(column, &times, &mut spans.notes)?.into_iter().map(piece).collect();
@@ -159,7 +167,9 @@ pub fn in_order(
     let mut rows: Vec<_> =
         (0..times.values.len()).map(|row| (row, Moment::of(times, row))).collect();
     // The newest may come first, and then rows of one time are in reverse too.
-    if times.values.iter().rev().is_sorted() && !times.values.is_sorted() {
+    let wraps = times.kind == TimeKind::Clock
+        && rows.windows(2).any(|it| passes_midnight(it[0].1, it[1].1));
+    if times.values.iter().rev().is_sorted() && !times.values.is_sorted() && !wraps {
         rows.reverse();
     }
     let has_weekdays = times.values.iter().any(|&time| time > DAY);

@@ -1,45 +1,53 @@
 //! The columns of job tables and routes, as expressions read them.
 
+use super::Checked;
 use super::expression::Resolver;
 use super::names::Meaning;
-use super::tables::Wanted;
-use super::{ADD_TIME_UNIT, Checked};
-use crate::data::{Entry, Role};
+use super::problem::Problem;
+use super::tables::{UnitOfColumn, Wanted, not_a_number, target_unit};
+use crate::data::{Entry, words};
 use crate::expr::{Binary, Expr, Syntax, Term, Variable, symbol_index};
 use crate::text;
+use crate::units::TimeUnit;
 
-/// What shows whether an expression converts a column such as `service_sec`, whose numbers are in
-/// the unit that its name has.
-#[derive(Default)]
-pub struct UnitsMet {
-    /// Each such name, with the seconds in its unit.
-    columns: Vec<(String, f64)>,
-    pub constants: Vec<f64>,
+/// What surrounds a name, which shows what its author takes its unit to be.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// The constants by which it is multiplied.
+    pub factors: Vec<f64>,
+    /// It is, or is a term of, the time that the expression gives.
+    pub is_time: bool,
+    pub is_whole_value: bool,
+    /// The plain number that it is compared with.
+    pub limit: Option<f64>,
 }
 
 impl Resolver<'_, '_> {
-    pub fn attribute(&mut self, syntax: &Syntax, index: u32, wanted: Wanted) -> Expr {
+    pub fn attribute(&mut self, syntax: &Syntax, index: u32, wanted: Wanted) -> Checked<Expr> {
         let span = self.field.node.span_of(syntax.span.clone());
         self.compiler.uses.add(index, wanted, span);
-        if let Some(&Some(seconds)) = self.compiler.names.columns.get(&index) {
-            self.units
-                .columns
-                .push((self.compiler.names.attributes[index as usize].name.clone(), seconds));
+        let unit = self.compiler.names.columns.get(&index).copied().unwrap_or_default();
+        self.in_meant_unit(syntax, Expr::Variable(Variable::Attribute(index)), unit)
+    }
+
+    /// Whether a job table or the row at hand has a column that goes by this name.
+    pub fn is_column(&self, name: &str) -> bool {
+        let names = &self.compiler.names;
+        match names.meanings.get(name) {
+            Some(Meaning::Attribute(index)) => names.columns.contains_key(index),
+            Some(_) => false,
+            None => self.compiler.row.is_some_and(|row| row.column(name).is_some()),
         }
-        Expr::Variable(Variable::Attribute(index))
     }
 
     /// The value of a name in quotes, if `name` is a column's: that of a cell with the same text.
     pub fn compared_with_column(&mut self, name: &str, text: &str) -> Option<f64> {
+        self.is_column(name).then_some(())?;
         let compiler = &mut *self.compiler;
-        match compiler.names.meanings.get(name) {
-            Some(&Meaning::Attribute(index)) if compiler.names.columns.contains_key(&index) => {
-                compiler.uses.add_comparison(index, text);
-                // The model's own values for it are not cells.
-                (!compiler.names.is_set(index)).then_some(())?
-            }
-            Some(_) => return None,
-            None => compiler.row?.column(name).map(drop)?,
+        if let Some(&Meaning::Attribute(index)) = compiler.names.meanings.get(name) {
+            compiler.uses.add_comparison(index, text);
+            // The model's own values for it are not cells.
+            (!compiler.names.is_set(index)).then_some(())?;
         }
         Some(compiler.names.symbols.value_of_cell(text))
     }
@@ -50,77 +58,125 @@ impl Resolver<'_, '_> {
         syntax: &Syntax,
         name: &str,
         wanted: Wanted,
-    ) -> Option<Checked<Expr>> {
-        let row = self.compiler.row?;
-        let column = row.column(name)?;
+    ) -> Checked<Option<Expr>> {
+        let found = self.compiler.row.and_then(|row| Some((row, row.column(name)?)));
+        let Some((row, column)) = found else { return Ok(None) };
         self.compiler.route_columns.insert((column.table().file(), column.index));
-        let cell = column.cell(row.index);
+        let (cell, span) = (column.cell(row.index), self.field.node.span_of(syntax.span.clone()));
         let is_code = cell.len() > 1 && cell.starts_with('0') && !cell.contains(['.', ',', ':']);
-        let is_text = is_code && wanted == Wanted::NumberOrName;
-        let value = match if is_text { Ok(Entry::Text) } else { row.entry(column) } {
-            Ok(Entry::Number(number)) => {
-                let unit = column.unit_in_name().filter(|_| !column.states_unit(Role::Any));
-                self.units.columns.extend(unit.map(|seconds| (name.to_owned(), seconds)));
-                number
-            }
-            Ok(Entry::Length(length, seconds)) => match self.compiler.time_unit {
-                Some(ours) => ours.count(length, seconds),
-                None => {
-                    let message =
-                        format!("`{name}` has a unit, which needs the model's `time_unit`");
-                    return Some(Err(self.problem(syntax, message, ADD_TIME_UNIT)));
-                }
-            },
-            Ok(Entry::Empty | Entry::Text) => self.compiler.names.symbols.value_of_cell(cell),
-            Err(error) => {
-                let (message, help) = error.rsplit_once("; ").unwrap_or((&error, ""));
-                return Some(Err(self.problem(syntax, message, help)));
-            }
+        let (entry, unit) = match is_code && wanted != Wanted::Number {
+            true => (Entry::Text, UnitOfColumn::None),
+            false => row.entry(column).map_err(|error| Problem::of_text(span, &error))?,
         };
-        if symbol_index(value).is_none() || wanted == Wanted::NumberOrName || self.is_unreached {
-            return Some(Ok(Expr::Const(value)));
+        let value = match entry {
+            Entry::Number(number) => number,
+            Entry::Length(length, seconds) => {
+                let is_stated = matches!(unit, UnitOfColumn::Stated(_));
+                let ours =
+                    target_unit(self.compiler.time_unit, self.field, column, seconds, is_stated)?;
+                ours.map_or(length, |ours| ours.count(length, seconds))
+            }
+            Entry::Empty | Entry::Text => self.compiler.names.symbols.value_of_cell(cell),
+        };
+        if symbol_index(value).is_none() {
+            return self.in_meant_unit(syntax, Expr::Const(value), unit).map(Some);
+        } else if wanted != Wanted::Number || self.is_unreached {
+            return Ok(Some(Expr::Const(value)));
         }
-        let what = if cell.is_empty() { "empty".into() } else { column.quoted(row.index) };
-        let message =
-            column.error(row.index, format!("the cell is {what}, where a number is needed"));
         let help = format!("correct it, or test for it, as in `if({name} == '{cell}', 0, {name})`");
-        Some(Err(self.problem(syntax, message.to_string(), help)))
+        Err(Problem::new(span, not_a_number(column, row.index), help))
     }
 
-    /// A column whose name has another unit than the model's is converted where it is a time by
-    /// itself. Within an expression, it is unknown whether its author has done so, unless the
-    /// factor is there.
-    pub fn in_our_unit(&mut self, syntax: &Syntax, expr: Expr) -> Checked<Expr> {
-        let Some(ours) = self.compiler.time_unit.filter(|_| self.place.is_time) else {
-            return Ok(expr);
-        };
-        for (name, seconds) in self.units.columns.iter().filter(|it| it.1 != ours.seconds()) {
-            let factor = (seconds / ours.seconds()).max(ours.seconds() / seconds);
-            let operator =
-                if *seconds > ours.seconds() { Binary::Multiply } else { Binary::Divide };
-            match (&syntax.term, &expr) {
-                (Term::Name(_), &Expr::Const(length)) => {
-                    return Ok(Expr::Const(ours.count(length, *seconds)));
-                }
-                (Term::Name(_), _) => {
-                    return Ok(Expr::Chain(expr.into(), [(operator, Expr::Const(factor))].into()));
-                }
-                _ => {}
+    /// Notes what a chain shows of its operands' units.
+    pub fn surround(&mut self, first: &Syntax, operations: &[(Binary, &Syntax)]) {
+        use Binary::*;
+        let operands = || [(Multiply, first)].into_iter().chain(operations.iter().copied());
+        self.surroundings.is_whole_value = false;
+        if operations.iter().all(|it| matches!(it.0, Multiply | Divide)) {
+            for (operator, operand) in operands() {
+                let factor =
+                    self.constant(operand).map(|x| if operator == Divide { 1.0 / x } else { x });
+                self.surroundings.factors.extend(factor);
             }
-            let converts =
-                |x: &f64| [x / factor, x * factor].iter().any(|it| (it - 1.0).abs() < 1e-3);
-            if !self.units.constants.iter().any(converts) {
-                let sign = if operator == Binary::Multiply { '*' } else { '/' };
-                return Err(self.problem(
-                    syntax,
-                    format!("by its name, `{name}` is not in the model's unit, {}", ours.name()),
-                    format!(
-                        "write `{name} {sign} {}`, or `rename` the column if it is no time",
-                        text::exact(factor)
-                    ),
-                ));
-            }
+            self.surroundings.limit = None;
+        } else if operations
+            .iter()
+            .any(|it| !matches!(it.0, Add | Subtract | Min | Max | Remainder | Power))
+        {
+            let number =
+                |it: (_, &Syntax)| if let Term::Number(x) = it.1.term { Some(x) } else { None };
+            self.surroundings =
+                Surroundings { limit: operands().find_map(number), ..Default::default() };
         }
-        Ok(expr)
+    }
+
+    /// Of a number, a duration, or a param such as `seconds_per_minute`.
+    fn constant(&mut self, syntax: &Syntax) -> Option<f64> {
+        let is_factor = |name: &str| {
+            matches!(self.compiler.names.meanings.get(name), Some(Meaning::Param(_)))
+                && words(name).iter().any(|word| TimeUnit::named(word).is_some())
+        };
+        match syntax.term {
+            Term::Name(name) if !is_factor(name) => None,
+            Term::Number(_) | Term::Duration(..) | Term::Name(_) => {
+                self.term(syntax, Wanted::Number).ok()?.constant()
+            }
+            _ => None,
+        }
+    }
+
+    /// A column's number as the file has it if the expression converts it, and else in the model's
+    /// unit. Where it is not plain which is meant, that is an error.
+    fn in_meant_unit(&self, syntax: &Syntax, value: Expr, unit: UnitOfColumn) -> Checked<Expr> {
+        let (UnitOfColumn::Stated(seconds) | UnitOfColumn::Possible(seconds), Some(ours)) =
+            (unit, self.compiler.time_unit)
+        else {
+            return Ok(value);
+        };
+        let (ratio, around) = (seconds / ours.seconds(), &self.surroundings);
+        // A day's work may be 8 of its 24 hours.
+        let least = if seconds >= TimeUnit::Day.seconds() && ratio > 1.0 { 0.2 } else { 0.999 };
+        let mut factors = around.factors.iter().copied().chain([around.factors.iter().product()]);
+        let converts = factors.any(|factor| (least..1.001).contains(&(factor / ratio)));
+        let name = if let Term::Name(name) | Term::Quoted(name) = syntax.term { name } else { "" };
+        match (unit, around.limit) {
+            _ if ratio == 1.0 => Ok(value),
+            (UnitOfColumn::Stated(_), _) if converts => Ok(scaled(value, ours.seconds(), seconds)),
+            (UnitOfColumn::Stated(_), Some(limit)) if limit != 0.0 => {
+                let own = TimeUnit::of_seconds(seconds).unwrap_or(ours).name();
+                Err(self.problem(
+                    syntax,
+                    format!("`{name}` is a time, compared with a number whose unit is not plain"),
+                    format!("give the number its unit, as in `{}{own}`", text::exact(limit)),
+                ))
+            }
+            (UnitOfColumn::Possible(_), _) if around.is_time && !converts => {
+                if around.is_whole_value && !ratio.is_nan() {
+                    return Ok(scaled(value, seconds, ours.seconds()));
+                }
+                let convert = match ratio {
+                    ..1.0 => {
+                        format!("write `{name} / {}`, or ", text::exact(ours.seconds() / seconds))
+                    }
+                    1.0.. => format!("write `{name} * {}`, or ", text::exact(ratio)),
+                    _ => String::new(),
+                };
+                Err(self.problem(
+                    syntax,
+                    format!("by its file, `{name}` may be in another unit than the model's, {}", ours.name()),
+                    format!("{convert}`rename` the column to end in its unit, such as `(s)`, or in `(-)` if it is no time"),
+                ))
+            }
+            _ => Ok(value),
+        }
+    }
+}
+
+/// From a unit of so many seconds to another.
+fn scaled(value: Expr, from: f64, to: f64) -> Expr {
+    let step = if from > to { (Binary::Multiply, from / to) } else { (Binary::Divide, to / from) };
+    match value {
+        Expr::Const(length) => Expr::Const(crate::grid::tidy(length * from / to)),
+        value => Expr::Chain(value.into(), [(step.0, Expr::Const(step.1))].into()),
     }
 }

@@ -1,6 +1,6 @@
 //! Resolving an expression's names to indexes, and folding its constants.
 
-use super::cells::UnitsMet;
+use super::cells::Surroundings;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::names::{BUILT_IN, Meaning};
@@ -36,16 +36,19 @@ pub struct Resolver<'r, 'a> {
     pub place: Place<'r>,
     /// It is in a branch that a constant condition rules out, so its values do not matter.
     pub is_unreached: bool,
-    pub units: UnitsMet,
+    pub surroundings: Surroundings,
 }
 
 impl<'a> Compiler<'a> {
     pub fn expression(&mut self, field: &Field<'a>, text: &str, place: Place) -> Checked<Expr> {
-        let units = UnitsMet::default();
-        let mut resolver = Resolver { compiler: self, field, place, is_unreached: false, units };
+        let surroundings =
+            Surroundings { is_time: place.is_time, is_whole_value: true, ..Default::default() };
+        let mut resolver =
+            Resolver { compiler: self, field, place, is_unreached: false, surroundings };
         // A name that is not a plain word can still be the whole value.
         if resolver.compiler.names.meanings.contains_key(text) {
-            return resolver.whole(&Syntax { term: Term::Name(text), span: 0..text.len() });
+            return resolver
+                .resolve(&Syntax { term: Term::Name(text), span: 0..text.len() }, place.wanted);
         }
         let syntax = expr::parse(text).map_err(|error| {
             let (message, help) = error
@@ -55,16 +58,11 @@ impl<'a> Compiler<'a> {
             let help = advice::on_text(text).unwrap_or(help.to_owned());
             Problem::new(field.node.span_of(error.span), message, help)
         })?;
-        resolver.whole(&syntax)
+        resolver.resolve(&syntax, place.wanted)
     }
 }
 
 impl Resolver<'_, '_> {
-    fn whole(&mut self, syntax: &Syntax) -> Checked<Expr> {
-        let expr = self.resolve(syntax, self.place.wanted)?;
-        self.in_our_unit(syntax, expr)
-    }
-
     pub fn problem(
         &self,
         syntax: &Syntax,
@@ -86,13 +84,10 @@ impl Resolver<'_, '_> {
         self.compiler.depth += 1;
         let expr = self.term(syntax, wanted);
         self.compiler.depth -= 1;
-        if let (Term::Number(_) | Term::Duration(..), Ok(Expr::Const(x))) = (&syntax.term, &expr) {
-            self.units.constants.push(*x);
-        }
         expr
     }
 
-    fn term(&mut self, syntax: &Syntax, wanted: Wanted) -> Checked<Expr> {
+    pub fn term(&mut self, syntax: &Syntax, wanted: Wanted) -> Checked<Expr> {
         match &syntax.term {
             Term::Number(x) => Ok(Expr::Const(*x)),
             Term::Duration(x, unit) => match self.compiler.time_unit {
@@ -104,6 +99,14 @@ impl Resolver<'_, '_> {
                 )),
             },
             Term::Name(name) => self.name(syntax, name, wanted),
+            // A name that is not a plain word goes in quotes, where a number must stand.
+            Term::Quoted(name)
+                if wanted == Wanted::Number
+                    && name.contains(|c: char| !c.is_alphanumeric() && c != '_')
+                    && self.compiler.names.meanings.contains_key(*name) =>
+            {
+                self.name(syntax, name, wanted)
+            }
             Term::Quoted(name) => {
                 Ok(Expr::Const(expr::symbol(self.compiler.names.symbols.add(name))))
             }
@@ -145,12 +148,25 @@ impl Resolver<'_, '_> {
         first: &Syntax,
         operations: impl Iterator<Item = (Binary, &'s Syntax<'s>)>,
     ) -> Checked<Expr> {
-        let mut operations = operations.peekable();
+        let operations: Vec<_> = operations.collect();
+        let outer = self.surroundings.clone();
+        self.surround(first, &operations);
+        let expr = self.operations(syntax, first, &operations);
+        self.surroundings = outer;
+        expr
+    }
+
+    fn operations(
+        &mut self,
+        syntax: &Syntax,
+        first: &Syntax,
+        operations: &[(Binary, &Syntax)],
+    ) -> Checked<Expr> {
         let compared =
-            operations.peek().filter(|it| matches!(it.0, Binary::Equal | Binary::Unequal));
+            operations.first().filter(|it| matches!(it.0, Binary::Equal | Binary::Unequal));
         let mut compared = compared.map(|it| it.1);
         let (mut left, mut rest) = (self.operand(first, compared)?, Vec::new());
-        for (operator, operand) in operations {
+        for &(operator, operand) in operations {
             match (&left, self.operand(operand, compared.take().map(|_| first))?) {
                 (&Expr::Const(a), Expr::Const(b)) if rest.is_empty() => {
                     let is_sum =
@@ -180,11 +196,17 @@ impl Resolver<'_, '_> {
         {
             return Ok(Expr::Const(value));
         }
-        self.resolve(syntax, Wanted::NumberOrName)
+        let is_number = matches!(
+            other.term,
+            Term::Number(_) | Term::Duration(..) | Term::Name("true" | "false")
+        );
+        self.resolve(syntax, if is_number { Wanted::Number } else { Wanted::NumberOrName })
     }
 
     fn choice(&mut self, parts: &[Syntax], wanted: Wanted) -> Checked<Expr> {
+        let outer = std::mem::take(&mut self.surroundings);
         let condition = self.resolve(&parts[0], Wanted::Number)?;
+        self.surroundings = outer;
         let holds = condition.constant().map(|value| value != 0.0);
         let mut branch = |index, is_ruled_out| {
             let was_unreached = self.is_unreached;
@@ -218,6 +240,11 @@ impl Resolver<'_, '_> {
 
     fn name(&mut self, syntax: &Syntax, name: &str, wanted: Wanted) -> Checked<Expr> {
         if let Some(&(_, variable, scope)) = VARIABLES.iter().find(|entry| entry.0 == name) {
+            // Where the word has no meaning of its own, it can only be a column's name.
+            let column = format!("column_{name}");
+            if scope == Scope::Choice && self.place.scope < scope && self.is_column(&column) {
+                return self.name(syntax, &column, wanted);
+            }
             return self.require(syntax, scope, name).map(|()| Expr::Variable(variable));
         }
         if let Some(names) = self.compiler.open_names.as_mut().filter(|_| !BUILT_IN.contains(&name))
@@ -227,14 +254,10 @@ impl Resolver<'_, '_> {
         match (name, self.compiler.meaning(name)) {
             ("inf", _) => Ok(Expr::Const(f64::INFINITY)),
             ("true" | "false", _) => Ok(Expr::Const(f64::from(name == "true"))),
-            (_, Some(Meaning::Param(field))) => {
-                let value = self.compiler.param(&field);
-                self.units.constants.push(value);
-                Ok(Expr::Const(value))
-            }
+            (_, Some(Meaning::Param(field))) => Ok(Expr::Const(self.compiler.param(&field))),
             (_, Some(Meaning::Attribute(index))) => {
                 self.require(syntax, Scope::Entity, name)?;
-                Ok(self.attribute(syntax, index, wanted))
+                self.attribute(syntax, index, wanted)
             }
             (_, Some(Meaning::Drawn(index))) => {
                 let scope =
@@ -246,8 +269,8 @@ impl Resolver<'_, '_> {
                 let mention = Field { path: format!("{}/{name}", self.field.path), ..definition };
                 self.compiler.named_distribution(&mention, self.place)
             }
-            (_, None) => self.cell_of_route(syntax, name, wanted).unwrap_or_else(|| {
-                Err(self.problem(syntax, format!("`{name}` is not defined"), self.advice_on(name)))
+            (_, None) => self.cell_of_route(syntax, name, wanted)?.ok_or_else(|| {
+                self.problem(syntax, format!("`{name}` is not defined"), self.advice_on(name))
             }),
         }
     }

@@ -45,6 +45,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use crate::data::{composed, day_and_minute};
 use crate::expr::Expr;
 use crate::model::Model;
+use crate::units::TimeUnit;
 use compiler::{Compiled, Compiler};
 use node::Node;
 use problem::{Problem, Text};
@@ -161,6 +162,10 @@ impl ModelFile {
         paths.filter(|(_, path)| is_read_otherwise || !read.contains(path)).collect()
     }
 
+    pub fn time_unit(&self) -> Option<TimeUnit> {
+        TimeUnit::named(self.root.get("time_unit")?.text()?)
+    }
+
     /// What the clock shows at time 0, in minutes from midnight.
     pub fn minute_of_start(&self) -> u32 {
         let start = self.root.get("run").and_then(|run| day_and_minute(run.get("start")?.text()?));
@@ -261,6 +266,16 @@ impl ModelFile {
             }
         }
         problems.extend(unused.into_values());
+        for Problem { span, help, .. } in &mut problems {
+            let setting =
+                (span.text as usize).checked_sub(1).map(|index| &changes.overrides[index]);
+            if let Some(setting) =
+                setting.filter(|it| it.flag == "--design" && !it.name.contains('.'))
+            {
+                *help +=
+                    &format!("; if the column is no setting, add `--ignore '{}'`", setting.name);
+            }
+        }
         model.filter(|_| problems.is_empty()).ok_or_else(|| {
             let texts =
                 [self.text.clone()].into_iter().chain(changes.overrides.iter().map(Override::text));

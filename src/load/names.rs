@@ -9,7 +9,7 @@ use super::grammar::ELEMENT_KINDS;
 use super::node::Node;
 use super::problem::Problem;
 use super::symbols::Symbols;
-use super::tables::{Files, Outline};
+use super::tables::{Files, Outline, UnitOfColumn};
 use crate::data::{bare, without_unit};
 use crate::model::{Attribute, ElementId, Target, TypeId, VisitId};
 
@@ -88,8 +88,8 @@ pub struct Names<'a> {
     pub attributes: Vec<Attribute>,
     /// The types, then any other quoted names.
     pub symbols: Symbols,
-    /// The attributes that job tables give, each with the seconds in the unit that its name has.
-    pub columns: HashMap<u32, Option<f64>>,
+    /// The attributes that job tables give.
+    pub columns: HashMap<u32, UnitOfColumn>,
     /// The first attributes are those that some `set` gives.
     set_count: u32,
     pub type_count: usize,
@@ -265,7 +265,10 @@ impl<'a> Names<'a> {
             });
             let meaning = meaning.clone();
             if let Meaning::Attribute(index) = meaning {
-                self.columns.insert(index, column.unit_in_name.filter(|_| !self.is_set(index)));
+                self.columns.insert(
+                    index,
+                    if self.is_set(index) { UnitOfColumn::None } else { column.unit },
+                );
             }
             if header.contains(char::is_alphabetic) && !BUILT_IN.contains(&header) {
                 self.meanings.entry(header.to_owned().into()).or_insert(meaning);

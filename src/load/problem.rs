@@ -43,6 +43,12 @@ impl Problem {
     pub fn new(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: help.into() }
     }
+
+    /// From a message of the table reader's, which ends in its advice.
+    pub fn of_text(span: Span, text: &str) -> Self {
+        let (message, help) = text.rsplit_once("; ").unwrap_or((text, ""));
+        Self::new(span, message, help)
+    }
 }
 
 /// Everything that is wrong with a model.

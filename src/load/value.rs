@@ -137,7 +137,7 @@ impl<'a> Compiler<'a> {
 
     pub fn value(&mut self, field: &Field<'a>, scope: Scope, bounds: Bounds) -> Checked<Expr> {
         let place = match bounds {
-            Bounds::Any => Place { wanted: Wanted::NumberOrName, ..Place::new(scope) },
+            Bounds::Any => Place { wanted: Wanted::Label, ..Place::new(scope) },
             Bounds::Time | Bounds::TimeOrNever => Place { is_time: true, ..Place::new(scope) },
             _ => Place::new(scope),
         };

@@ -90,7 +90,7 @@ impl Outputs {
         if !workbook::is_named_so(path) {
             return Ok(out);
         }
-        let rows = tempfile::tempfile().map_err(|error| failed(path, error))?;
+        let rows = tempfile::tempfile().map_err(|error| failed(&std::env::temp_dir(), error))?;
         Ok(Output::new(path, Sink::Workbook { rows, target: Box::new(out) }))
     }
 

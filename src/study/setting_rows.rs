@@ -35,12 +35,27 @@ impl SettingRows {
         for column in
             table.columns().filter(|it| labels.is_none_or(|labels| labels.index != it.index))
         {
+            if column.holds_units(Role::Any) && !column.name().contains('.') {
+                continue;
+            }
             let is_quoted = column.name().contains(['"', '\'']);
             let name = model.spelling_of(if is_quoted {
                 column.name()
             } else {
                 without_unit(column.name())
             });
+            let below_value =
+                |&row: &usize| column.cell(row).is_empty() && !column.cell(row - 1).is_empty();
+            if let (Some(row), None) = ((1..table.len()).find(below_value), &table.settings().fill)
+            {
+                table.note(format!(
+                    "an empty cell, such as that in row {} of `{}`, leaves the model's own value; if it \
+                     stands for the value above, add {}",
+                    table.row_number(row),
+                    column.name(),
+                    table.settings().spell("fill", column.name())
+                ));
+            }
             let values = values(column, &name, model)?;
             rows.rows.iter_mut().zip(values).for_each(|(row, value)| row.1.push(value));
             rows.names.push(name);
@@ -79,7 +94,11 @@ fn values(column: Column, setting: &str, model: &ModelFile) -> Result<Vec<String
         _ if ["true", "false"].contains(&text.to_lowercase().as_str()) => text.to_lowercase(),
         _ => text.to_owned(),
     };
-    Ok(texts.into_iter().zip(column.entries(Role::Any)?).map(value).collect())
+    let entries = column.entries(Role::Any)?;
+    for row in (0..texts.len()).filter(|&row| entries[row] == Entry::Text) {
+        column.check_text_has_units(row, Role::Any, model.time_unit())?;
+    }
+    Ok(texts.into_iter().zip(entries).map(value).collect())
 }
 
 fn is_model_duration(text: &str) -> bool {

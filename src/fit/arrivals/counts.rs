@@ -15,12 +15,20 @@ const ON_TIME: f64 = 0.9;
 
 #[derive(Clone, Debug)]
 pub struct Counts {
-    /// One for each of the log's times, at which its period starts.
-    pub values: Vec<f64>,
-    /// Tell the two hours apart that the clock shows alike.
-    offsets: Vec<i32>,
+    /// In order of time.
+    rows: Vec<Row>,
     /// As the user gave it.
     period: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Row {
+    time: f64,
+    count: f64,
+    /// Tells the two hours apart that the clock shows alike.
+    offset: i32,
+    /// That of its period, if it says when that ends.
+    length: Option<f64>,
 }
 
 /// A count, and the time that it covers.
@@ -42,20 +50,26 @@ pub fn read(column: Column) -> Result<Vec<f64>> {
 impl Counts {
     /// Puts the `times` in order, and the counts with them.
     pub fn new(
-        times: &mut Vec<f64>,
-        values: Vec<f64>,
+        times: &mut [f64],
+        counts: Vec<f64>,
         offsets: &[i32],
         period: Option<f64>,
+        lengths: Option<Vec<f64>>,
     ) -> Self {
-        let offset = |row: usize| offsets.get(row).copied().unwrap_or(0);
-        let mut rows: Vec<usize> = (0..times.len()).collect();
-        rows.sort_by(|&a, &b| times[a].total_cmp(&times[b]).then(offset(b).cmp(&offset(a))));
-        *times = rows.iter().map(|&row| times[row]).collect();
-        Self {
-            values: rows.iter().map(|&row| values[row]).collect(),
-            offsets: rows.into_iter().map(offset).collect(),
-            period,
-        }
+        let row = |(index, count)| Row {
+            time: times[index],
+            count,
+            offset: offsets.get(index).copied().unwrap_or(0),
+            length: lengths.as_ref().filter(|_| period.is_none()).map(|lengths| lengths[index]),
+        };
+        let mut rows: Vec<Row> = counts.into_iter().enumerate().map(row).collect();
+        rows.sort_by(|a, b| a.time.total_cmp(&b.time).then(b.offset.cmp(&a.offset)));
+        times.iter_mut().zip(&rows).for_each(|(time, row)| *time = row.time);
+        Self { rows, period }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        self.rows.iter().map(|row| row.count)
     }
 }
 
@@ -64,17 +78,17 @@ impl Log {
     /// second, and so on. `whole` has the times of all the file's rows, if these are only some.
     pub(super) fn periods(&mut self, whole: Option<&[f64]>) -> Result<Option<(f64, Vec<Period>)>> {
         let Some(counts) = &self.counts else { return Ok(None) };
-        let all = self.times.iter().zip(&counts.values).zip(&counts.offsets);
+        // The times may have been moved to another time 0.
         let mut rows: Vec<_> =
-            all.map(|((&time, &count), &offset)| (time, count, offset)).collect();
+            self.times.iter().zip(&counts.rows).map(|(&time, &row)| Row { time, ..row }).collect();
         // With no date, a time that comes again is another day's. With one, another category's.
         if self.origin.is_some() {
             rows.dedup_by(|later, kept| {
-                let is_same = (later.0, later.2) == (kept.0, kept.2);
-                kept.1 += if is_same { later.1 } else { 0.0 };
+                let is_same = (later.time, later.offset) == (kept.time, kept.offset);
+                kept.count += if is_same { later.count } else { 0.0 };
                 is_same
             });
-        } else if rows.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        } else if rows.windows(2).any(|pair| pair[0].time == pair[1].time) {
             let note =
                 "the counts of rows with the same time are averaged, as those of different days";
             self.notes.push(note.into());
@@ -88,17 +102,18 @@ impl Log {
                 "periods for which only other kinds have a row ({}) are taken to have a count of 0",
                 unlisted.len()
             ));
-            rows.extend(unlisted.into_iter().map(|time| (time, 0.0, 0)));
-            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+            rows.extend(unlisted.into_iter().map(|time| Row { time, ..Row::default() }));
+            rows.sort_by(|a, b| a.time.total_cmp(&b.time));
         }
-        self.times = rows.iter().map(|row| row.0).collect();
-        let length = counts.period.map_or_else(|| usual_step(&self.times), Ok)?;
+        self.times = rows.iter().map(|row| row.time).collect();
+        let shortest = rows.iter().filter_map(|row| row.length).reduce(f64::min);
+        let length = counts.period.or(shortest).map_or_else(|| usual_step(&self.times), Ok)?;
 
         let mut sequences: Vec<Vec<Period>> = Vec::new();
-        for alike in rows.chunk_by(|a, b| a.0 == b.0) {
+        for alike in rows.chunk_by(|a, b| a.time == b.time) {
             sequences.resize_with(sequences.len().max(alike.len()), Vec::new);
-            for (sequence, &(time, count, _)) in sequences.iter_mut().zip(alike) {
-                push_period(sequence, time, length, count);
+            for (sequence, row) in sequences.iter_mut().zip(alike) {
+                push_period(sequence, row.time, row.length.unwrap_or(length), row.count);
             }
         }
         Ok(Some((length, sequences.into_iter().flatten().collect())))
@@ -112,14 +127,14 @@ impl Log {
         };
         let is_shared = |&&time: &&f64| count(whole, time) > count(&self.times, time);
         let is_by_kind = 2 * self.times.iter().filter(is_shared).count() >= self.times.len();
-        if self.origin.is_none() || !is_by_kind || counts.values.contains(&0.0) {
+        if self.origin.is_none() || !is_by_kind || counts.values().any(|count| count == 0.0) {
             return Vec::new();
         }
         let distinct = whole.chunk_by(|a, b| a == b).map(|run| run[0]);
         let unlisted: Vec<f64> = distinct.filter(|&time| count(&self.times, time) == 0).collect();
         let own_span = self.times[0]..self.times[self.times.len() - 1];
         let gaps = unlisted.iter().filter(|time| own_span.contains(time)).count();
-        let mean = counts.values.iter().sum::<f64>() / counts.values.len() as f64;
+        let mean = counts.values().sum::<f64>() / counts.rows.len() as f64;
         let is_rare = mean <= TOO_MANY_EXPECTED || gaps >= self.times.len() || self.times.len() < 3;
         if is_rare { unlisted } else { Vec::new() }
     }
@@ -186,8 +201,7 @@ pub fn check_rows_are_arrivals(time: Column, times: &[f64]) -> Result<()> {
         };
         column.index != time.index
             && column.is_numeric()
-            && !column.states_unit(Role::Any)
-            && column.unit_in_name().is_none()
+            && column.stated_unit(Role::Any).or(column.possible_unit()).is_none()
             && are_counts(&numbers())
     };
     let columns: Vec<_> = time.table().columns().filter(|it| is_steady && may_count(it)).collect();

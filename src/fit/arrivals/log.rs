@@ -55,7 +55,7 @@ impl Log {
         let counts = columns.count.map(counts::read).transpose()?;
         let mut log = Self { cycle: DAY, ..Self::default() };
         let mut times = match columns.time {
-            Some(time) => time.moments(columns.date)?,
+            Some(time) => time.moments(columns.date, options.unit)?,
             None => {
                 let rows = (0..counts.as_ref().map_or(0, Vec::len)).map(|row| row as f64);
                 Times::new(TimeKind::Number, rows.collect())
@@ -63,6 +63,9 @@ impl Log {
         };
         log.keep_stamps(&times);
         let (kind, unit) = match columns.time {
+            Some(_) if times.kind != TimeKind::Number && columns.date.is_some() => {
+                (times.kind, None)
+            }
             Some(time) => (times.kind, time.agreed_unit(times.unit, options.unit)?),
             None => (times.kind, options.unit),
         };
@@ -105,8 +108,9 @@ impl Log {
         }
         match counts {
             Some(counts) => {
-                let offsets = &times.offsets;
-                log.counts = Some(Counts::new(&mut log.times, counts, offsets, period));
+                let (offsets, own) =
+                    (&times.offsets, columns.time.and_then(|it| it.period_lengths()));
+                log.counts = Some(Counts::new(&mut log.times, counts, offsets, period, own));
             }
             None => log.times.par_sort_unstable_by_key(|time| time.abs().to_bits()),
         }
@@ -119,7 +123,7 @@ impl Log {
     /// The rows that `--where` leaves out, which show for how long the log was kept. Whatever
     /// cannot be read in them is of no concern.
     pub fn of_others(columns: Columns, options: &Options) -> Option<Self> {
-        let mut times = columns.time?.or_unreadable().moments(columns.date).ok()?;
+        let mut times = columns.time?.or_unreadable().moments(columns.date, options.unit).ok()?;
         let mut log = Self::default();
         log.keep_stamps(&times);
         match times.kind {

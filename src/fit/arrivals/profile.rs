@@ -56,9 +56,9 @@ impl Profile {
         let suits_hours = |period: f64| HOUR % period == 0.0 && log.cycle % HOUR == 0.0;
         let block = options.block.or(period.filter(|&period| !suits_hours(period))).unwrap_or(HOUR);
         let whole = whole.filter(|_| period.is_none()).unwrap_or(&log.times);
-        let last = whole[whole.len() - 1];
-        let in_log =
-            period.map_or((last / block).floor() + 1.0, |period| ((last + period) / block).ceil());
+        let ends = periods.iter().flat_map(|it| &it.1).map(|period| period.stretch.end);
+        let after_last = (whole[whole.len() - 1] / block).floor() + 1.0;
+        let in_log = ends.reduce(f64::max).map_or(after_last, |end| (end / block).ceil());
         let length = match options.cycle.unwrap_or(Cycle::Every(log.cycle)) {
             Cycle::Once => in_log,
             Cycle::Every(cycle) => {
@@ -173,16 +173,13 @@ impl Profile {
                 duration(period)
             ));
         }
-        let same_day = |pair: &&[f64]| (pair[0] / DAY).floor() == (pair[1] / DAY).floor();
-        let gaps = log
-            .times
-            .windows(2)
-            .filter(same_day)
-            .filter(|pair| {
-                elapsed(&(pair[0]..pair[1]), &log.changes) > 1.5 * period
-                    && pair[1] - pair[0] > 1.5 * period
-            })
-            .count();
+        let is_gap = |pair: &&[Period]| {
+            let (before, next) = (&pair[0].stretch, pair[1].stretch.start);
+            (before.start / DAY).floor() == (next / DAY).floor()
+                && next - before.end > 0.5 * period
+                && elapsed(&(before.end..next), &log.changes) > 0.5 * period
+        };
+        let gaps = periods.windows(2).filter(is_gap).count();
         if gaps > 0 {
             self.cautions.push(format!(
                 "rows are missing within a day (gaps: {gaps}), and are taken as no data; \

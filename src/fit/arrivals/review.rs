@@ -83,7 +83,7 @@ impl Profile {
     fn overdispersion(&self, log: &Log) -> Option<String> {
         // Averages are not counts, and say nothing of the spread.
         let averages =
-            log.counts.iter().flat_map(|counts| &counts.values).any(|count| count.fract() != 0.0);
+            log.counts.iter().flat_map(|counts| counts.values()).any(|count| count.fract() != 0.0);
         let ratios = || {
             self.blocks
                 .iter()

@@ -17,7 +17,7 @@ use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
 
-/// Numbers that would be dates are taken for such if all are this close to their rows' arrivals.
+/// Numbers that would be dates are taken for such if some are this close to their rows' arrivals.
 const NEAR: f64 = 2.0 * 365.0 * DAY;
 
 /// A source's table, whose arrivals have been read.
@@ -49,7 +49,7 @@ impl Jobs<'_, '_> {
         let is_compared_as_text = names.any(|name| !name.is_empty());
         let as_number = usage.and_then(|usage| usage.as_number);
         let read = (!is_compared_as_text || as_number.is_some())
-            .then(|| self.numbers_or_times(column.or_empty()))
+            .then(|| self.numbers_or_times(column.or_empty(), as_number.is_some()))
             .flatten();
         match (read, usage) {
             (Some(Ok(mut values)), _) => {
@@ -61,7 +61,9 @@ impl Jobs<'_, '_> {
                 }
                 Ok(values)
             }
-            (Some(Err(problem)), _) if as_number.is_some() => Err(problem),
+            (Some(Err(problem)), Some(usage)) if usage.is_value || as_number.is_some() => {
+                Err(problem)
+            }
             (read, None) => {
                 if read.is_some() {
                     column.table().note(format!(
@@ -75,15 +77,16 @@ impl Jobs<'_, '_> {
         }
     }
 
-    /// `None` for a column of text.
-    fn numbers_or_times(&self, column: Column) -> Option<Checked<Values>> {
+    /// `None` for a column of text. Digits that are not `is_reckoned_with` may be a code.
+    fn numbers_or_times(&self, column: Column, is_reckoned_with: bool) -> Option<Checked<Values>> {
         let lengths = |lengths| self.compiler.in_our_unit(self.field, column, lengths);
         let read = |times: anyhow::Result<Times>| times.map_err(blame(self.field));
         if column.is_numeric() {
             let numbers = || read(column.lengths(Role::Any)).and_then(lengths).map(Values::Numbers);
-            return Some(
-                self.numbers_as_dates(column).map_or_else(numbers, |it| self.of_run(column, it)),
-            );
+            return Some(match is_reckoned_with.then(|| self.numbers_as_times(column)).flatten() {
+                Some(times) => read(times).and_then(|times| self.of_run(column, times)),
+                None => numbers(),
+            });
         }
         let (are_lengths, are_moments) = (column.holds_durations(), column.holds_moments());
         let says_clock = column.table().settings().colons == Some(Colons::Clock);
@@ -112,16 +115,23 @@ impl Jobs<'_, '_> {
         })
     }
 
-    /// Such as `20260313`, or a spreadsheet's `46094`, beside arrivals that are dates.
-    fn numbers_as_dates(&self, column: Column) -> Option<Times> {
-        let is_near = |times: &Times| {
-            let mut pairs = times.values.iter().zip(&self.arrivals.values);
-            times.kind == TimeKind::Timestamp
-                && pairs.all(|(time, arrival)| time.is_nan() || (time - arrival).abs() < NEAR)
+    /// Such as `20260313` or a spreadsheet's `46094` beside arrivals that are dates, or `0930` beside
+    /// an arrival at `0855`.
+    fn numbers_as_times(&self, column: Column) -> Option<anyhow::Result<Times>> {
+        let suits = |times: &Times| {
+            let pairs = times.values.iter().zip(&self.arrivals.values);
+            let mut ahead = pairs.map(|(time, arrival)| time - arrival).filter(|it| it.is_finite());
+            match (times.kind, self.arrivals.kind) {
+                (TimeKind::Timestamp, TimeKind::Timestamp) => ahead.any(|it| it.abs() < NEAR),
+                (TimeKind::Clock, TimeKind::Clock) => ahead.map(f64::signum).sum::<f64>() > 0.0,
+                _ => false,
+            }
         };
-        let is_long = column.sample().all(|cell| cell.len() >= 5);
-        let may_be = is_long && self.arrivals.kind == TimeKind::Timestamp;
-        may_be.then(|| column.dates())?.filter(is_near)
+        let is_long =
+            column.sample().any(|cell| cell.len() >= 3) && column.stated_unit(Role::Any).is_none();
+        // A cell that is no date is an error only among dates.
+        let lenient = is_long.then(|| column.or_unreadable().numbers_as_times())??.ok()?;
+        suits(&lenient).then(|| column.numbers_as_times())?
     }
 
     fn of_run(&self, column: Column, mut times: Times) -> Checked<Values> {
@@ -160,14 +170,11 @@ impl Jobs<'_, '_> {
             symbol_index(values[row]).is_some() && !(may_be_empty && cells[row].is_empty())
         };
         if let Some((span, row)) = usage.as_number.zip((0..values.len()).find(is_name)) {
-            let what = if cells[row].is_empty() { "empty".into() } else { column.quoted(row) };
-            let message =
-                column.error(row, format!("the cell is {what}, where a number is needed"));
             let help = format!(
                 "text can be compared, as in `if(x == '{}', 1, 2)`, or be a `same` or a `when`",
                 cells[row]
             );
-            return Err(Problem::new(span, message.to_string(), help));
+            return Err(Problem::new(span, not_a_number(column, row), help));
         }
         for name in usage.compared_with.iter().filter(|name| !name.is_empty()) {
             if !known.keys().any(|cell| key(cell) == key(name)) {
@@ -181,4 +188,9 @@ impl Jobs<'_, '_> {
         }
         Ok(values)
     }
+}
+
+pub fn not_a_number(column: Column, row: usize) -> String {
+    let what = if column.cell(row).is_empty() { "empty".into() } else { column.quoted(row) };
+    column.error(row, format!("the cell is {what}, where a number is needed")).to_string()
 }

@@ -79,37 +79,42 @@ impl<'a> Compiler<'a> {
         column: Column,
         times: Times,
     ) -> Checked<Vec<f64>> {
-        let (stated, known) = (times.unit, times.known_unit());
+        let Some(from) = times.known_unit() else { return Ok(times.values) };
         let mut values = times.values;
-        match (known, self.time_unit) {
-            (None, _) => {}
-            (Some(from), Some(to)) => {
-                if stated.is_some() && from != to && !owner.has("unit") {
-                    note_conversion(column, to);
-                }
-                values.par_iter_mut().for_each(|value| *value = to.count(*value, from.seconds()));
-            }
-            (Some(unit), None) if stated.is_some() && !owner.has("unit") => {
-                self.files.check_only_unit(owner, column, unit.seconds())?
-            }
-            (Some(_), None) => {
-                let complaint = format!(
-                    "has times in column `{}`, which need the model's `time_unit`",
-                    column.name()
-                );
-                return Err(owner.problem(complaint, ADD_TIME_UNIT));
-            }
+        let is_stated = times.unit.is_some() && !owner.has("unit");
+        if let Some(to) = target_unit(self.time_unit, owner, column, from.seconds(), is_stated)? {
+            values.par_iter_mut().for_each(|value| *value = to.count(*value, from.seconds()));
         }
         Ok(values)
     }
 }
 
-pub fn note_conversion(column: Column, to: TimeUnit) {
-    column.table().note(format!(
-        "column `{}` is converted from the unit that the file states to the model's, {}",
-        column.name(),
-        to.name()
-    ));
+/// The unit to which a column's lengths, each of so many `seconds`, are converted. A model with none
+/// takes plain numbers as they are, even if the file states their unit.
+pub fn target_unit(
+    ours: Option<TimeUnit>,
+    owner: &Field,
+    column: Column,
+    seconds: f64,
+    is_stated: bool,
+) -> Checked<Option<TimeUnit>> {
+    let (table, name) = (column.table(), column.name());
+    match ours {
+        Some(ours) if is_stated && ours.seconds() != seconds => table.note(format!(
+            "column `{name}` is converted from the unit that the file states to the model's, {}, \
+             unless an expression converts it",
+            ours.name()
+        )),
+        Some(_) => {}
+        None if is_stated => table
+            .note(format!("column `{name}` is not converted, since the model has no `time_unit`")),
+        None => {
+            let complaint =
+                format!("has times in column `{name}`, which need the model's `time_unit`");
+            return Err(owner.problem(complaint, ADD_TIME_UNIT));
+        }
+    }
+    Ok(ours)
 }
 
 /// Plain numbers take the unit that the key `unit` gives.

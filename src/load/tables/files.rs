@@ -6,11 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::memo::Memo;
 use crate::data::{Column, Condition, Settings, Spelling, Table};
+use crate::load::Checked;
 use crate::load::field::Field;
 use crate::load::grammar::Section;
 use crate::load::node::{Node, Value};
 use crate::load::problem::Problem;
-use crate::load::{ADD_TIME_UNIT, Checked};
 
 /// Each file is read once, however many scenarios use it, so that all see the same data.
 pub struct Files {
@@ -19,13 +19,8 @@ pub struct Files {
     pub memo: Memo,
 }
 
-#[derive(Default)]
-struct Shelf {
-    /// By path, and by the settings that it was read with.
-    tables: BTreeMap<(PathBuf, Vec<String>), Table>,
-    /// The seconds in the unit that files state, where the model has none.
-    only_unit: Option<f64>,
-}
+/// By path, and by the settings that it was read with.
+type Shelf = BTreeMap<(PathBuf, Vec<String>), Table>;
 
 impl Files {
     pub fn beside(model: &Path) -> Self {
@@ -59,7 +54,7 @@ impl Files {
         }
         let name = field.one_of(&["file"])?;
         let key = (self.path_of(name.text()?), spelt);
-        let known = self.shelf().tables.get(&key).cloned();
+        let known = self.shelf().get(&key).cloned();
         let table = known.map_or_else(|| Table::read(&key.0, &settings), Ok).map_err(|error| {
             let problem = blame(&name)(error);
             if key.0.exists() {
@@ -71,36 +66,27 @@ impl Files {
                 }
             }
         })?;
-        self.shelf().tables.entry(key).or_insert_with(|| table.clone());
+        self.shelf().entry(key).or_insert_with(|| table.clone());
 
         let place = field.get("where");
         table.filtered(&conditions(field)?).map_err(blame(place.as_ref().unwrap_or(field)))
     }
 
-    /// A model with no `time_unit` takes the numbers as they are, so all must be in one unit.
-    pub fn check_only_unit(&self, owner: &Field, column: Column, seconds: f64) -> Checked<()> {
-        if *self.shelf().only_unit.get_or_insert(seconds) == seconds {
-            return Ok(());
-        }
-        let complaint = format!("has column `{}` in another unit than other times", column.name());
-        Err(owner.problem(complaint, ADD_TIME_UNIT))
-    }
-
     /// What the user should be told of how the files were read.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes: Vec<_> = self.shelf().tables.values().flat_map(Table::notes).collect();
+        let mut notes: Vec<_> = self.shelf().values().flat_map(Table::notes).collect();
         let mut seen = BTreeSet::new();
         notes.retain(|note| seen.insert(note.clone()));
         notes
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.shelf().tables.keys().map(|key| key.0.clone()).collect()
+        self.shelf().keys().map(|key| key.0.clone()).collect()
     }
 
     /// Gives every cell that was read.
     pub fn each_cell(&self, mut take: impl FnMut(&str)) {
-        for column in self.shelf().tables.values().flat_map(Table::columns) {
+        for column in self.shelf().values().flat_map(Table::columns) {
             take(column.name());
             (0..column.table().len()).for_each(|row| take(column.cell(row)));
         }
@@ -172,9 +158,5 @@ pub fn text_or_number(field: &Field) -> Checked<String> {
 /// Makes the reader's message a problem at a field.
 pub fn blame(field: &Field) -> impl Fn(anyhow::Error) -> Problem + use<> {
     let span = field.node.span;
-    move |error| {
-        let text = format!("{error:#}");
-        let (message, help) = text.rsplit_once("; ").unwrap_or((&text, ""));
-        Problem::new(span, message, help)
-    }
+    move |error| Problem::of_text(span, &format!("{error:#}"))
 }

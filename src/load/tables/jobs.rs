@@ -9,14 +9,15 @@ use super::files::blame;
 use super::origin::{Earliest, Origin};
 use super::outline::Outline;
 use super::uses::Use;
-use crate::data::{Column, Times, composed};
+use crate::data::{Column, Role, Times, composed};
 use crate::grid::{Grid, tidy};
-use crate::load::Checked;
 use crate::load::compiler::Compiler;
 use crate::load::field::Field;
 use crate::load::value::Bounds;
+use crate::load::{ADD_TIME_UNIT, Checked};
 use crate::model::{Arrivals, Element, JobTable, Kind, Labels, Target};
 use crate::text;
+use crate::units::TimeUnit;
 
 /// A source's file, as far as it can be read without the rest of the model.
 struct Listing<'a> {
@@ -28,7 +29,7 @@ struct Listing<'a> {
 
 /// What the model does with one of a table's other columns.
 #[derive(Debug)]
-struct Role {
+struct ColumnUse {
     target: Target,
     usage: Option<Use>,
     /// The model gives the attribute values of its own too.
@@ -72,7 +73,9 @@ impl<'a> Compiler<'a> {
         let outline = Outline::of(&field, self.files)?;
         let arrivals = self.files.memo.recall(&field, (), || {
             let column = outline.table.column_at(outline.time);
-            let times = column.moments(outline.date.as_deref()).map_err(blame(&field))?;
+            let times = column
+                .moments(outline.date.as_deref(), field.word("unit").and_then(TimeUnit::named))
+                .map_err(blame(&field))?;
             let earliest = Earliest::of(&times);
             Ok(Arc::new((with_key(&field, column, times)?, earliest)))
         })?;
@@ -106,11 +109,11 @@ impl<'a> Compiler<'a> {
                 // A name from the table may be replaced before it is read as a number.
                 let usage =
                     usage.map(|it| Use { as_number: it.as_number.filter(|_| !is_set), ..it });
-                Role { target, usage, is_set }
+                ColumnUse { target, usage, is_set }
             }
             target => {
                 let usage = Use { as_number: Some(listing.field.node.span), ..Use::default() };
-                Role { target, usage: Some(usage), is_set: true }
+                ColumnUse { target, usage: Some(usage), is_set: true }
             }
         };
         let roles: Vec<_> = listing.outline.attributes.iter().map(|it| role(&it.name)).collect();
@@ -127,12 +130,22 @@ impl<'a> Compiler<'a> {
         &self,
         listing: &Listing<'a>,
         origin: Option<Origin>,
-        roles: &[Role],
+        roles: &[ColumnUse],
     ) -> Checked<Read> {
         let Listing { field, outline, arrivals, .. } = listing;
         let Outline { table, attributes, .. } = &**outline;
         let reader = Jobs { compiler: self, field, arrivals: &arrivals.0, origin };
         let column = table.column_at(outline.time);
+        let read = attributes.iter().zip(roles).filter(|it| it.1.usage.is_some());
+        let mut units = read
+            .filter_map(|it| table.column_at(it.0.index).stated_unit(Role::Any))
+            .chain(arrivals.0.unit.map(TimeUnit::seconds));
+        if self.time_unit.is_none() && units.next().is_some_and(|first| units.any(|it| it != first))
+        {
+            return Err(
+                field.problem("has times in one unit, and others in another unit", ADD_TIME_UNIT)
+            );
+        }
         let mut times = reader.run_times(column, arrivals.0.clone())?;
         if arrivals.1.is_some() {
             // In the hour that comes twice, the clock may show a time before the earliest.

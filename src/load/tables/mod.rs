@@ -10,8 +10,9 @@ mod outline;
 mod routes;
 mod uses;
 
-pub use columns::Content;
+pub use attributes::not_a_number;
+pub use columns::{Content, target_unit};
 pub use files::{Files, Mentions};
-pub use outline::Outline;
+pub use outline::{Outline, UnitOfColumn};
 pub use routes::{RouteRow, Routes};
 pub use uses::{Uses, Wanted};

@@ -23,14 +23,19 @@ pub fn attribute_name(header: &str) -> String {
     if is_taken || !name.starts_with(char::is_alphabetic) { format!("column_{name}") } else { name }
 }
 
-/// Each column's [`attribute_name`], with its number after it if an earlier one has the same.
+/// Each column's [`attribute_name`], with its number after it if another has the same. Columns of
+/// numbers choose first.
 pub fn attribute_names(columns: &[Column]) -> Vec<String> {
-    let mut seen = HashSet::new();
-    let name = |column: &Column| match attribute_name(column.name()) {
-        name if seen.insert(name.clone()) && name != "column_" => name,
-        name => format!("{}_{}", name.trim_end_matches('_'), column.index + 1),
-    };
-    columns.iter().map(name).collect()
+    let mut names: Vec<_> = columns.iter().map(|column| attribute_name(column.name())).collect();
+    let (mut order, mut seen): (Vec<_>, _) = ((0..columns.len()).collect(), HashSet::new());
+    let is_shared = names.iter().collect::<HashSet<_>>().len() < names.len();
+    order.sort_by_cached_key(|&it| is_shared && !columns[it].is_numeric());
+    for it in order {
+        if !seen.insert(names[it].clone()) || names[it] == "column_" {
+            names[it] = format!("{}_{}", names[it].trim_end_matches('_'), columns[it].index + 1);
+        }
+    }
+    names
 }
 
 /// A source's `table`, or its `times` from a file. Columns go by their [`Column::index`].
@@ -48,8 +53,26 @@ pub struct OtherColumn {
     pub index: usize,
     pub name: String,
     pub is_row_name: bool,
-    /// The seconds in the unit that is a word of its name, and that its numbers therefore keep.
-    pub unit_in_name: Option<f64>,
+    pub unit: UnitOfColumn,
+}
+
+/// That of a column of plain numbers, in seconds. NaN if it differs from row to row.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum UnitOfColumn {
+    #[default]
+    None,
+    /// Its numbers are converted to the model's unit.
+    Stated(f64),
+    /// They may not be times, so they stay as they are.
+    Possible(f64),
+}
+
+impl UnitOfColumn {
+    pub fn of(column: Column) -> Self {
+        let possible = || column.possible_unit().map(Self::Possible);
+        let unit = column.stated_unit(Role::Any).map(Self::Stated).or_else(possible);
+        unit.filter(|_| column.is_numeric()).unwrap_or_default()
+    }
 }
 
 impl Outline {
@@ -100,9 +123,7 @@ fn other_columns(columns: &[Column], row_name: Option<usize>) -> Vec<OtherColumn
             _ => name,
         },
         is_row_name: row_name == Some(column.index),
-        unit_in_name: column
-            .unit_in_name()
-            .filter(|_| !column.states_unit(Role::Any) && column.is_numeric()),
+        unit: UnitOfColumn::of(*column),
     };
     columns.iter().zip(attribute_names(columns)).map(other).collect()
 }

@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
-use super::columns::note_conversion;
+use super::columns::target_unit;
 use super::files::{Files, blame, conditions, named_column, usual_column};
-use super::outline::attribute_names;
+use super::outline::{UnitOfColumn, attribute_names};
 use crate::data::{self, Column, Condition, Role, Table, composed, key};
+use crate::load::Checked;
 use crate::load::field::Field;
 use crate::load::grammar::{self, ELEMENT_KINDS};
 use crate::load::node::{Entry, Node, Value};
 use crate::load::problem::{Problem, Span};
-use crate::load::{ADD_TIME_UNIT, Checked};
 use crate::text;
 use crate::units::TimeUnit;
 
@@ -38,7 +39,7 @@ struct RouteColumn {
     name: String,
     index: usize,
     /// Read when first asked for, since a column that no step reads may hold anything.
-    entries: OnceLock<Result<Vec<data::Entry>, String>>,
+    entries: OnceLock<Result<(Vec<data::Entry>, UnitOfColumn), String>>,
 }
 
 /// The row whose cells a step's expressions can read.
@@ -52,7 +53,7 @@ impl Routes {
     /// Writes the routes out in the model, so that they are read like any other.
     pub fn write_out(root: &mut Cow<Node>, files: &Files) -> Checked<Self> {
         let (model, mut routes) = (Field::root(root), Self::default());
-        let mut elements = None;
+        let (mut elements, mut hash) = (None, None);
         for table in model.definitions("type") {
             let Some(route) = table.get("route").filter(|route| route.has("file")) else {
                 continue;
@@ -63,7 +64,10 @@ impl Routes {
                 time_unit: model.word("time_unit").and_then(TimeUnit::named),
                 elements: elements.get_or_insert_with(|| element_names(&model)),
             };
-            let context = (table.key, reader.time_unit, reader.elements);
+            let hash = *hash.get_or_insert_with(|| {
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(reader.elements)
+            });
+            let context = (table.key, reader.time_unit, hash);
             let file =
                 files.memo.recall(&route, context, || reader.read(table.key).map(Arc::new))?;
             routes.0.insert(table.key.to_owned(), file);
@@ -94,7 +98,10 @@ impl Routes {
         let used = files().flat_map(|(name, file)| file.used.iter().map(move |&it| (name, it)));
         let used: BTreeSet<_> = used.chain(read.iter().copied()).collect();
         for (name, file) in files() {
-            let unused = file.table.columns().filter(|it| !used.contains(&(name, it.index)));
+            let unused = file
+                .table
+                .columns()
+                .filter(|it| !used.contains(&(name, it.index)) && !it.holds_units(Role::Length));
             let unused = text::list(unused.map(|column| column.name()), "and");
             if !unused.is_empty() {
                 file.table.note(format!("the routes make no use of {unused}"));
@@ -115,11 +122,18 @@ impl<'r> RouteRow<'r> {
         Some(self.file.table.column_at(found.index))
     }
 
-    pub fn entry(self, column: Column) -> Result<data::Entry, String> {
+    pub fn entry(self, column: Column) -> Result<(data::Entry, UnitOfColumn), String> {
         let own = self.file.columns.iter().find(|own| own.index == column.index);
         let entries = &own.expect("the column is the file's").entries;
-        let read = || column.entries(Role::Any).map_err(|error| error.to_string());
-        entries.get_or_init(read).as_ref().map(|all| all[self.index]).map_err(String::clone)
+        let read = || {
+            let entries = column.entries(Role::Any).map_err(|error| error.to_string())?;
+            Ok((entries, UnitOfColumn::of(column)))
+        };
+        entries
+            .get_or_init(read)
+            .as_ref()
+            .map(|(all, unit)| (all[self.index], *unit))
+            .map_err(String::clone)
     }
 }
 
@@ -283,10 +297,19 @@ impl Reader<'_, '_> {
             true => column.entries(Role::Length).map_err(blame(self.route))?,
             false => vec![data::Entry::Text; texts.len()],
         };
+        let stated = column.stated_unit(Role::Length);
+        for row in (0..texts.len()).filter(|&row| is_time(key) && entries[row] == data::Entry::Text)
+        {
+            column
+                .check_text_has_units(row, Role::Length, self.time_unit)
+                .map_err(blame(self.route))?;
+        }
         let value = |(row, (text, entry)): (usize, (&str, data::Entry))| match entry {
             _ if text.is_empty() => Ok(None),
-            data::Entry::Number(length) => self.length(column, length, None).map(Some),
-            data::Entry::Length(length, unit) => self.length(column, length, Some(unit)).map(Some),
+            data::Entry::Number(length) => self.length(column, length, None, stated).map(Some),
+            data::Entry::Length(length, unit) => {
+                self.length(column, length, Some(unit), stated).map(Some)
+            }
             _ if text.starts_with(['{', '[']) => Node::parse_value(text, Span::default())
                 .map(|node| Some(node.value))
                 .map_err(|problem| blame(self.route)(column.error(row, problem.message))),
@@ -301,9 +324,15 @@ impl Reader<'_, '_> {
         texts.into_iter().zip(entries).enumerate().map(value).collect()
     }
 
-    /// `seconds` are those in its unit, if the file gives one.
-    fn length(&self, column: Column, length: f64, seconds: Option<f64>) -> Checked<Value> {
-        let stated = column.whole_unit(Role::Length).filter(|&unit| Some(unit) == seconds);
+    /// `seconds` are those in its unit, if the file gives one, and `stated` those of all the column's.
+    fn length(
+        &self,
+        column: Column,
+        length: f64,
+        seconds: Option<f64>,
+        stated: Option<f64>,
+    ) -> Checked<Value> {
+        let stated = stated.filter(|&unit| Some(unit) == seconds);
         let given = self.route.word("unit").and_then(TimeUnit::named);
         column
             .agreed_unit(stated.and_then(TimeUnit::of_seconds), given)
@@ -311,25 +340,9 @@ impl Reader<'_, '_> {
         let Some(seconds) = seconds.or(given.map(TimeUnit::seconds)) else {
             return Ok(Value::Float(length));
         };
-        match self.time_unit {
-            Some(ours) => {
-                if stated.is_some_and(|unit| unit != ours.seconds()) && given.is_none() {
-                    note_conversion(column, ours);
-                }
-                Ok(Value::Float(ours.count(length, seconds)))
-            }
-            None if stated.is_some() && given.is_none() => self
-                .files
-                .check_only_unit(self.route, column, seconds)
-                .map(|()| Value::Float(length)),
-            None => Err(self.route.problem(
-                format!(
-                    "has times in column `{}`, which need the model's `time_unit`",
-                    column.name()
-                ),
-                ADD_TIME_UNIT,
-            )),
-        }
+        let is_stated = stated.is_some() && given.is_none();
+        let ours = target_unit(self.time_unit, self.route, column, seconds, is_stated)?;
+        Ok(Value::Float(ours.map_or(length, |ours| ours.count(length, seconds))))
     }
 }
 

@@ -10,6 +10,8 @@ pub enum Wanted {
     Number,
     /// It is compared, or passed on.
     NumberOrName,
+    /// It only tells entities apart, as a `same` does.
+    Label,
 }
 
 /// By attribute.
@@ -20,14 +22,17 @@ pub struct Uses(BTreeMap<u32, Use>);
 pub struct Use {
     /// The first place at which it must be a number.
     pub as_number: Option<Span>,
+    /// Somewhere it is more than a label.
+    pub is_value: bool,
     /// The names in quotes that it is compared with.
     pub compared_with: BTreeSet<String>,
 }
 
 impl Uses {
     pub fn add(&mut self, attribute: u32, wanted: Wanted, span: Span) {
-        let first = &mut self.0.entry(attribute).or_default().as_number;
-        *first = first.or((wanted == Wanted::Number).then_some(span));
+        let usage = self.0.entry(attribute).or_default();
+        usage.as_number = usage.as_number.or((wanted == Wanted::Number).then_some(span));
+        usage.is_value |= wanted != Wanted::Label;
     }
 
     pub fn add_comparison(&mut self, attribute: u32, name: &str) {

@@ -97,3 +97,14 @@ fn a_steady_rate_is_steady_on_the_days_when_clocks_change() {
         assert!(!counted.stderr.contains("missing"), "{}", counted.stderr);
     }
 }
+
+#[test]
+fn a_period_may_be_given_by_its_hour_its_weekday_or_its_ends() {
+    let hours = "Date,Hour,Count\n2026-03-02,6,10\n2026-03-02,7,20\n";
+    let schedule = on(hours, "arrivals f.csv --date date --time hour --count count");
+    assert!(schedule.output().contains("rates = [0, 0, 0, 0, 0, 0, 10, 20, 0,"));
+    let weekdays = "Day,Time,Count\nMon,07:00,20\nMon,08:00,40\nTue,07:00,10\n";
+    assert_eq!(rates(weekdays, "--date day --time time --count count"), [20.0, 40.0, 10.0]);
+    let periods = "Period,Count\n06:00-08:00,20\n08:00-11:59,40\n12:00-13:00,10\n";
+    assert_eq!(rates(periods, "--time period --count count"), [10.0; 7]);
+}

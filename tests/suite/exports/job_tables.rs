@@ -83,7 +83,10 @@ fn a_column_in_doubt_matters_only_where_it_is_read() {
 #[test]
 fn dates_may_be_numbers_or_stand_in_a_column_of_their_own() {
     let model = mill("time = 1");
-    let compact = entities(&model, "released,due,qty\n20260302080000,20260303,20260\n");
+    let compact = entities(
+        &mill("time = 1, order = 'due + qty'"),
+        "released,due,qty\n20260302080000,20260303,20260\n",
+    );
     assert_eq!([numbers(&compact, "due"), numbers(&compact, "qty")], [[960.0], [20260.0]]);
 
     let days = "day,released\n2026-03-02,09:00\n2026-03-03,08:00\n";
@@ -131,4 +134,12 @@ fn each_scenario_reads_the_text_that_it_needs() {
     let swept = Folder::with(&[("m.toml", &model), ("f.csv", ORDERS)])
         .run("sweep m.toml --quiet --entities -");
     assert_eq!(numbers(&swept, "exit"), [1.0, 1.0, 4.0, 1.0, 7.0, 7.0, 3.0, 9.0, 9.0]);
+}
+
+#[test]
+fn a_comparison_that_could_never_hold_is_an_error() {
+    let table = "released,size,rush\n0,1.0,Yes\n1,2.0,No\n2,n/a,No\n";
+    entities(&mill("time = 'if(size == 1, 1, 2)'"), table)
+        .assert_fails(2, &["`n/a` is not a number"]);
+    entities(&mill("time = 'if(rush == true, 1, 2)'"), table).assert_fails(2, &["`Yes`"]);
 }

@@ -78,3 +78,18 @@ fn columns_can_be_renamed_or_left_out() {
     on(text, "fit f.csv --ignore jobs").assert_fails(2, &["did you mean `job`?"]);
     on(text, "fit f.csv --rename job").assert_fails(2, &["OLD=NEW"]);
 }
+
+#[test]
+fn subtotals_are_not_data() {
+    for [first, second] in [["Subtotal"; 2], ["saw Total", "drill Total"], ["Total"; 2]] {
+        let text = format!(
+            "machine,took\nsaw,10\nsaw,12\n{first},22\ndrill,30\ndrill,40\n{second},70\nTotal,92\n"
+        );
+        assert_eq!(fitted(text, "--column took"), [(4, 23.0)], "{first}");
+    }
+    assert_eq!(
+        fitted("kind,took\npartial,10\ntotal,12\ntotal knee,30\npartial,8\n", "--column took"),
+        [(4, 15.0)]
+    );
+    assert_eq!(fitted("job,M10,M20\n1,5,6\n2,7,8\n", "--column m20"), [(2, 7.0)]);
+}

@@ -109,7 +109,7 @@ fn closed_hours_are_taken_out_or_pointed_at() {
     let around_the_clock: String = (0..48)
         .map(|hour| format!("{},{}\n", 1_772_400_000 + hour * 3600, 1_772_430_000 + hour * 3600))
         .collect();
-    let finished = on(around_the_clock, "fit f.csv --start 1 --end 2 --epoch unix");
+    let finished = on(around_the_clock, "fit f.csv --start 1 --end 2 --epoch unix --separator ,");
     assert!(!finished.output().is_empty() && !finished.stderr.contains("span the hours"));
     // The night on which the clocks go forward has 7 hours.
     let night = "began,ended\n2026-03-28T22:00+01:00,2026-03-29T06:00+02:00\n";
@@ -124,8 +124,19 @@ fn every_groups_fit_is_ready_to_paste() {
     let model = r#"time_unit = 's'
         source.s = { times = [0], type = 'x' }
         delay.d = {}
-        type.x.route = [{ at = 'd', time = 'drill/c' }, { at = 'd', time = 'saw/a "b"' }, { at = 'd', time = 'saw/c' }]
+        type.x.route = [{ at = 'd', time = 'drill/c' }, { at = 'd', time = 'saw/a "b"' }, { at = 'd', time = "'saw/c' * 2" }]
         "#;
     let folder = Folder::with(&[("m.toml", &format!("{model}{}", pasted.output()))]);
-    assert_eq!(numbers(&folder.entities(), "exit"), [19.0 * 60.0]);
+    assert_eq!(numbers(&folder.entities(), "exit"), [25.0 * 60.0]);
+}
+
+#[test]
+fn a_start_and_an_end_may_each_have_a_column_of_dates() {
+    let rows = "2026-03-06,22:00,2026-03-09,01:00\n2026-03-09,08:00,2026-03-09,09:00\n";
+    let named = format!("Start date,Start time,End date,End time\n{rows}");
+    assert_eq!(fitted(named, "--start start_time --end end_time"), [(2, 26.0 * 60.0)]);
+    assert_eq!(
+        fitted(format!("a,b,c,d\n{rows}"), "--start b --end d --date a,c"),
+        [(2, 26.0 * 60.0)]
+    );
 }

@@ -27,6 +27,8 @@ fn a_column_can_be_left_out_or_renamed_and_the_others_read() {
     }
     let unused = entities(&shop("time = 'minutes', rename = { setup = 'colour' }"), EXPORT);
     assert!(unused.stderr.contains("no use of `basis` and `colour`"), "{}", unused.stderr);
+    let reserved = entities(&shop("time = 'setup_time + 1'"), "at,Setup time\ncoat,1\nwash,2\n");
+    assert_eq!(numbers(&reserved, "exit"), [5.0]);
     let in_cells = "at,time,each\nwash,each * pieces,2\ncoat,,\n";
     assert_eq!(numbers(&entities(&shop("at = 'at'"), in_cells), "exit"), [27.0]);
 }

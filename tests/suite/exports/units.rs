@@ -105,3 +105,87 @@ fn compact_times_are_times_or_a_named_doubt() {
     );
     on("at\n0855\n0910\n", "fit f.csv").assert_fails(2, &["`--gaps`", "`--epoch none`"]);
 }
+
+fn delay(time: &str) -> String {
+    format!(
+        "time_unit = 'min'\nsource.s = {{ table = {{ file = 'f.csv' }}, to = 'd' }}\ndelay.d = {{ time = '{time}', to = 'exit' }}"
+    )
+}
+
+#[test]
+fn an_expression_that_converts_a_column_is_not_converted_twice() {
+    let table = "time,Took (s),Lead (days),work_days,age_days\n0,120,3,2,40\n";
+    for (time, exit) in [
+        ("took / 60", 2.0),
+        ("(took + took) * 1s", 4.0),
+        ("took + 120 / 60", 4.0),
+        ("lead * 480", 1440.0),
+        ("work_days * 480", 960.0),
+        ("if(age_days > 30, 5, 2)", 5.0),
+        ("if(lead > 2d, 5, 2)", 5.0),
+    ] {
+        assert_eq!(numbers(&entities(&delay(time), table), "exit"), [exit], "{time}");
+    }
+    entities(&delay("if(lead > 4, 5, 2)"), table).assert_fails(2, &["`4d`"]);
+}
+
+#[test]
+fn what_only_looks_like_a_unit_is_none() {
+    for table in [
+        "time,business_unit,n\n10,D,2\n",
+        "time,n,unit\n10,2,H\n",
+        "time,N (H)\n10,2\n",
+        "time,n(s)\n10,2\n",
+        "time,n (last 7 days)\n10,2\n",
+    ] {
+        assert_eq!(numbers(&entities(&delay("n"), table), "exit"), [12.0], "{table}");
+    }
+    let wards = "unit,stay\nA,12\nD,11\nD,13\n";
+    assert_eq!(fitted(wards, "--column stay --where unit=D --unit min"), [(2, 12.0)]);
+    for header in ["Hour(s)", "Time (std hrs)", "Time (hrs each)", "Time(h)"] {
+        assert_eq!(fitted(format!("{header}\n1\n3\n"), "--unit min"), [(2, 120.0)], "{header}");
+    }
+    for header in ["took (working days)", "took (1/100 min)"] {
+        on(format!("{header}\n1\n3\n"), "fit f.csv")
+            .assert_fails(2, &["whose length is not known"]);
+    }
+}
+
+#[test]
+fn one_unit_may_be_stated_for_several_columns() {
+    let model = "time_unit = 'min'
+        station.saw = {}
+        source.s = { times = [0], type = 'x' }
+        type.x.route = { file = 'f.csv', time = 'prep + run * qty' }";
+    for sheet in [
+        "at,Prep,Run,Qty,Unit\nsaw,60,30,10,s\n",
+        "at,Prep,Run,Unit,Qty\nsaw,60,30,s,10\n",
+        "All times in seconds\n\nat,Prep,Run,Qty\nsaw,60,30,10\n",
+        "at,Time in seconds,,\n,Prep,Run,Qty\nsaw,60,30,10\n",
+    ] {
+        assert_eq!(numbers(&entities(model, sheet), "exit"), [6.0], "{sheet}");
+    }
+    let folder = super::Folder::with(&[("m.toml", model)]);
+    folder.write("f.csv", super::workbook("at,Prep,Run,Qty\n,s,,\nsaw,60,30,10", &["B2:C2"]));
+    assert_eq!(numbers(&folder.entities(), "exit"), [6.0]);
+    let unknown = "All times in seconds\n\nat,Prep,Run,Qty,Other\nsaw,60,30,10,5\n";
+    entities(&model.replace("qty", "other"), unknown)
+        .assert_fails(2, &["`other` may be in another unit"]);
+    let mixed = model.replace(", time = 'prep + run * qty'", "");
+    entities(&mixed, "at,time (s)\nsaw,120\nsaw,60*2\n").assert_fails(2, &["row 3", "`90s`"]);
+}
+
+#[test]
+fn compact_times_are_judged_by_their_whole_column() {
+    let log = "at,shift\n0855,day\n0930,day\n2305,night\n2350,night\n0020,night\n";
+    assert_eq!(fitted(log, "--time at --gaps --by shift"), [(1, 35.0), (2, 37.5)]);
+    let minutes = "op,start,end\na,500,510\nb,670,690\n";
+    assert_eq!(fitted(minutes, "--start start --end end --by op"), [(1, 10.0), (1, 20.0)]);
+
+    let exits = |table: &str| numbers(&entities(&delay("min(due - now, 9999)"), table), "exit");
+    assert_eq!(exits("time,due\n0855,0930\n1010,1730\n"), [570.0, 1050.0]);
+    assert_eq!(
+        exits("time,due\n20260313085500,20260314\n20260313085500,99991231\n"),
+        [905.0, 9999.0]
+    );
+}
