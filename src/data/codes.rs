@@ -3,7 +3,7 @@
 use super::header::is_missing;
 use super::raw::{RawTable, SAMPLE_ROWS};
 use super::time::{Style, TimeKind, is_value};
-use super::{DateOrder, DecimalMark};
+use super::{DateOrder, DecimalMark, number};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -45,9 +45,9 @@ pub fn judge(raw: &RawTable, row: usize) -> Verdict {
         names.iter().any(|&(column, name)| !is_missing(name) && holds_values(column))
             || raw.cell(row, 0).is_empty() && holds_values(0) && is_counted;
     let stands_out = codes.iter().zip(&numbers).all(|(&(column, _), &code)| {
-        let is_unlike = |cell: &str| match cell.parse::<u64>() {
-            Ok(number) => number.saturating_mul(10) < code,
-            Err(_) => true,
+        let is_unlike = |cell: &str| match whole_number(cell) {
+            Some(number) => number.saturating_mul(10) < code,
+            None => true,
         };
         holds_values(column)
             && 4 * below(column).filter(|it| is_unlike(it)).count() > 3 * below(column).count()
@@ -73,8 +73,14 @@ fn kind(cell: &str) -> Option<TimeKind> {
     })
 }
 
+fn whole_number(cell: &str) -> Option<u64> {
+    let number =
+        number::parse(cell, DecimalMark::Point).or(number::parse(cell, DecimalMark::Comma))?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+}
+
 fn whole_numbers<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Vec<u64>> {
-    cells.map(|cell| cell.parse().ok()).collect()
+    cells.map(whole_number).collect()
 }
 
 /// As 1, 2, 3 and 10, 20, 30 do.

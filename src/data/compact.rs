@@ -1,5 +1,6 @@
 //! Dates and times of day that look like numbers: `20260313085500`, `0855` and `8.55`.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use jiff::civil::{DateTime, Time};
@@ -42,6 +43,7 @@ impl Form {
     }
 
     pub fn read(self, cell: &str) -> Option<f64> {
+        let cell = &*without_marks(cell);
         match self {
             Self::Date(digits, format) => date(cell, format).filter(|_| cell.len() == digits),
             Self::Clock(width) => clock(cell, width),
@@ -67,17 +69,18 @@ pub fn placeholder(cell: &str) -> Option<f64> {
 pub fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<(Form, Likelihood)> {
     let filled = || cells.clone().filter(|cell| cell.starts_with(|c: char| !c.is_alphabetic()));
     let dates = || filled().filter(|cell| placeholder(cell).is_none()).take(SAMPLE_ROWS);
-    if dates().next()?.len() > 6 {
+    if without_marks(dates().next()?).len() > 6 {
         return DATES.into_iter().find_map(|(digits, format, is_sure)| {
             let form = Form::Date(digits, format);
             let likelihood = if is_sure { Likelihood::Sure } else { Likelihood::Fair };
             dates().all(|cell| form.read(cell).is_some()).then_some((form, likelihood))
         });
     }
-    let width = [4, 6].into_iter().find(|&width| filled().all(|it| clock(it, width).is_some()))?;
-    let times = || filled().filter_map(|cell| clock(cell, width));
+    let filled = || filled().map(without_marks);
+    let width = [4, 6].into_iter().find(|&width| filled().all(|it| clock(&it, width).is_some()))?;
+    let times = || filled().filter_map(|cell| clock(&cell, width));
     let is_padded =
-        |cell: &str| cell.starts_with('0') && cell.len() >= 4 && cell.as_bytes()[1] > b'0';
+        |cell: Cow<str>| cell.starts_with('0') && cell.len() >= 4 && cell.as_bytes()[1] > b'0';
     let has_point = filled().any(|cell| cell.contains(['.', ',']));
     let after_one = || times().filter(|&time| time >= HOUR);
     let hours: BTreeSet<_> = after_one().map(|time| (time / HOUR) as u32).collect();
@@ -90,6 +93,20 @@ pub fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<(Form, 
         _ => Likelihood::Slight,
     };
     Some((Form::Clock(width), likelihood))
+}
+
+/// A program that takes the digits for a number may save `855.0` or `20,260,313`.
+fn without_marks(cell: &str) -> Cow<'_, str> {
+    let cell = cell.strip_suffix(".0").or(cell.strip_suffix(",0")).unwrap_or(cell);
+    let is_mark = |c: char| c.is_whitespace() || matches!(c, '.' | ',' | '\'');
+    let is_grouped =
+        cell.matches(is_mark).count() > 1 && cell.split(is_mark).skip(1).all(|it| it.len() == 3);
+    if is_grouped { cell.replace(is_mark, "").into() } else { cell.into() }
+}
+
+/// Whether a number is of the size of a date with its time, as `2.02603E+13` is.
+pub fn has_size_of_timestamp(number: f64) -> bool {
+    [1e8, 1e10].iter().any(|scale| (2000.0..2060.0).contains(&(number / scale)))
 }
 
 fn date(text: &str, format: &str) -> Option<f64> {

@@ -74,9 +74,11 @@ impl Layout {
             layout.note_opening(raw);
         }
         layout.take_units(raw);
-        if !settings.is_design {
-            layout.leave_out_totals(raw);
+        // A table that was copied from Markdown ends in its fence.
+        if layout.rows.len() > 1 && raw.cell(raw.len() - 1, 0) == "```" {
+            layout.rows.end -= 1;
         }
+        layout.leave_out_totals(raw, settings.is_design);
 
         layout.check_widths(raw, widest, settings)?;
         let mut used = vec![false; widest];

@@ -260,6 +260,17 @@ impl Column<'_> {
             None if likelihood == Some(Likelihood::Fair) => {
                 doubt("a time or date without its punctuation, or a plain number", "compact")
             }
+            None if numbers().next().is_some()
+                && numbers().all(|&it| compact::has_size_of_timestamp(it)) =>
+            {
+                let (cell, setting) =
+                    (self.quoted(first), self.table.settings().spell("epoch", "none"));
+                let problem = format!(
+                    "{cell} may be a date, in a column that has lost digits or has a cell that is no \
+                     date; export it as text, or add {setting} if these are plain numbers"
+                );
+                Err(self.error(first, problem))
+            }
             None => Ok(times),
         }
     }

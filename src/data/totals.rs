@@ -4,8 +4,10 @@ use super::layout::Layout;
 use super::raw::{RawTable, SAMPLE_ROWS};
 use super::{DecimalMark, number};
 
-const SUMMARIES: [&str; 8] =
-    ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
+
+/// In a design, these are names of scenarios.
+const AVERAGES: [&str; 2] = ["average", "mean"];
 
 /// The words of a label such as `saw Total`.
 const SUMS: [&str; 6] = ["total", "sum", "result", "summe", "gesamt", "ergebnis"];
@@ -14,7 +16,7 @@ const SUMS: [&str; 6] = ["total", "sum", "result", "summe", "gesamt", "ergebnis"
 const SUBTOTALS: [&str; 3] = ["subtotal", "sub-total", "zwischensumme"];
 
 impl Layout {
-    pub(super) fn leave_out_totals(&mut self, raw: &RawTable) {
+    pub(super) fn leave_out_totals(&mut self, raw: &RawTable, is_design: bool) {
         let sample = self.rows.clone().take(SAMPLE_ROWS).chain(self.rows.clone().rev().take(3));
         if sample.into_iter().any(|row| has_word(raw, row, &SUMS) || has_word(raw, row, &SUBTOTALS))
         {
@@ -24,7 +26,10 @@ impl Layout {
             let first = raw.filled(row).next().unwrap_or_default();
             first.trim_end_matches(':').to_lowercase()
         };
-        let is_summary = |row: &usize| SUMMARIES.contains(&label(*row).as_str());
+        let is_summary = |row: &usize| {
+            let label = label(*row);
+            SUMMARIES.contains(&label.as_str()) || !is_design && AVERAGES.contains(&label.as_str())
+        };
         let end = self.rows.end - self.rows.clone().rev().take_while(is_summary).count();
         // A word that also labels rows of data further up is a category.
         let is_category =

@@ -124,7 +124,7 @@ impl ModelFile {
     /// Gives all the text that the results rest on: the model's, and that of the files read so far.
     pub fn each_piece(&self, mut take: impl FnMut(&str)) {
         take(self.text());
-        self.files.each_cell(take);
+        self.files.each_cell(self.time_unit(), take);
     }
 
     /// The files that must not be written over.
@@ -160,6 +160,10 @@ impl ModelFile {
         let paths =
             mentions.names.into_iter().map(|name| (name.clone(), self.files.path_of(&name)));
         paths.filter(|(_, path)| is_read_otherwise || !read.contains(path)).collect()
+    }
+
+    pub fn has_param(&self, name: &str) -> bool {
+        self.root.get("params").is_some_and(|params| params.get(name).is_some())
     }
 
     pub fn time_unit(&self) -> Option<TimeUnit> {
@@ -269,8 +273,8 @@ impl ModelFile {
         for Problem { span, help, .. } in &mut problems {
             let setting =
                 (span.text as usize).checked_sub(1).map(|index| &changes.overrides[index]);
-            if let Some(setting) =
-                setting.filter(|it| it.flag == "--design" && !it.name.contains('.'))
+            if let Some(setting) = setting
+                .filter(|it| it.flag == "--design" && span.start == 0 && !it.name.contains('.'))
             {
                 *help +=
                     &format!("; if the column is no setting, add `--ignore '{}'`", setting.name);

@@ -3,12 +3,15 @@
 use anyhow::{Result, ensure};
 
 use crate::data::{
-    Colons, Column, Entry, Role, Stored, Table, TimeKind, day_and_minute, without_unit,
+    Colons, Column, Entry, Role, Stored, Table, TimeKind, bare, day_and_minute, without_unit,
 };
 use crate::expr::length_of_time;
 use crate::load::{ModelFile, last_key, takes_text};
 use crate::text;
 use crate::units::TimeUnit;
+
+const REMARKS: [&str; 7] =
+    ["remark", "remarks", "comment", "comments", "note", "notes", "description"];
 
 #[derive(Clone, Debug, Default)]
 pub struct SettingRows {
@@ -35,7 +38,10 @@ impl SettingRows {
         for column in
             table.columns().filter(|it| labels.is_none_or(|labels| labels.index != it.index))
         {
-            if column.holds_units(Role::Any) && !column.name().contains('.') {
+            if column.holds_units(Role::Any)
+                && !column.name().contains('.')
+                && !model.has_param(column.name())
+            {
                 continue;
             }
             let is_quoted = column.name().contains(['"', '\'']);
@@ -44,6 +50,10 @@ impl SettingRows {
             } else {
                 without_unit(column.name())
             });
+            if REMARKS.contains(&bare(&name).as_str()) && !model.has_param(&name) {
+                table.note(format!("column `{}` is taken as remarks", column.name()));
+                continue;
+            }
             let below_value =
                 |&row: &usize| column.cell(row).is_empty() && !column.cell(row - 1).is_empty();
             if let (Some(row), None) = ((1..table.len()).find(below_value), &table.settings().fill)

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::memo::Memo;
-use crate::data::{Column, Condition, Settings, Spelling, Table};
+use crate::data::{Column, Condition, Role, Settings, Spelling, Table};
 use crate::load::Checked;
 use crate::load::field::Field;
 use crate::load::grammar::Section;
 use crate::load::node::{Node, Value};
 use crate::load::problem::Problem;
+use crate::text;
+use crate::units::TimeUnit;
 
 /// Each file is read once, however many scenarios use it, so that all see the same data.
 pub struct Files {
@@ -84,10 +86,17 @@ impl Files {
         self.shelf().keys().map(|key| key.0.clone()).collect()
     }
 
-    /// Gives every cell that was read.
-    pub fn each_cell(&self, mut take: impl FnMut(&str)) {
+    /// Gives every cell that was read, and what a header says that changes their meaning in a model
+    /// whose unit is `ours`.
+    pub fn each_cell(&self, ours: Option<TimeUnit>, mut take: impl FnMut(&str)) {
         for column in self.shelf().values().flat_map(Table::columns) {
             take(column.name());
+            let unit = column
+                .stated_unit(Role::Length)
+                .filter(|&it| ours.is_some_and(|ours| ours.seconds() != it));
+            unit.inspect(|&seconds| take(&text::exact(seconds)));
+            let colons = column.colons().filter(|_| column.table().settings().colons.is_none());
+            colons.inspect(|colons| take(&format!("{colons:?}")));
             (0..column.table().len()).for_each(|row| take(column.cell(row)));
         }
     }

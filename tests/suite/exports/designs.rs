@@ -81,5 +81,9 @@ fn a_design_has_no_totals_and_one_row_of_names() {
     assert_eq!(job("scenario,gap,desk.time\nlow,1,2\naverage,2,2\n", ""), [[1.0, 3.0], [2.0, 4.0]]);
     assert_eq!(job("gap,desk.time\n,gap\n2,4\n3,5\n", ""), [[1.0, 2.0], [2.0, 6.0], [3.0, 8.0]]);
     assert_eq!(job("desk.time,unit\n1,h\n90,s\n", ""), [[1.0, 61.0], [1.0, 2.5]]);
+    assert_eq!(
+        job("scenario,gap,desk.time,Notes\nlow,1,2,slow one\nTotal,1,2,\n", ""),
+        [[1.0, 3.0]]
+    );
     sweep("Order,gap\n1,2\n", "").assert_fails(2, &["`--ignore 'order'`"]);
 }

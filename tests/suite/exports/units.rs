@@ -81,6 +81,7 @@ fn compact_times_are_times_or_a_named_doubt() {
         "202603132355,202603140005\n202603130910,202603130920",
         "20260313T085500Z,20260313T090500Z\n20260313T091000+0100,20260313T082000Z",
         "20260313 0855,20260313_090500\n13.03.2026 0910,2026-03-13 09:20",
+        "20260313085500.0,\"20,260,313,090,500\"\n20260313091000,20260313092000.0",
         "0855,0905\n1255,1305",
         "0955,1005\n1255,1305",
         "085500,090500\n235500,000500",
@@ -97,6 +98,8 @@ fn compact_times_are_times_or_a_named_doubt() {
             .assert_fails(2, &["`--epoch compact` or `--epoch none`"]);
         assert_eq!(fitted(&text, &format!("{between} --epoch compact")), [(2, 10.0)]);
     }
+    on("a,b\n2.02603E+13,2.02603E+13\n", &format!("fit f.csv {between}"))
+        .assert_fails(2, &["lost digits"]);
     assert_eq!(fitted("a,b\n855,905\n", &format!("{between} --epoch none")), [(1, 50.0)]);
     assert_eq!(fitted("a,b\n100,130\n240,305\n", between), [(2, 47.5)]);
     assert_eq!(
@@ -188,4 +191,13 @@ fn compact_times_are_judged_by_their_whole_column() {
         exits("time,due\n20260313085500,20260314\n20260313085500,99991231\n"),
         [905.0, 9999.0]
     );
+}
+
+#[test]
+fn a_study_is_another_once_its_row_of_units_has_changed() {
+    let folder =
+        super::Folder::with(&[("m.toml", &delay("took")), ("f.csv", "time,took\nmin,s\n1,90\n")]);
+    folder.run("run m.toml --quiet --out study").output();
+    folder.write("f.csv", "time,took\nmin,h\n1,90\n");
+    folder.run("run m.toml --quiet --out study").assert_fails(2, &["--force"]);
 }
