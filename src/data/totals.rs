@@ -53,41 +53,50 @@ impl Layout {
 
     /// A row is one if it says so, or if it says `total` and has a sum of the rows since the last.
     fn find_subtotals(&mut self, raw: &RawTable) {
-        let mut sums = [(DecimalMark::Point, Vec::new()), (DecimalMark::Comma, Vec::new())];
-        let mut since = self.rows.start;
+        let mut sums = Sums { since: self.rows.start, ..Sums::default() };
         for row in self.rows.clone() {
-            // Below a single row, any number that it repeats would pass for a sum.
-            let is_telling = || {
-                let label = raw.filled(since).next().unwrap_or_default();
-                row > since + 1
-                    || raw.filled(row).any(|own| own.len() > label.len() && own.contains(label))
-            };
-            let has_sum = |(mark, sums): &(DecimalMark, Vec<f64>)| {
-                let numbers = raw.cells(row).map(|cell| number::parse(cell, *mark));
-                numbers
-                    .zip(sums)
-                    .any(|(own, &sum)| own.is_some_and(|own| (own / sum - 1.0).abs() < 1e-3))
-            };
-            let is_subtotal = row > since
-                && (has_word(raw, row, &SUBTOTALS)
-                    || has_word(raw, row, &SUMS) && is_telling() && sums.iter().any(has_sum));
-            if is_subtotal {
+            let says = |words: &[&str]| has_word(raw, row, words);
+            if row > sums.since && (says(&SUBTOTALS) || says(&SUMS) && sums.are_in(raw, row)) {
                 self.subtotals.push(row);
-                since = row + 1;
-            }
-            for (mark, sums) in &mut sums {
-                sums.resize(sums.len().max(raw.width(row)), 0.0);
-                let numbers = raw.cells(row).map(|cell| number::parse(cell, *mark).unwrap_or(0.0));
-                sums.iter_mut().zip(numbers).for_each(|(sum, number)| *sum += number);
-                if is_subtotal {
-                    sums.clear();
-                }
+                sums = Sums { since: row + 1, ..Sums::default() };
             }
         }
     }
 }
 
-/// Whether the row's first label begins or ends with one of the words.
+/// Of each column, with either decimal mark.
+#[derive(Default)]
+struct Sums {
+    since: usize,
+    /// How many rows have been added.
+    count: usize,
+    by_column: Vec<[f64; 2]>,
+}
+
+impl Sums {
+    /// Whether a row has the sum of some column's cells above it.
+    fn are_in(&mut self, raw: &RawTable, row: usize) -> bool {
+        let numbers = |row| {
+            let both =
+                |cell| [DecimalMark::Point, DecimalMark::Comma].map(|it| number::parse(cell, it));
+            raw.cells(row).map(move |cell| both(cell).map(Option::unwrap_or_default))
+        };
+        for above in self.since + self.count..row {
+            self.by_column.resize(self.by_column.len().max(raw.width(above)), [0.0; 2]);
+            for (sums, numbers) in self.by_column.iter_mut().zip(numbers(above)) {
+                *sums = [sums[0] + numbers[0], sums[1] + numbers[1]];
+            }
+        }
+        self.count = row - self.since;
+        // Below a single row, any number that it repeats would pass for a sum.
+        let label = raw.filled(self.since).next().unwrap_or_default();
+        let is_named = raw.filled(row).any(|own| own.len() > label.len() && own.contains(label));
+        let mut pairs = numbers(row).flatten().zip(self.by_column.as_flattened());
+        (self.count > 1 || is_named) && pairs.any(|(own, sum)| (own / sum - 1.0).abs() < 1e-3)
+    }
+}
+
+/// Whether one of the row's first two cells begins or ends with one of the words.
 fn has_word(raw: &RawTable, row: usize, words: &[&str]) -> bool {
     raw.filled(row).take(2).any(|label| {
         let mut own = label.trim_end_matches(':').split(' ');

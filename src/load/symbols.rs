@@ -1,6 +1,7 @@
 //! The types, and any other names that expressions can compare.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::names::Register;
 use crate::data::{composed, key};
@@ -9,7 +10,10 @@ use crate::text;
 
 /// A model's own names differ by their case. A cell is the name that it differs from only so.
 #[derive(Clone, Default)]
-pub struct Symbols {
+pub struct Symbols(Arc<Known>);
+
+#[derive(Clone, Default)]
+struct Known {
     register: Register,
     /// The first with each [`key`], and whether that is a cell.
     alike: HashMap<String, (u32, bool)>,
@@ -17,13 +21,13 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn names(&self) -> &[String] {
-        &self.register.names
+        &self.0.register.names
     }
 
     /// A name that the model has.
     pub fn find(&self, name: &str) -> Option<u32> {
-        let in_file = || self.alike.get(&key(name)).filter(|it| it.1).map(|it| it.0);
-        self.register.find(name).or_else(in_file)
+        let in_file = || self.0.alike.get(&key(name)).filter(|it| it.1).map(|it| it.0);
+        self.0.register.find(name).or_else(in_file)
     }
 
     pub fn add(&mut self, name: &str) -> u32 {
@@ -31,7 +35,7 @@ impl Symbols {
     }
 
     pub fn find_cell(&self, cell: &str) -> Option<u32> {
-        self.register.find(cell).or_else(|| self.alike.get(&key(cell)).map(|it| it.0))
+        self.0.register.find(cell).or_else(|| self.0.alike.get(&key(cell)).map(|it| it.0))
     }
 
     pub fn add_cell(&mut self, cell: &str) -> u32 {
@@ -49,8 +53,9 @@ impl Symbols {
     }
 
     fn add_new(&mut self, name: &str, is_cell: bool) -> u32 {
-        let id = self.register.add(name);
-        self.alike.entry(key(name)).or_insert((id, is_cell));
+        let known = Arc::make_mut(&mut self.0);
+        let id = known.register.add(name);
+        known.alike.entry(key(name)).or_insert((id, is_cell));
         id
     }
 }

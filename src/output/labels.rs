@@ -18,7 +18,7 @@ impl<'m> EntityRows<'m> {
     }
 
     /// Before anything is written of the event.
-    #[inline]
+    #[inline(always)]
     pub fn learn(&mut self, event: &Event) {
         let (entity, row) = match *event {
             Event::Arrived { entity, source, row: Some(row) } => {
@@ -32,7 +32,7 @@ impl<'m> EntityRows<'m> {
     }
 
     /// After that.
-    #[inline]
+    #[inline(always)]
     pub fn forget(&mut self, event: &Event) {
         if let (Event::Terminated { entity, .. }, false) = (event, self.rows.is_empty()) {
             self.rows.remove(&entity.number);

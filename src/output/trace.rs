@@ -1,6 +1,5 @@
 //! The trace, with a row for each event, and the list of entities, with a row for each of them.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::labels::EntityRows;
@@ -30,8 +29,8 @@ struct Sheet<'m, W> {
     lines: Lines<W>,
     dialect: Dialect,
     start: Vec<u8>,
-    elements: Vec<Cow<'m, [u8]>>,
-    symbols: Vec<Cow<'m, [u8]>>,
+    elements: Vec<Vec<u8>>,
+    symbols: Vec<Vec<u8>>,
     /// For each column of attributes, its place among the model's.
     attributes: Vec<Option<usize>>,
     rows: EntityRows<'m>,
@@ -44,16 +43,28 @@ impl<'m, W: Write> Sheet<'m, W> {
             lines: Lines::new(out),
             dialect,
             start,
-            elements: model.elements.iter().map(|element| dialect.field(&element.name)).collect(),
-            symbols: model.symbols.iter().map(|symbol| dialect.field(symbol)).collect(),
+            elements: model
+                .elements
+                .iter()
+                .map(|element| dialect.field(&element.name).into())
+                .collect(),
+            symbols: model.symbols.iter().map(|symbol| dialect.field(symbol).into()).collect(),
             attributes: attributes.iter().map(place).collect(),
             rows: EntityRows::new(model),
         }
     }
 
-    /// Ends the row with an entity's attributes: as its table has them, or else their `values`.
     #[inline(always)]
     fn end_row(&mut self, entity: Option<&Entity>, values: &[f64]) {
+        if !self.attributes.is_empty() {
+            self.write_attributes(entity, values);
+        }
+        self.lines.end();
+    }
+
+    /// As the entity's table has them, or else their `values`.
+    #[inline(never)]
+    fn write_attributes(&mut self, entity: Option<&Entity>, values: &[f64]) {
         for attribute in &self.attributes {
             let label = entity.zip(*attribute).and_then(|(entity, it)| self.rows.label(entity, it));
             let value = attribute.and_then(|it| values.get(it).copied()).unwrap_or(f64::NAN);
@@ -63,7 +74,6 @@ impl<'m, W: Write> Sheet<'m, W> {
                 _ => self.lines.text(",").number(value),
             };
         }
-        self.lines.end();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Logs whose rows are counts for periods, and not single arrivals.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
@@ -27,8 +28,8 @@ struct Row {
     count: f64,
     /// Tells the two hours apart that the clock shows alike.
     offset: i32,
-    /// That of its period, if it says when that ends.
-    length: Option<f64>,
+    /// The seconds in its period, if it says when that ends.
+    length: Option<NonZeroU32>,
 }
 
 /// A count, and the time that it covers.
@@ -60,7 +61,10 @@ impl Counts {
             time: times[index],
             count,
             offset: offsets.get(index).copied().unwrap_or(0),
-            length: lengths.as_ref().filter(|_| period.is_none()).map(|lengths| lengths[index]),
+            length: lengths
+                .as_ref()
+                .filter(|_| period.is_none())
+                .and_then(|lengths| NonZeroU32::new(lengths[index] as u32)),
         };
         let mut rows: Vec<Row> = counts.into_iter().enumerate().map(row).collect();
         rows.sort_by(|a, b| a.time.total_cmp(&b.time).then(b.offset.cmp(&a.offset)));
@@ -77,10 +81,9 @@ impl Log {
     /// The usual length of a period, and each one: first the first row at each time, then the
     /// second, and so on. `whole` has the times of all the file's rows, if these are only some.
     pub(super) fn periods(&mut self, whole: Option<&[f64]>) -> Result<Option<(f64, Vec<Period>)>> {
-        let Some(counts) = &self.counts else { return Ok(None) };
+        let Some(Counts { rows, period }) = &mut self.counts else { return Ok(None) };
         // The times may have been moved to another time 0.
-        let mut rows: Vec<_> =
-            self.times.iter().zip(&counts.rows).map(|(&time, &row)| Row { time, ..row }).collect();
+        rows.iter_mut().zip(&self.times).for_each(|(row, &time)| row.time = time);
         // With no date, a time that comes again is another day's. With one, another category's.
         if self.origin.is_some() {
             rows.dedup_by(|later, kept| {
@@ -96,7 +99,8 @@ impl Log {
         if rows.len() < self.times.len() {
             self.notes.push("the counts of rows with the same time are added".into());
         }
-        let unlisted = whole.map_or(Vec::new(), |whole| self.unlisted_zeros(whole, counts));
+        let whole = whole.filter(|_| self.origin.is_some());
+        let unlisted = whole.map_or(Vec::new(), |whole| unlisted_zeros(rows, &self.times, whole));
         if !unlisted.is_empty() {
             self.notes.push(format!(
                 "periods for which only other kinds have a row ({}) are taken to have a count of 0",
@@ -105,39 +109,44 @@ impl Log {
             rows.extend(unlisted.into_iter().map(|time| Row { time, ..Row::default() }));
             rows.sort_by(|a, b| a.time.total_cmp(&b.time));
         }
-        self.times = rows.iter().map(|row| row.time).collect();
-        let shortest = rows.iter().filter_map(|row| row.length).reduce(f64::min);
-        let length = counts.period.or(shortest).map_or_else(|| usual_step(&self.times), Ok)?;
+        self.times.clear();
+        self.times.extend(rows.iter().map(|row| row.time));
+        let own_length = |row: &Row| row.length.map(|length| f64::from(length.get()));
+        let shortest = rows.iter().filter_map(own_length).reduce(f64::min);
+        let length = period.or(shortest).map_or_else(|| usual_step(&self.times), Ok)?;
 
-        let mut sequences: Vec<Vec<Period>> = Vec::new();
+        let mut sequences: Vec<Vec<Period>> = vec![Vec::with_capacity(rows.len())];
         for alike in rows.chunk_by(|a, b| a.time == b.time) {
             sequences.resize_with(sequences.len().max(alike.len()), Vec::new);
             for (sequence, row) in sequences.iter_mut().zip(alike) {
-                push_period(sequence, row.time, row.length.unwrap_or(length), row.count);
+                push_period(sequence, row.time, own_length(row).unwrap_or(length), row.count);
             }
         }
-        Ok(Some((length, sequences.into_iter().flatten().collect())))
+        let mut periods = sequences.remove(0);
+        periods.extend(sequences.into_iter().flatten());
+        Ok(Some((length, periods)))
     }
+}
 
-    /// The times at which a kind has no row because it had nothing to count, in a file that has a
-    /// row for each time and kind. A busy kind with few gaps was not being counted then.
-    fn unlisted_zeros(&self, whole: &[f64], counts: &Counts) -> Vec<f64> {
-        let count = |times: &[f64], time: f64| {
-            times.partition_point(|&it| it <= time) - times.partition_point(|&it| it < time)
-        };
-        let is_shared = |&&time: &&f64| count(whole, time) > count(&self.times, time);
-        let is_by_kind = 2 * self.times.iter().filter(is_shared).count() >= self.times.len();
-        if self.origin.is_none() || !is_by_kind || counts.values().any(|count| count == 0.0) {
-            return Vec::new();
-        }
-        let distinct = whole.chunk_by(|a, b| a == b).map(|run| run[0]);
-        let unlisted: Vec<f64> = distinct.filter(|&time| count(&self.times, time) == 0).collect();
-        let own_span = self.times[0]..self.times[self.times.len() - 1];
-        let gaps = unlisted.iter().filter(|time| own_span.contains(time)).count();
-        let mean = counts.values().sum::<f64>() / counts.rows.len() as f64;
-        let is_rare = mean <= TOO_MANY_EXPECTED || gaps >= self.times.len() || self.times.len() < 3;
-        if is_rare { unlisted } else { Vec::new() }
+/// The times at which a kind has no row because it had nothing to count, in a file that has a row
+/// for each time and kind. A busy kind with few gaps was not being counted then. `own` are the
+/// times of its rows in the file.
+fn unlisted_zeros(rows: &[Row], own: &[f64], whole: &[f64]) -> Vec<f64> {
+    if rows.iter().any(|row| row.count == 0.0) {
+        return Vec::new();
     }
+    let (mut unlisted, mut shared) = (Vec::new(), 0);
+    let mut own_runs = own.chunk_by(|a, b| a == b).peekable();
+    for run in whole.chunk_by(|a, b| a == b) {
+        match own_runs.next_if(|own| own[0] == run[0]) {
+            Some(own) => shared += usize::from(run.len() > own.len()),
+            None => unlisted.push(run[0]),
+        }
+    }
+    let gaps = unlisted.iter().filter(|time| (own[0]..own[own.len() - 1]).contains(time)).count();
+    let mean = rows.iter().map(|row| row.count).sum::<f64>() / rows.len() as f64;
+    let is_rare = mean <= TOO_MANY_EXPECTED || gaps >= rows.len() || rows.len() < 3;
+    if is_rare && 2 * shared >= rows.len() { unlisted } else { Vec::new() }
 }
 
 /// Time that periods share counts once: a row ends the one before it, and an extra row within a
@@ -156,7 +165,7 @@ fn push_period(sequence: &mut Vec<Period>, start: f64, length: f64, count: f64) 
 /// How often each step between different times occurs, in milliseconds.
 fn steps(times: &[f64]) -> BTreeMap<u64, usize> {
     let mut steps = BTreeMap::new();
-    let milliseconds = times.windows(2).map(|pair| ((pair[1] - pair[0]) * 1000.0).round() as u64);
+    let milliseconds = times.windows(2).map(|pair| ((pair[1] - pair[0]) * 1000.0 + 0.5) as u64);
     milliseconds.filter(|&step| step > 0).for_each(|step| *steps.entry(step).or_insert(0) += 1);
     steps
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::files::blame;
 use super::origin::{Origin, from_start};
 use super::uses::Use;
-use crate::data::{Colons, Column, Role, TimeKind, Times, key};
+use crate::data::{Colons, Column, Role, TimeKind, Times};
 use crate::expr::symbol_index;
 use crate::load::Checked;
 use crate::load::compiler::Compiler;
@@ -177,7 +177,7 @@ impl Jobs<'_, '_> {
             return Err(Problem::new(span, not_a_number(column, row), help));
         }
         for name in usage.compared_with.iter().filter(|name| !name.is_empty()) {
-            if !known.keys().any(|cell| key(cell) == key(name)) {
+            if !values.contains(&symbols.value_of_cell(name)) {
                 let close = text::did_you_mean(name, known.keys());
                 column.table().note(format!(
                     "no row has `{name}` in column `{}`{}",

@@ -13,6 +13,7 @@ use crate::data::{Column, Role, Times, composed};
 use crate::grid::{Grid, tidy};
 use crate::load::compiler::Compiler;
 use crate::load::field::Field;
+use crate::load::symbols::Symbols;
 use crate::load::value::Bounds;
 use crate::load::{ADD_TIME_UNIT, Checked};
 use crate::model::{Arrivals, Element, JobTable, Kind, Labels, Target};
@@ -40,7 +41,8 @@ struct ColumnUse {
 struct Read {
     jobs: Arc<JobTable>,
     constants: Vec<f64>,
-    new_symbols: Vec<String>,
+    /// The model's, with the text that expressions read.
+    symbols: Symbols,
 }
 
 impl<'a> Compiler<'a> {
@@ -122,7 +124,7 @@ impl<'a> Compiler<'a> {
             self.read_jobs(listing, origin, &roles).map(Arc::new)
         })?;
         self.constants.extend(&read.constants);
-        read.new_symbols.iter().for_each(|name| _ = self.names.symbols.add_cell(name));
+        self.names.symbols = read.symbols.clone();
         Ok(read.jobs.clone())
     }
 
@@ -181,8 +183,7 @@ impl<'a> Compiler<'a> {
         }
         jobs.labels = (!labels.is_empty()).then(|| Labels::new(table.picked(order), labels, name));
 
-        let new_symbols = symbols.names()[self.names.symbols.names().len()..].to_vec();
-        Ok(Read { jobs: Arc::new(jobs), constants, new_symbols })
+        Ok(Read { jobs: Arc::new(jobs), constants, symbols })
     }
 
     fn types_of_rows(&self, field: &Field, column: Column, order: &[usize]) -> Checked<Vec<u32>> {
