@@ -80,6 +80,15 @@ impl Args {
             Log::read(self.columns(&group.table)?, &options).map_err(|it| anyhow!(group.about(it)))
         };
         let mut logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let doubt = |(group, log): (&Group, &Log)| {
+            log.seems_counted(
+                self.columns(&group.table).ok()?.time.filter(|_| self.count.is_none())?,
+            )
+        };
+        // One small group may be regular by chance.
+        if let Some(mut doubts) = groups.iter().zip(&logs).map(doubt).collect::<Option<Vec<_>>>() {
+            return Err(doubts.swap_remove(0));
+        }
         let others = self.input.others(table, &kept, &self.columns(table)?.of_time());
         let others =
             others.and_then(|others| Log::of_others(self.columns(&others).ok()?, &options));
@@ -103,7 +112,6 @@ impl Args {
             time,
             date: self.input.date.as_deref(),
             count: count.map(|name| table.column(name)).transpose()?,
-            may_have_counts: self.count.is_none(),
         })
     }
 }

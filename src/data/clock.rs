@@ -22,12 +22,17 @@ pub fn period_start(text: &str) -> Option<f64> {
     period(text).map(|(start, _)| start)
 }
 
-/// One that ends at `06:59` lasts until 07:00, and one that ends before its start passes midnight.
+/// One that ends before its start passes midnight.
 pub fn period_length(text: &str) -> Option<f64> {
     let (start, end) = period(text)?;
     let length = (end? - start).rem_euclid(86_400.0);
-    let whole = [0.0, 1.0, 60.0].into_iter().find(|last| (length + last) % 300.0 == 0.0);
-    Some(if length == 0.0 { 86_400.0 } else { length + whole.unwrap_or(0.0) })
+    Some(if length == 0.0 { 86_400.0 } else { whole_period(length) })
+}
+
+/// A period that ends at `06:59` or `06:59:59` lasts until 07:00.
+pub fn whole_period(seconds: f64) -> f64 {
+    let whole = [1.0, 60.0].map(|last| seconds + last).into_iter().find(|it| it % 300.0 == 0.0);
+    whole.unwrap_or(seconds)
 }
 
 fn period(text: &str) -> Option<(f64, Option<f64>)> {

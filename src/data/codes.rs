@@ -24,6 +24,15 @@ pub fn judge(raw: &RawTable, row: usize) -> Verdict {
     if codes.is_empty() || raw.width(row) == 1 || row + 1 == raw.len() {
         return Verdict::Data;
     }
+    // A label such as `saw` that comes again below, or `J1` above `J2`, is one of the data.
+    let stem = |cell: &str| cell.trim_end_matches(char::is_numeric).to_lowercase();
+    let is_like_those_below = |&(column, name): &(usize, &str)| {
+        below(column)
+            .any(|cell| cell == name || stem(name).len() < name.len() && stem(cell) == stem(name))
+    };
+    if names.iter().any(is_like_those_below) {
+        return Verdict::Data;
+    }
     // Dates or times of day above plain numbers.
     let heads_numbers = |&(column, cell): &(usize, &str)| {
         matches!(kind(cell), Some(TimeKind::Timestamp | TimeKind::Clock))

@@ -116,7 +116,7 @@ impl<'a> Column<'a> {
 
     /// Each cell for itself. A number is a length if the file states its unit.
     pub fn entries(&self, role: Role) -> Result<Vec<Entry>> {
-        (role != Role::Any).then(|| self.check_unit()).transpose()?;
+        self.check_unit(role)?;
         let (unit, mut entries) = (self.unit(role), Vec::new());
         let length = |style: &Style, text: &str| match style.length(text) {
             Err(Problem::Unreadable) => Ok(None),

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
 
+use super::DateOrder;
 use super::date::timestamp;
 use super::raw::SAMPLE_ROWS;
 use super::time::TimeKind;
@@ -33,19 +34,30 @@ const TELLING_MINUTES: usize = 10;
 pub enum Form {
     /// With so many digits, in this format.
     Date(usize, &'static str),
+    /// Such as `03042026`.
+    DayOrMonthFirst,
     /// See [`clock`].
     Clock(usize),
 }
 
 impl Form {
     pub fn kind(self) -> TimeKind {
-        if let Self::Date(..) = self { TimeKind::Timestamp } else { TimeKind::Clock }
+        if let Self::Clock(_) = self { TimeKind::Clock } else { TimeKind::Timestamp }
     }
 
     pub fn read(self, cell: &str) -> Option<f64> {
         let cell = &*without_marks(cell);
         match self {
-            Self::Date(digits, format) => date(cell, format).filter(|_| cell.len() == digits),
+            Self::Date(digits, format) => {
+                let (whole, fraction) =
+                    cell.split_at(cell.find('.').filter(|_| digits == 14).unwrap_or(cell.len()));
+                let is_day_or_month_first = format.ends_with("%Y") && whole.len() + 1 == digits;
+                let whole = if is_day_or_month_first { &format!("0{whole}") } else { whole };
+                (whole.len() == digits).then_some(())?;
+                let fraction = if fraction.is_empty() { Ok(0.0) } else { fraction.parse() };
+                Some(date(whole, format)? + fraction.ok()?)
+            }
+            Self::DayOrMonthFirst => None,
             Self::Clock(width) => clock(cell, width),
         }
     }
@@ -66,14 +78,29 @@ pub fn placeholder(cell: &str) -> Option<f64> {
 }
 
 /// `None` unless every number among the cells is a date, or every one a time of day.
-pub fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<(Form, Likelihood)> {
+pub fn judge<'a>(
+    cells: impl Iterator<Item = &'a str> + Clone,
+    order: Option<DateOrder>,
+) -> Option<(Form, Likelihood)> {
     let filled = || cells.clone().filter(|cell| cell.starts_with(|c: char| !c.is_alphabetic()));
     let dates = || filled().filter(|cell| placeholder(cell).is_none()).take(SAMPLE_ROWS);
     if without_marks(dates().next()?).len() > 6 {
-        return DATES.into_iter().find_map(|(digits, format, is_sure)| {
-            let form = Form::Date(digits, format);
+        let suits = |form: &Form| dates().all(|cell| form.read(cell).is_some());
+        let by_year = DATES.into_iter().find_map(|(digits, format, is_sure)| {
             let likelihood = if is_sure { Likelihood::Sure } else { Likelihood::Fair };
-            dates().all(|cell| form.read(cell).is_some()).then_some((form, likelihood))
+            Some((Some(Form::Date(digits, format)).filter(suits)?, likelihood))
+        });
+        let [dmy, mdy] =
+            ["%d%m%Y", "%m%d%Y"].map(|format| Some(Form::Date(8, format)).filter(suits));
+        return by_year.or(match order {
+            Some(DateOrder::Dmy) => dmy.map(|form| (form, Likelihood::Sure)),
+            Some(DateOrder::Mdy) => mdy.map(|form| (form, Likelihood::Sure)),
+            _ => dmy
+                .and(mdy)
+                .map(|_| Form::DayOrMonthFirst)
+                .or(dmy)
+                .or(mdy)
+                .map(|form| (form, Likelihood::Fair)),
         });
     }
     let filled = || filled().map(without_marks);
@@ -85,7 +112,13 @@ pub fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<(Form, 
     let after_one = || times().filter(|&time| time >= HOUR);
     let hours: BTreeSet<_> = after_one().map(|time| (time / HOUR) as u32).collect();
     let minutes: BTreeSet<_> = after_one().map(|time| (time % HOUR) as u32).collect();
-    let is_daytime = times().all(|time| time >= 5.0 * HOUR) && !has_point;
+    // Round numbers such as 600 and 1250, and one or two with decimals, show nothing.
+    let is_telling = if has_point {
+        minutes.len() >= 3
+    } else {
+        minutes.iter().any(|it| ![0, 3000].contains(it))
+    };
+    let is_daytime = is_telling && times().all(|time| time >= 5.0 * HOUR);
     let likelihood = match filled().any(is_padded) {
         true if !has_point && filled().all(|cell| cell.len() == width) => Likelihood::Sure,
         true => Likelihood::Fair,

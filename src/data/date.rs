@@ -48,11 +48,18 @@ pub struct Field {
 
 pub fn date_fields(text: &str) -> Option<([Field; 3], &str)> {
     if let (date, rest) = digits(text)
-        && date.len() == 8
-        && rest.starts_with([' ', 'T', '_', '-'])
+        && match date.len() {
+            8 => rest.starts_with([' ', 'T', '_', '-']),
+            // With no offset, these are judged as numbers.
+            12 | 14 => rest.contains(['+', '-', 'Z']) && !rest.contains(['e', 'E']),
+            _ => false,
+        }
     {
         let field = |part: &str| Some(Field { value: part.parse().ok()?, digits: part.len() });
-        return Some(([field(&date[..4])?, field(&date[4..6])?, field(&date[6..])?], &rest[1..]));
+        return Some((
+            [field(&date[..4])?, field(&date[4..6])?, field(&date[6..8])?],
+            text[8..].trim_start_matches('-'),
+        ));
     }
     let (mut fields, mut rest, mut gaps) = ([Field::default(); 3], text, [""; 2]);
     for (index, field) in fields.iter_mut().enumerate() {

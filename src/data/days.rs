@@ -13,10 +13,14 @@ impl<'a> Column<'a> {
     /// As [`Self::times`], but a time of day is put on the day that the column `date` has. `unit` is
     /// that of plain numbers there.
     pub fn moments(&self, date: Option<&str>, unit: Option<TimeUnit>) -> Result<Times> {
+        // Whoever gives a unit says that the numbers are plain.
+        let alone = || {
+            self.times_or_compact(self.is_stated_compact().then_some(true).or(unit.map(|_| false)))
+        };
         let date = match date {
-            Some(name) if name.eq_ignore_ascii_case("none") => return self.times(),
-            Some(name) => self.table.column(name)?,
-            None => return self.times().and_then(|times| self.check_for_days(times)),
+            Some(name) if name.eq_ignore_ascii_case("none") => return alone(),
+            Some(name) => Self { gaps: self.gaps, ..self.table.column(name)? },
+            None => return alone().and_then(|times| self.check_for_days(times)),
         };
         let (days, mut times) = (date.days()?, self.times_of_day(unit)?);
         times.values.iter_mut().zip(days.values).for_each(|(time, day)| *time += day);
@@ -48,7 +52,7 @@ impl<'a> Column<'a> {
         // `7` may as well be an hour as 00:07, and `7.50` half past seven.
         let is_hhmm = |cell: &str| cell.len() > 2 && cell.bytes().all(|byte| byte.is_ascii_digit());
         let is_compact = unit.is_none() && self.in_whole_file().any(is_hhmm);
-        let times = self.times_or_compact(is_compact)?;
+        let times = self.times_or_compact(is_compact.then_some(true).or(unit.map(|_| false)))?;
         let unit = times.unit.or(unit).filter(|_| times.kind == TimeKind::Number);
         let times = Times { unit, ..times }.in_seconds();
         let advice = match times.kind {

@@ -55,7 +55,7 @@ impl Column<'_> {
     /// Makes sure that rows are not parted in silence from the label above them. `first` is the
     /// first empty cell below a label that matters, and so many labels show a pattern.
     pub(super) fn check_empty_labels(&self, first: Option<usize>, fewest: usize) -> Result<()> {
-        let Some(first) = first.filter(|_| self.table.settings().fill.is_none()) else {
+        let Some(first) = first.filter(|_| !self.table.settings().keeps_empty) else {
             return Ok(());
         };
         // Labels that are written once begin in the first row, and each differs from the last.

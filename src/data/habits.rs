@@ -72,8 +72,11 @@ impl<'a> Column<'a> {
     /// How its numbers would be read as times, and how likely it is that they are. `1005` is a time
     /// of day in a file that has `0855`, in whichever column.
     pub(super) fn compact_form(&self) -> Option<(Form, Likelihood)> {
-        let own =
-            |it: Self| *it.habits().compact.get_or_init(|| compact::judge(it.in_whole_file()));
+        let own = |it: Self| {
+            *it.habits()
+                .compact
+                .get_or_init(|| compact::judge(it.in_whole_file(), self.table.settings().dates))
+        };
         let (form, likelihood) = own(*self)?;
         let is_sure =
             |other: (Form, _)| other.0.kind() == form.kind() && other.1 == Likelihood::Sure;

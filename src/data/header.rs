@@ -46,6 +46,15 @@ pub fn is_second_line(raw: &RawTable, row: usize) -> bool {
         && raw.cells(row).enumerate().any(names_values)
 }
 
+/// Whether a row above a header has a word for each of its columns too.
+pub fn is_first_line(raw: &RawTable, row: usize) -> bool {
+    let is_word = |cell: &str| !is_value(cell) && !cell.ends_with(':');
+    let is_filled = |cell: &str| !cell.is_empty();
+    !raw.follows_empty_row(row + 1)
+        && raw.filled(row).all(is_word)
+        && raw.cells(row).map(is_filled).eq(raw.cells(row + 1).map(is_filled))
+}
+
 pub fn is_missing(cell: &str) -> bool {
     MISSING.contains(&cell.to_lowercase().as_str())
         || cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A")

@@ -5,10 +5,10 @@ use super::key::{bare, words};
 use crate::units::TimeUnit;
 
 #[rustfmt::skip]
-const ABOUT_TIME: [&str; 23] = [
+const ABOUT_TIME: [&str; 30] = [
     "t", "time", "times", "duration", "took", "elapsed", "wait", "service", "cycle", "repair",
     "setup", "prep", "run", "process", "processing", "lead", "stay", "delay", "gap", "arrival",
-    "ptime", "dauer", "zeit",
+    "due", "los", "transit", "travel", "slack", "life", "remaining", "ptime", "dauer", "zeit",
 ];
 
 #[rustfmt::skip]
@@ -76,6 +76,7 @@ pub fn label_seconds(label: &str) -> Option<f64> {
     }
     let words = words(label.split('/').next()?);
     match words.split(|word| word == "per").next()? {
+        [only] if only == "m" && label.contains(['/', ' ']) => None,
         [only] => unit_seconds(only),
         several if several.iter().any(|word| word.parse::<u32>().is_ok()) => None,
         [first, .., last] => {
@@ -83,6 +84,17 @@ pub fn label_seconds(label: &str) -> Option<f64> {
             at_end.or_else(|| unit_seconds(first).filter(|_| first.len() > 2 && first != "min"))
         }
         [] => None,
+    }
+}
+
+/// The time that a rate is for: `calls/h`, `Arrivals (per min)`.
+pub fn per_seconds(name: &str) -> Option<f64> {
+    let words = words(&name.replace('/', " per "));
+    let after = words.iter().position(|word| word == "per")? + 1;
+    match &words[after..] {
+        [unit] if unit != "m" => unit_seconds(unit),
+        [count, unit] => Some(f64::from(count.parse::<u32>().ok()?) * unit_seconds(unit)?),
+        _ => None,
     }
 }
 
@@ -121,7 +133,8 @@ pub fn is_compact_label(label: &str) -> bool {
 
 /// Whether a cell below a header says how its column's times are written.
 pub fn is_label(cell: &str) -> bool {
-    label_seconds(cell).is_some() && (cell.starts_with("in ") || !cell.contains(' '))
+    label_seconds(cell).is_some()
+        && (cell.starts_with("in ") || words(cell.split('/').next().unwrap_or(cell)).len() == 1)
         || label_colons(cell).is_some()
         || is_compact_label(cell)
 }
@@ -136,7 +149,12 @@ pub fn name_seconds(name: &str, others: &[String]) -> Option<f64> {
     // `hour` and `day` number the periods, and are no lengths.
     let seconds = |word: &str| {
         let is_singular = ["second", "minute", "hour", "day", "week", "wk", "w"].contains(&word);
-        unit_seconds(word).filter(|_| !is_singular)
+        // `billsec` and `LOSDAYS` have theirs joined on.
+        let ends = ["sec", "secs", "seconds", "minutes", "hrs", "hours", "days"];
+        let is_own_word = ["weekdays", "holidays", "workdays"].contains(&word);
+        let joined =
+            || unit_seconds(ends.into_iter().find(|end| word.ends_with(end) && !is_own_word)?);
+        unit_seconds(word).filter(|_| !is_singular).or_else(joined)
     };
     let is_rival = |other: &String| match words(other).split_last() {
         Some((word, start)) if start == stem && last == "min" => word == "max",

@@ -1,12 +1,13 @@
 //! Where in a raw table the header and the data are.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::Settings;
 use super::codes::{self, Verdict};
-use super::header::{self, is_second_line, is_units};
+use super::header::{self, is_first_line, is_second_line, is_units};
 use super::key::composed;
 use super::raw::{RawTable, SAMPLE_ROWS, commonest};
 use super::time::is_value;
@@ -99,6 +100,11 @@ impl Layout {
         };
         let (last, first) = (self.header.clone().last(), self.header.clone().rev().nth(1));
         let has_groups = self.columns.iter().any(|&column| text(first, column).is_empty());
+        // Two full rows are not joined, unless the second alone cannot tell the columns apart.
+        let lowers: Vec<_> = self.columns.iter().map(|&column| text(last, column)).collect();
+        let has_groups = has_groups
+            || lowers.iter().filter(|it| !it.is_empty()).collect::<HashSet<_>>().len()
+                == lowers.len();
         let mut group = String::new();
         let heading = |&column: &usize| {
             let (upper, lower) = (text(first, column), text(last, column));
@@ -122,7 +128,10 @@ impl Layout {
         }
         if is_second_line(raw, next) && !is_units(raw, next) {
             (self.header.end, self.rows.start) = (next + 1, next + 1);
-        } else if top > 0 && raw.filled(top - 1).count() > 1 && is_second_line(raw, top) {
+        } else if top > 0
+            && raw.filled(top - 1).count() > 1
+            && (is_second_line(raw, top) || is_first_line(raw, top - 1))
+        {
             self.header.start -= 1;
         }
     }

@@ -10,6 +10,7 @@ mod compact;
 mod date;
 mod days;
 mod delimited;
+mod epoch;
 mod fill;
 mod habits;
 mod header;
@@ -31,6 +32,7 @@ mod unit;
 mod workbook;
 mod zone;
 
+pub use clock::whole_period;
 pub use column::{Column, Entry};
 pub use date::{FIRST_MONDAY, WEEKDAYS};
 pub use hours::{OpenHours, day_and_minute};

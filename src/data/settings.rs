@@ -21,7 +21,9 @@ pub struct Settings {
     /// UTF-8 if absent. A byte-order mark overrules it.
     pub encoding: Option<&'static Encoding>,
     /// The columns whose empty cells stand for the value above.
-    pub fill: Option<Vec<String>>,
+    pub fill: Vec<String>,
+    /// `fill` has `none`: in all other columns, they are empty.
+    pub keeps_empty: bool,
     /// The columns to leave out.
     pub ignore: Vec<String>,
     /// Each column's name in the file, and its new one.
@@ -132,10 +134,8 @@ impl Settings {
                 let known = Encoding::for_label_no_replacement(value.as_bytes());
                 self.encoding = Some(known.ok_or_else(advice)?);
             }
-            "fill" => {
-                let column = (!value.eq_ignore_ascii_case("none")).then(|| value.to_owned());
-                self.fill.get_or_insert_default().extend(column);
-            }
+            "fill" if value.eq_ignore_ascii_case("none") => self.keeps_empty = true,
+            "fill" => self.fill.push(value.to_owned()),
             "ignore" => self.ignore.push(value.to_owned()),
             "rename" => {
                 let names = value.rsplit_once('=').filter(|names| !names.1.trim().is_empty());

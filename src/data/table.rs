@@ -114,7 +114,7 @@ impl Table {
             let by_new_name = renamed.iter().find(|(_, new)| *new == name).map(|(index, _)| *index);
             Ok(self.contents.layout.columns[by_new_name.map_or_else(|| index(&self, name), Ok)?])
         };
-        let filled = settings.fill.iter().flatten().map(place).collect::<Result<Vec<_>>>()?;
+        let filled = settings.fill.iter().map(place).collect::<Result<Vec<_>>>()?;
 
         let contents = Arc::get_mut(&mut self.contents).expect("a new table is not shared");
         contents.kept.retain(|index| !ignored.contains(index));

@@ -144,7 +144,15 @@ impl Style {
                 let (clock, zone) = digits(rest);
                 let is_whole = matches!(clock.len(), 4 | 6);
                 let seconds = compact::clock(clock, clock.len()).filter(|_| is_whole);
-                (seconds.ok_or(Problem::Unreadable)?, zone)
+                let (fraction, zone) = span(zone, |c| c == '.' || c.is_ascii_digit());
+                let fraction = if fraction.is_empty() { Some(0.0) } else { fraction.parse().ok() };
+                (
+                    seconds
+                        .zip(fraction)
+                        .map(|(it, part): (_, f64)| it + part)
+                        .ok_or(Problem::Unreadable)?,
+                    zone,
+                )
             }
         };
         let zone = zone.trim_start();

@@ -1,24 +1,19 @@
 //! A column as points in time, or as lengths of it.
 
 use anyhow::{Error, Result};
-use rayon::prelude::*;
 
 use super::clock::period_length;
-use super::column::Gaps;
-use super::compact::{self, Form, Likelihood};
+use super::compact::{self, Likelihood};
 use super::date::weekday;
 use super::key::words;
 use super::time::{Problem, Style, Time, TimeKind};
 use super::unit::Unit;
-use super::{Colons, Column, Epoch, Role, Spelling, Stored};
+use super::{Colons, Column, Role, Spelling, Stored};
 use crate::grid::tidy;
 use crate::units::TimeUnit;
 
 const HOUR: f64 = TimeUnit::Hour.seconds();
 const DAY: f64 = TimeUnit::Day.seconds();
-
-/// The timestamps of the years 2000 to 2049.
-const RECENT: std::ops::Range<f64> = 946_684_800.0..2_524_608_000.0;
 
 /// The words of a name that say that its column holds lengths of time.
 const LENGTHS: [&str; 7] = ["duration", "took", "elapsed", "length", "lasted", "dauer", "durée"];
@@ -63,17 +58,7 @@ impl Times {
 impl Column<'_> {
     /// Points in time, of any kind. `8:30` is half past eight.
     pub fn times(&self) -> Result<Times> {
-        self.times_or_compact(self.is_stated_compact())
-    }
-
-    /// Its numbers as dates or times of day, if they can be read so without doubt.
-    pub fn numbers_as_times(&self) -> Option<Result<Times>> {
-        let is_sure = self.compact_form().is_some_and(|it| it.1 == Likelihood::Sure);
-        let is_told = match self.table.settings().epoch {
-            Some(Epoch::Compact) => self.compact_form().is_some(),
-            epoch => epoch.is_some_and(Epoch::dates),
-        };
-        (is_sure || is_told).then(|| self.times())
+        self.times_or_compact(self.is_stated_compact().then_some(true))
     }
 
     /// The length of each, if all its cells are periods such as `06:00-08:00`.
@@ -102,20 +87,26 @@ impl Column<'_> {
         self.with_unit(self.of_one_kind("a number or a duration", Style::length)?, role)
     }
 
+    /// By a setting, by its cells' format or by its name.
+    pub fn is_said_to_be_length(&self) -> bool {
+        self.table.settings().colons.is_some_and(|colons| colons != Colons::Clock)
+            || self.stored(0) == Some(Stored::Duration)
+            || words(self.name()).iter().any(|word| LENGTHS.contains(&word.as_str()))
+    }
+
     /// Durations that were measured, for which the times of events are easily mistaken.
     pub fn measurements(&self) -> Result<Times> {
         let (lengths, settings) = (self.durations(), self.table.settings());
-        let is_said_to_be_length = settings.colons.is_some_and(|colons| colons != Colons::Clock)
-            || self.stored(0) == Some(Stored::Duration)
-            || words(self.name()).iter().any(|word| LENGTHS.contains(&word.as_str()));
         let (doubt, [key, value]) = match &lengths {
             Ok(Times { kind: TimeKind::Number, unit: None, .. }) if settings.epoch.is_none() => {
-                match compact::judge(self.sample()).filter(|it| it.1 == Likelihood::Sure) {
+                match compact::judge(self.sample(), settings.dates)
+                    .filter(|it| it.1 == Likelihood::Sure)
+                {
                     Some((form, _)) => (form.kind(), ["epoch", "none"]),
                     None => return lengths,
                 }
             }
-            Ok(_) if is_said_to_be_length || !self.cell(0).contains(':') => return lengths,
+            Ok(_) if self.is_said_to_be_length() || !self.cell(0).contains(':') => return lengths,
             _ => match self.times() {
                 Ok(times) if times.kind == TimeKind::Timestamp => (times.kind, ["", ""]),
                 Ok(times) if times.kind == TimeKind::Clock && are_times_of_day(&times.values) => {
@@ -127,7 +118,7 @@ impl Column<'_> {
         let between = match settings.spelling {
             Spelling::Flags => {
                 "add `--gaps` for the time from each row to the next, or name two \
-                                columns with `--start` and `--end`"
+                 columns with `--start` and `--end`"
             }
             Spelling::Keys => "`flowsim fit --gaps` gives the time from each row to the next",
         };
@@ -141,10 +132,12 @@ impl Column<'_> {
         Err(self.error(0, problem))
     }
 
-    pub(super) fn times_or_compact(&self, is_compact: bool) -> Result<Times> {
+    /// `is_compact` says whether `855` is 08:55, if that is known.
+    pub(super) fn times_or_compact(&self, is_compact: Option<bool>) -> Result<Times> {
         let wanted = "a number, a duration, a clock time or a date";
-        let times = self.with_unit(self.of_one_kind(wanted, Style::time)?, Role::Moment)?;
-        if times.known_unit().is_none() { self.dated(times, is_compact) } else { Ok(times) }
+        let times = self.of_one_kind(wanted, Style::time)?;
+        let is_plain = times.kind == TimeKind::Number;
+        self.with_unit(if is_plain { self.dated(times, is_compact)? } else { times }, Role::Moment)
     }
 
     fn of_one_kind(
@@ -197,102 +190,28 @@ impl Column<'_> {
     }
 
     fn with_unit(&self, mut times: Times, role: Role) -> Result<Times> {
-        (role != Role::Any && times.kind == TimeKind::Number)
-            .then(|| self.check_unit())
-            .transpose()?;
-        let is_dated =
-            role == Role::Moment && self.table.settings().epoch.is_some_and(Epoch::dates);
-        let Some(unit) = self.unit(role).filter(|_| times.kind == TimeKind::Number && !is_dated)
-        else {
+        if times.kind != TimeKind::Number {
             return Ok(times);
-        };
+        }
+        self.check_unit(role)?;
+        let Some(unit) = self.unit(role) else { return Ok(times) };
         if let Unit::Whole(seconds) = unit
             && let Some(unit) = TimeUnit::of_seconds(seconds)
         {
             return Ok(Times { unit: Some(unit), ..times });
         }
-        if let Unit::ByRow(units) = &unit {
-            self.table.note(format!(
-                "column `{}` has the units of `{}`",
-                units.name(),
-                self.name()
-            ));
-        }
+        self.table.note(match &unit {
+            Unit::ByRow(units) => {
+                format!("column `{}` has the units of `{}`", units.name(), self.name())
+            }
+            Unit::Whole(_) => {
+                format!("column `{}` is read in the unit that the file states", self.name())
+            }
+        });
         for (index, value) in times.values.iter_mut().enumerate().filter(|it| it.1.abs() > 0.0) {
             *value = tidy(*value * unit.seconds(index)?);
         }
         Ok(Times { kind: TimeKind::Duration, ..times })
-    }
-
-    /// Turns numbers that stand for dates or times of day into those.
-    fn dated(&self, mut times: Times, is_compact: bool) -> Result<Times> {
-        let epoch = self.table.settings().epoch;
-        if let Some(epoch) = epoch.filter(|&epoch| epoch != Epoch::Compact && !is_compact) {
-            for value in &mut times.values {
-                if let Some(timestamp) = epoch.timestamp(*value) {
-                    (*value, times.kind) = (timestamp, TimeKind::Timestamp);
-                }
-            }
-            return Ok(times);
-        }
-        let first = self.cells().position(|cell| !cell.is_empty()).unwrap_or(0);
-        let doubt = |meanings, name| Err(self.ambiguous(first, meanings, ["epoch", name, "none"]));
-        let likelihood = match self.compact_form() {
-            Some((form, it)) if is_compact || epoch.is_some() || it == Likelihood::Sure => {
-                return self.compact_times(form);
-            }
-            // So that the cell at fault is named.
-            None if epoch == Some(Epoch::Compact) => {
-                let form = compact::judge(self.sample().take(1)).map_or(Form::Clock(4), |it| it.0);
-                return self.compact_times(form);
-            }
-            judged => judged.map(|it| it.1),
-        };
-        let numbers = || times.values.iter().filter(|number| !number.is_nan());
-        let seems = |epoch: &Epoch| {
-            let is_recent = |&it: &f64| epoch.timestamp(it).is_some_and(|it| RECENT.contains(&it));
-            numbers().all(is_recent)
-                && numbers().any(|number| *epoch != Epoch::Excel || number.fract() != 0.0)
-        };
-        let epochs = [(Epoch::Excel, "excel"), (Epoch::Unix, "unix"), (Epoch::UnixMs, "unix-ms")];
-        match epochs.into_iter().find(|(epoch, _)| seems(epoch)) {
-            Some((_, name)) => doubt("a date or a plain number", name),
-            None if likelihood == Some(Likelihood::Fair) => {
-                doubt("a time or date without its punctuation, or a plain number", "compact")
-            }
-            None if numbers().next().is_some()
-                && numbers().all(|&it| compact::has_size_of_timestamp(it)) =>
-            {
-                let (cell, setting) =
-                    (self.quoted(first), self.table.settings().spell("epoch", "none"));
-                let problem = format!(
-                    "{cell} may be a date, in a column that has lost digits or has a cell that is no \
-                     date; export it as text, or add {setting} if these are plain numbers"
-                );
-                Err(self.error(first, problem))
-            }
-            None => Ok(times),
-        }
-    }
-
-    fn compact_times(&self, form: Form) -> Result<Times> {
-        let read = |index| {
-            let cell = self.cell(index);
-            let gap = || match self.gaps {
-                Gaps::None => None,
-                Gaps::Empty => compact::placeholder(cell),
-                Gaps::Unreadable => Some(f64::NAN),
-            };
-            form.read(cell).or_else(gap)
-        };
-        let values: Vec<_> = (0..self.table.len()).into_par_iter().map(read).collect();
-        let wanted = "a date or a time such as 20260313085500 or 0855";
-        let value =
-            |(index, value): (_, Option<f64>)| value.ok_or_else(|| self.unreadable(index, wanted));
-        Ok(Times::new(
-            form.kind(),
-            values.into_iter().enumerate().map(value).collect::<Result<_>>()?,
-        ))
     }
 }
 

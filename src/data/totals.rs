@@ -18,7 +18,10 @@ const SUBTOTALS: [&str; 3] = ["subtotal", "sub-total", "zwischensumme"];
 impl Layout {
     pub(super) fn leave_out_totals(&mut self, raw: &RawTable, is_design: bool) {
         let sample = self.rows.clone().take(SAMPLE_ROWS).chain(self.rows.clone().rev().take(3));
-        if sample.into_iter().any(|row| has_word(raw, row, &SUMS) || has_word(raw, row, &SUBTOTALS))
+        if !is_design
+            && sample
+                .into_iter()
+                .any(|row| has_word(raw, row, &SUMS) || has_word(raw, row, &SUBTOTALS))
         {
             self.find_subtotals(raw);
         }
@@ -74,7 +77,7 @@ struct Sums {
 }
 
 impl Sums {
-    /// Whether a row has the sum of some column's cells above it.
+    /// Whether a row has nothing but the sums of the cells above it, and their label.
     fn are_in(&mut self, raw: &RawTable, row: usize) -> bool {
         let numbers = |row| {
             let both =
@@ -88,11 +91,25 @@ impl Sums {
             }
         }
         self.count = row - self.since;
-        // Below a single row, any number that it repeats would pass for a sum.
-        let label = raw.filled(self.since).next().unwrap_or_default();
-        let is_named = raw.filled(row).any(|own| own.len() > label.len() && own.contains(label));
-        let mut pairs = numbers(row).flatten().zip(self.by_column.as_flattened());
-        (self.count > 1 || is_named) && pairs.any(|(own, sum)| (own / sum - 1.0).abs() < 1e-3)
+        // `saw Total` is below the rows of `saw`, and `Total hip` is an operation.
+        let is_of_group = |label: &str| {
+            let words = label.trim_end_matches(':').split(' ');
+            let rest: Vec<_> =
+                words.filter(|it| !SUMS.contains(&it.to_lowercase().as_str())).collect();
+            let is_named =
+                raw.filled(self.since).any(|cell| cell.eq_ignore_ascii_case(&rest.join(" ")));
+            if rest.is_empty() { self.count > 1 } else { is_named }
+        };
+        let is_sum = |own: &[f64; 2], sums: &[f64; 2]| {
+            (0..2).any(|mark| (own[mark] / sums[mark] - 1.0).abs() < 1e-3)
+        };
+        let mut cells =
+            raw.cells(row).zip(numbers(row)).zip(&self.by_column).filter(|it| !it.0.0.is_empty());
+        let is_text = |own: &[f64; 2]| *own == [0.0; 2];
+        numbers(row).any(|own| !is_text(&own))
+            && cells.all(|((cell, own), sums)| {
+                if is_text(&own) { cell == "0" || is_of_group(cell) } else { is_sum(&own, sums) }
+            })
     }
 }
 

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use super::key::words;
+use super::key::{bare, words};
 use super::label::{
     self, Subject, bracketed, label_seconds, name_seconds, title_seconds, unit_seconds,
 };
 use super::raw::SAMPLE_ROWS;
-use super::{Colons, Column};
+use super::{Colons, Column, without_unit};
 use crate::units::TimeUnit;
 
 /// What a column is read as.
@@ -72,10 +72,16 @@ impl<'a> Column<'a> {
 
     /// The unit that its numbers would have if they were times, where it is not known that they are.
     pub fn possible_unit(&self) -> Option<f64> {
-        let is_amount = Subject::of(self.name()) == Subject::Amount && self.named_unit().is_none();
-        let is_open =
-            self.unit(Role::Any).is_none() && self.labels().next().is_none() && !is_amount;
-        is_open.then(|| self.stated_unit(Role::Length))?
+        let is_open = self.unit(Role::Any).is_none()
+            && Subject::of(self.name()) != Subject::Amount
+            && self.labels().all(|label| label.len() > 1 || label == "d");
+        let is_unlabelled = self.labels().all(|label| label_seconds(label).is_some());
+        (is_open && is_unlabelled).then(|| self.stated_unit(Role::Length))?
+    }
+
+    /// The seconds that its rates are for, if its header says.
+    pub fn stated_per(&self) -> Option<f64> {
+        self.labels().chain([self.name()]).find_map(label::per_seconds)
     }
 
     /// The unit of plain numbers, which the file may state and the setting `unit` may give.
@@ -98,8 +104,9 @@ impl<'a> Column<'a> {
     }
 
     /// Refuses a unit whose length is not known, such as working days.
-    pub(super) fn check_unit(&self) -> Result<()> {
-        let label = self.labels().next().filter(|label| label::is_odd_unit(label));
+    pub(super) fn check_unit(&self, role: Role) -> Result<()> {
+        let label =
+            self.labels().next().filter(|label| role != Role::Any && label::is_odd_unit(label));
         let Some(label) = label else { return Ok(()) };
         bail!(
             "in `{}`, column `{}` is in `{label}`, whose length is not known; convert it, or `rename` \
@@ -115,10 +122,14 @@ impl<'a> Column<'a> {
         if let Some(label) =
             self.labels().find(|label| label_seconds(label).is_some() || *label == "-")
         {
-            // `(m)` may be metres, `(H)` a height, and `Qty (min)` a least amount.
-            let is_sure = is_time
-                || subject != Subject::Amount
-                    && (label.len() > 1 || ["s", "h", "d"].contains(&label));
+            // `(m)` may be metres, `(H)` a height, `Qty (min)` a least amount, and `Age (days)` is
+            // no time that a model takes.
+            let is_short = label_seconds(label) < Some(TimeUnit::Day.seconds());
+            let is_sure = role != Role::Any
+                || label != "m" && is_time
+                || subject == Subject::Unknown
+                    && is_short
+                    && (label.len() > 1 || ["s", "h"].contains(&label));
             let is_plain = is_sure && !label::is_odd_unit(label);
             if label != "-" || self.heading().unit != label {
                 return label_seconds(label).filter(|_| is_plain).map(Unit::Whole);
@@ -131,8 +142,10 @@ impl<'a> Column<'a> {
             Some(seconds) => (role != Role::Any).then_some(Unit::Whole(seconds)),
             None if !may_be_time => None,
             None => {
-                let of_group =
-                    bracketed(group).find_map(label_seconds).or_else(|| title_seconds(group));
+                let of_group = bracketed(group)
+                    .find_map(label_seconds)
+                    .or_else(|| title_seconds(group))
+                    .or_else(|| name_seconds(group, &[]));
                 let own = self.units_beside(role).map(Unit::ByRow).or(of_group.map(Unit::Whole));
                 own.or_else(|| is_time.then(|| self.unit_of_all(role))?)
             }
@@ -166,19 +179,18 @@ impl<'a> Column<'a> {
     /// Whether it gives another column's unit in each row. Wards and business units are called `D`
     /// and `H` too.
     pub fn holds_units(&self, role: Role) -> bool {
-        let is_named = |word: &String| {
-            ["unit", "units", "uom", "einheit"].iter().any(|end| word.ends_with(end))
-        };
-        if !words(self.name()).iter().any(is_named) {
+        let name = bare(without_unit(self.name()));
+        if !["unit", "units", "uom", "einheit"].iter().any(|end| name.ends_with(end)) {
             return false;
         }
         let cells = self.in_whole_file().take(SAMPLE_ROWS).filter(|cell| !cell.is_empty());
         let mut units = cells.clone().filter(|cell| unit_seconds(cell).is_some());
         let are_all = units.clone().count() == cells.count();
         let is_about_time = Subject::of(self.name()) == Subject::Time;
-        let is_plain = |cell: &str| {
-            cell.len() > 1 || are_all && (is_about_time || ["s", "h", "d"].contains(&cell))
-        };
-        (are_all || role != Role::Any) && units.any(is_plain)
+        let is_plain = |cell: &str| cell.len() > 1 || ["s", "h", "d"].contains(&cell);
+        match (are_all, is_about_time) {
+            (_, true) => (are_all || role != Role::Any) && units.next().is_some(),
+            _ => are_all && units.any(is_plain),
+        }
     }
 }

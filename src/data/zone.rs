@@ -1,5 +1,8 @@
 //! Changes of the clocks, as the offsets of a log's timestamps show them.
 
+use jiff::SignedDuration;
+use jiff::civil::Date;
+
 use super::{FIRST_MONDAY, Times};
 use crate::units::TimeUnit;
 
@@ -31,13 +34,23 @@ impl ClockChange {
         stamps.sort_by(|a, b| a.0.total_cmp(&b.0));
         let steps: Vec<_> = stamps.windows(2).filter(|pair| pair[0].1 != pair[1].1).collect();
         let are_seasons = steps.windows(2).all(|two| two[1][1].0 - two[0][0].0 > SHORTEST_SEASON);
-        are_seasons.then(|| steps.iter().map(|pair| Self::between(pair[0], pair[1])).collect())
+        let changes = steps.iter().map(|pair| Self::between(pair[0], pair[1]));
+        changes.collect::<Option<_>>().filter(|_| are_seasons)
     }
 
     /// Rows seldom show the very moment. It is taken to be the usual one of a Sunday if that lies
     /// between them: 01:00 UTC in Europe, 03:00 summer time further east, and 02:00 elsewhere.
-    fn between((before, old): (f64, i32), (after, new): (f64, i32)) -> Self {
+    /// `None` if no night of spring or autumn lies between them.
+    fn between((before, old): (f64, i32), (after, new): (f64, i32)) -> Option<Self> {
         let (old, new) = (f64::from(old), f64::from(new));
+        let days = ((before + old - 4.0 * HOUR) / DAY).ceil() as i64
+            ..=((after + new) / DAY).floor() as i64;
+        let is_in_season = |day: i64| {
+            let date =
+                Date::constant(1970, 1, 1).saturating_add(SignedDuration::from_hours(24 * day));
+            matches!((date.month(), date.day()), (3, 8..) | (4 | 9 | 10, _) | (11, ..=7))
+        };
+        days.take(366).any(is_in_season).then_some(())?;
         let on_sunday = match old.min(new) / HOUR {
             0.0..=2.0 => HOUR,
             8.0.. => 3.0 * HOUR - old.max(new),
@@ -46,7 +59,7 @@ impl ClockChange {
         let usual = after - (after - (FIRST_MONDAY - DAY + on_sunday)).rem_euclid(WEEK);
         let on_the_hour = after - (after + new).rem_euclid(HOUR);
         let at = [usual, on_the_hour].into_iter().find(|&at| at > before).unwrap_or(after);
-        Self { from: at + old, to: at + new }
+        Some(Self { from: at + old, to: at + new })
     }
 }
 

@@ -117,6 +117,7 @@ impl<O: Observer, const PLAIN: bool> Engine<'_, O, PLAIN> {
                         );
                     }
                 }
+                self.announce_heir(product, part);
                 self.terminate(part, element, Fate::Consumed)?;
             }
         }

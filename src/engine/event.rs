@@ -95,10 +95,10 @@ pub enum Event<'a> {
         /// Its row in the source's job table.
         row: Option<usize>,
     },
-    /// A split made it, of the entity with this number.
-    SplitOff {
-        part: &'a Entity,
-        original: u64,
+    /// It took on the attributes of the entity with this number: as its part, or as its assembly.
+    Inherited {
+        heir: &'a Entity,
+        from: u64,
     },
     /// It entered any element but a sink.
     Entered {

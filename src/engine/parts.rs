@@ -17,6 +17,11 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         self.leave(entity, element, Leaving::Absorbed);
     }
 
+    pub(super) fn announce_heir(&mut self, heir: EntityId, from: EntityId) {
+        let (heir, from) = (&self.entities[heir], self.entities[from].number);
+        self.observer.observe(self.now, Event::Inherited { heir, from });
+    }
+
     fn offspring(&mut self, model: EntityId, origin: Origin) -> Outcome<EntityId> {
         let entity = self.entities.copy(model, origin).ok_or_else(|| self.too_many())?;
         self.entities.number(entity);
@@ -106,9 +111,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
                     self.take_type(part, new, element)?;
                 }
                 self.announce(part);
-                let number = self.entities[original].number;
-                let event = Event::SplitOff { part: &self.entities[part], original: number };
-                self.observer.observe(self.now, event);
+                self.announce_heir(part, original);
                 self.emerge(part, element);
                 self.offer(part, NONE, &branch.to);
             }

@@ -1,10 +1,10 @@
 //! Resolving an expression's names to indexes, and folding its constants.
 
-use super::cells::Surroundings;
 use super::compiler::Compiler;
 use super::field::Field;
 use super::names::{BUILT_IN, Meaning};
 use super::problem::Problem;
+use super::surroundings::Surroundings;
 use super::tables::Wanted;
 use super::value::{Place, Scope};
 use super::{Checked, advice};
@@ -41,8 +41,7 @@ pub struct Resolver<'r, 'a> {
 
 impl<'a> Compiler<'a> {
     pub fn expression(&mut self, field: &Field<'a>, text: &str, place: Place) -> Checked<Expr> {
-        let surroundings =
-            Surroundings { is_time: place.is_time, is_whole_value: true, ..Default::default() };
+        let surroundings = Surroundings::of_whole_value(place.is_time);
         let mut resolver =
             Resolver { compiler: self, field, place, is_unreached: false, surroundings };
         // A name that is not a plain word can still be the whole value.
@@ -145,29 +144,24 @@ impl Resolver<'_, '_> {
     fn chain<'s>(
         &mut self,
         syntax: &Syntax,
-        first: &Syntax,
+        first: &'s Syntax<'s>,
         operations: impl Iterator<Item = (Binary, &'s Syntax<'s>)>,
     ) -> Checked<Expr> {
         let operations: Vec<_> = operations.collect();
-        let outer = self.surroundings.clone();
-        self.surround(first, &operations);
-        let expr = self.operations(syntax, first, &operations);
-        self.surroundings = outer;
-        expr
-    }
-
-    fn operations(
-        &mut self,
-        syntax: &Syntax,
-        first: &Syntax,
-        operations: &[(Binary, &Syntax)],
-    ) -> Checked<Expr> {
+        let mut around = self.surroundings_in(first, &operations).into_iter();
+        let mut operand = |this: &mut Self, operand, other| {
+            let outer =
+                std::mem::replace(&mut this.surroundings, around.next().unwrap_or_default());
+            let expr = this.operand(operand, other);
+            this.surroundings = outer;
+            expr
+        };
         let compared =
             operations.first().filter(|it| matches!(it.0, Binary::Equal | Binary::Unequal));
         let mut compared = compared.map(|it| it.1);
-        let (mut left, mut rest) = (self.operand(first, compared)?, Vec::new());
-        for &(operator, operand) in operations {
-            match (&left, self.operand(operand, compared.take().map(|_| first))?) {
+        let (mut left, mut rest) = (operand(self, first, compared)?, Vec::new());
+        for &(operator, right) in &operations {
+            match (&left, operand(self, right, compared.take().map(|_| first))?) {
                 (&Expr::Const(a), Expr::Const(b)) if rest.is_empty() => {
                     let is_sum =
                         matches!(operator, Binary::Add | Binary::Subtract | Binary::Remainder);

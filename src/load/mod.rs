@@ -23,6 +23,7 @@ mod run;
 mod schema;
 mod source;
 mod staffing;
+mod surroundings;
 mod symbols;
 mod tables;
 mod unused;

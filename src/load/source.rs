@@ -119,7 +119,9 @@ impl<'a> Compiler<'a> {
         let per = table.get("per").ok_or_else(|| {
             table.missing(&["per"], "say what time the rates are for, such as `per = \"1h\"`")
         })?;
-        Ok(Arrivals::Rates { schedule, per: self.fixed(&per, Bounds::Positive)? })
+        let length = self.fixed(&per, Bounds::Positive)?;
+        self.check_per(&list, &per, length)?;
+        Ok(Arrivals::Rates { schedule, per: length })
     }
 
     fn type_choice(&mut self, field: &Field<'a>) -> Checked<Choice<TypeId>> {

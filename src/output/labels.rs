@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use crate::engine::{Entity, Event};
-use crate::model::{Labels, Model};
+use crate::model::{Labels, Model, Source};
 
 /// Follows each entity that is in the model back to its row.
 pub struct EntityRows<'m> {
     model: &'m Model,
-    /// By the entity's number.
-    rows: HashMap<u64, (&'m Labels, usize)>,
+    /// By the entity's number: its own, and then one of each other table that it has inherited.
+    rows: HashMap<u64, Vec<(&'m Labels, usize)>>,
 }
 
 impl<'m> EntityRows<'m> {
@@ -20,15 +20,21 @@ impl<'m> EntityRows<'m> {
     /// Before anything is written of the event.
     #[inline(always)]
     pub fn learn(&mut self, event: &Event) {
-        let (entity, row) = match *event {
+        match *event {
             Event::Arrived { entity, source, row: Some(row) } => {
-                let source = self.model.element(source).kind.source();
-                (entity, source.and_then(|source| source.labels()).map(|labels| (labels, row)))
+                let labels = self.model.element(source).kind.source().and_then(Source::labels);
+                self.rows.extend(labels.map(|labels| (entity.number, vec![(labels, row)])));
             }
-            Event::SplitOff { part, original } => (part, self.rows.get(&original).copied()),
-            _ => return,
-        };
-        self.rows.extend(row.map(|row| (entity.number, row)));
+            Event::Inherited { heir, from } => self.inherit(heir.number, from),
+            _ => {}
+        }
+    }
+
+    fn inherit(&mut self, heir: u64, from: u64) {
+        for row in self.rows.get(&from).cloned().into_iter().flatten() {
+            let own = self.rows.entry(heir).or_default();
+            own.extend(own.iter().all(|own| !std::ptr::eq(own.0, row.0)).then_some(row));
+        }
     }
 
     /// After that.
@@ -41,7 +47,7 @@ impl<'m> EntityRows<'m> {
 
     #[inline]
     pub fn label(&self, entity: &Entity, attribute: usize) -> Option<&'m str> {
-        let &(labels, row) = self.rows.get(&entity.number)?;
-        labels.get(attribute as u32, row)
+        let mut rows = self.rows.get(&entity.number)?.iter();
+        rows.find_map(|&(labels, row)| labels.get(attribute as u32, row))
     }
 }

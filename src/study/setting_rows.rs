@@ -56,7 +56,8 @@ impl SettingRows {
             }
             let below_value =
                 |&row: &usize| column.cell(row).is_empty() && !column.cell(row - 1).is_empty();
-            if let (Some(row), None) = ((1..table.len()).find(below_value), &table.settings().fill)
+            if let (Some(row), false) =
+                ((1..table.len()).find(below_value), table.settings().keeps_empty)
             {
                 table.note(format!(
                     "an empty cell, such as that in row {} of `{}`, leaves the model's own value; if it \

@@ -1,15 +1,14 @@
 //! Logs whose rows are counts for periods, and not single arrivals.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroU32;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::Log;
 use super::coverage::TOO_MANY_EXPECTED;
-use crate::data::{Column, Role};
-use crate::fit::paste::duration;
+use super::{DAY, Log};
+use crate::data::{Column, TimeKind, Times, whole_period, words};
 
 /// A row that comes earlier than this share of a period is no early start of the next one.
 const ON_TIME: f64 = 0.9;
@@ -163,7 +162,7 @@ fn push_period(sequence: &mut Vec<Period>, start: f64, length: f64, count: f64) 
 }
 
 /// How often each step between different times occurs, in milliseconds.
-fn steps(times: &[f64]) -> BTreeMap<u64, usize> {
+pub fn steps(times: &[f64]) -> BTreeMap<u64, usize> {
     let mut steps = BTreeMap::new();
     let milliseconds = times.windows(2).map(|pair| ((pair[1] - pair[0]) * 1000.0 + 0.5) as u64);
     milliseconds.filter(|&step| step > 0).for_each(|step| *steps.entry(step).or_insert(0) += 1);
@@ -174,9 +173,13 @@ fn steps(times: &[f64]) -> BTreeMap<u64, usize> {
 fn usual_step(times: &[f64]) -> Result<f64> {
     let steps = steps(times);
     let all: usize = steps.values().sum();
+    // Rows that are seconds apart and cover next to none of the time are of one period.
+    let span = times[times.len() - 1] - times[0];
     match steps.first_key_value() {
         Some((&step, &count))
-            if 4 * count >= all && steps.values().all(|&other| other <= count) =>
+            if (step >= 60_000 || 10.0 * (step * count as u64) as f64 >= 1000.0 * span)
+                && 4 * count >= all
+                && steps.values().all(|&other| other <= count) =>
         {
             Ok(step as f64 / 1000.0)
         }
@@ -187,42 +190,26 @@ fn usual_step(times: &[f64]) -> Result<f64> {
     }
 }
 
-/// Refuses to count rows that come like clockwork beside a column that could be their counts.
-/// The `times` are in order.
-pub fn check_rows_are_arrivals(time: Column, times: &[f64]) -> Result<()> {
-    let times = &times[..times.len().min(2000)];
-    let steps = steps(times);
-    let Some((&step, &usual)) = steps.iter().max_by_key(|step| step.1) else { return Ok(()) };
-    // A busy log whose times are rounded has steady steps too, but not as many rows at each.
-    let rows_at_each = || times.chunk_by(|a, b| a == b).map(<[f64]>::len);
-    let first = rows_at_each().next();
-    let is_steady = usual >= 2
-        && 4 * usual >= 3 * steps.values().sum::<usize>()
-        && 10 * rows_at_each().filter(|&rows| Some(rows) == first).count()
-            >= 8 * rows_at_each().count();
-    let may_count = |column: &Column| {
-        let numbers = || column.numbers().unwrap_or_default();
-        let is_running_number = |all: &[f64]| all.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
-        let are_counts = |all: &[f64]| {
-            all.iter().all(|&it| it >= 0.0)
-                && all.iter().any(|&it| it != 1.0)
-                && !is_running_number(all)
-        };
-        column.index != time.index
-            && column.is_numeric()
-            && column.stated_unit(Role::Any).or(column.possible_unit()).is_none()
-            && are_counts(&numbers())
+/// The length of each row's period, if a cell such as `06:00-08:00` or a column of ends gives it.
+pub fn lengths(time: Column, starts: &Times) -> Option<Vec<f64>> {
+    let is_end = |column: &Column| {
+        let is_named = |word: &String| ["end", "to", "until", "bis"].contains(&word.as_str());
+        column.index != time.index && words(column.name()).iter().any(is_named)
     };
-    let columns: Vec<_> = time.table().columns().filter(|it| is_steady && may_count(it)).collect();
-    let Some(last) = columns.last() else { return Ok(()) };
-    let settings = time.table().settings();
-    bail!(
-        "the times in `{}` come every {}, like periods and not like arrivals, so {} may hold the \
-         counts; add {}, or {} if each row is one arrival",
-        time.table().file(),
-        duration(step as f64 / 1000.0),
-        crate::text::list(columns.iter().map(Column::name), "or"),
-        settings.spell("count", last.name()),
-        settings.spell("count", "none")
-    )
+    let from_ends = || {
+        let ends = time.table().columns().find(is_end)?.times().ok()?;
+        let is_of_day = ends.kind == TimeKind::Clock;
+        (is_of_day || ends.kind == TimeKind::Timestamp && starts.kind == ends.kind).then_some(())?;
+        let length = |(end, start): (&f64, &f64)| {
+            whole_period(if is_of_day { (end - start).rem_euclid(DAY) } else { end - start })
+        };
+        let lengths: Vec<f64> = ends.values.iter().zip(&starts.values).map(length).collect();
+        // Periods follow one another, as jobs with their own ends do not.
+        let all: HashSet<_> = starts.values.iter().map(|start| start.to_bits()).collect();
+        let pairs = starts.values.iter().zip(&lengths);
+        let followed = pairs.filter(|&(start, length)| all.contains(&(start + length).to_bits()));
+        (2 * followed.count() >= lengths.len() && lengths.iter().all(|&it| it > 0.0))
+            .then_some(lengths)
+    };
+    time.period_lengths().or_else(from_ends)
 }

@@ -42,13 +42,14 @@ pub fn of(
     let (mut days, mut ends) =
         (observed_days(whole, span.clone(), empty_days), self::ends(whole, block));
     // A group may have days of its own, such as a site that opened later. A day or two in a long
-    // log are a burst of a rare kind.
+    // log, or a short spell in the middle of it, are a burst of a rare kind.
     let own_days = times.chunk_by(|&a, &b| day_of(a) == day_of(b)).take(FEWEST_OWN_DAYS).count();
-    let is_burst = own_days < FEWEST_OWN_DAYS && 4 * own_days < span.len();
+    let (first, last) = (day_of(times[0]), day_of(times[times.len() - 1]));
+    let is_spell = first > span.start && last + 1 < span.end && 4 * (last + 1 - first) < span.len();
+    let is_burst = is_spell || own_days < FEWEST_OWN_DAYS && 4 * own_days < span.len();
     if times.len() < whole.len() && empty_days == EmptyDays::Auto && !is_burst {
         let own = observed_days(times, span.clone(), empty_days);
         days.iter_mut().zip(own).for_each(|(day, own)| *day &= own);
-        let (first, last) = (day_of(times[0]), day_of(times[times.len() - 1]));
         if first > span.start && !days[..first].contains(&true) {
             ends.start = self::ends(times, block).start;
         }

@@ -21,8 +21,6 @@ pub struct Columns<'a> {
     /// The name of that with the day, where `time` is only the time of day.
     pub date: Option<&'a str>,
     pub count: Option<Column<'a>>,
-    /// Nobody has said whether each row is one arrival.
-    pub may_have_counts: bool,
 }
 
 impl Columns<'_> {
@@ -69,6 +67,8 @@ impl Log {
             Some(time) => (times.kind, time.agreed_unit(times.unit, options.unit)?),
             None => (times.kind, options.unit),
         };
+        let lengths =
+            columns.count.and(columns.time).and_then(|time| counts::lengths(time, &times));
         log.times = std::mem::take(&mut times.values);
         let mut period = options.period;
         match (kind, unit) {
@@ -108,14 +108,10 @@ impl Log {
         }
         match counts {
             Some(counts) => {
-                let (offsets, own) =
-                    (&times.offsets, columns.time.and_then(|it| it.period_lengths()));
-                log.counts = Some(Counts::new(&mut log.times, counts, offsets, period, own));
+                let offsets = &times.offsets;
+                log.counts = Some(Counts::new(&mut log.times, counts, offsets, period, lengths));
             }
             None => log.times.par_sort_unstable_by_key(|time| time.abs().to_bits()),
-        }
-        if let Some(time) = columns.time.filter(|_| columns.may_have_counts) {
-            counts::check_rows_are_arrivals(time, &log.times)?;
         }
         Ok(log)
     }

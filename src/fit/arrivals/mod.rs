@@ -6,6 +6,7 @@ mod counts;
 mod coverage;
 mod log;
 mod profile;
+mod regular;
 mod review;
 
 pub use log::{Columns, Log};

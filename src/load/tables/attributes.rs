@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::files::blame;
 use super::origin::{Origin, from_start};
 use super::uses::Use;
-use crate::data::{Colons, Column, Role, TimeKind, Times};
+use crate::data::{ClockChange, Colons, Column, Role, TimeKind, Times};
 use crate::expr::symbol_index;
 use crate::load::Checked;
 use crate::load::compiler::Compiler;
@@ -16,6 +16,9 @@ use crate::text;
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
+
+/// Few jobs take as long as it is from midnight to the morning.
+const DAYTIME: f64 = 5.0 * TimeUnit::Hour.seconds();
 
 /// Numbers that would be dates are taken for such if some are this close to their rows' arrivals.
 const NEAR: f64 = 2.0 * 365.0 * DAY;
@@ -89,15 +92,24 @@ impl Jobs<'_, '_> {
             });
         }
         let (are_lengths, are_moments) = (column.holds_durations(), column.holds_moments());
-        let says_clock = column.table().settings().colons == Some(Colons::Clock);
-        let moments = are_moments.then(|| read(column.times()));
-        // With any other start, `12:00:00` as a length and as a time of day are not the same.
+        let colons = column.colons();
+        let says_clock = colons == Some(Colons::Clock);
+        let moments = are_moments.then(|| {
+            read(column.moments(Some(column.own_dates().map_or("none", |it| it.name())), None))
+        });
+        // `12:00:00` as a length and as a time of day are the same only if the run starts at 00:00.
         let may_be_later_that_day = |times: &Times| {
-            let mut pairs = times.values.iter().zip(&self.arrivals.values);
-            self.arrivals.kind == TimeKind::Clock
-                && self.compiler.start != 0
-                && column.table().settings().colons.is_none_or(|_| says_clock)
-                && pairs.all(|(time, arrival)| time.is_nan() || time >= arrival)
+            let pairs = times.values.iter().zip(&self.arrivals.values).filter(|it| !it.0.is_nan());
+            let is_later = |(&time, arrival): (&f64, &f64)| {
+                time <= DAY && time >= arrival.rem_euclid(DAY).max(DAYTIME)
+            };
+            let differs = match self.arrivals.kind {
+                TimeKind::Clock => self.compiler.start != 0,
+                kind => kind == TimeKind::Timestamp,
+            };
+            differs
+                && (says_clock || colons.is_none() && !column.is_said_to_be_length())
+                && 2 * pairs.clone().filter(|&pair| is_later(pair)).count() > pairs.count()
         };
         Some(match moments {
             Some(Ok(times)) if times.kind == TimeKind::Clock => {
@@ -110,6 +122,7 @@ impl Jobs<'_, '_> {
                     _ => self.of_run(column, times),
                 }
             }
+            Some(Ok(times)) if times.kind == TimeKind::Timestamp => self.of_run(column, times),
             _ if are_lengths => read(column.durations()).and_then(lengths).map(Values::Numbers),
             moments => moments?.and_then(|times| self.of_run(column, times)),
         })
@@ -135,10 +148,26 @@ impl Jobs<'_, '_> {
     }
 
     fn of_run(&self, column: Column, mut times: Times) -> Checked<Values> {
-        if (times.kind, self.arrivals.kind) == (TimeKind::Clock, TimeKind::Timestamp) {
-            let days = self.arrivals.values.iter().map(|arrival| (arrival / DAY).floor() * DAY);
-            times.values.iter_mut().zip(days).for_each(|(time, day)| *time += day);
-            (times.kind, times.offsets) = (TimeKind::Timestamp, self.arrivals.offsets.clone());
+        let Times { values: arrivals, offsets, kind, .. } = self.arrivals;
+        let is_of_day = times.kind == TimeKind::Clock && !times.values.iter().any(|&it| it > DAY);
+        if is_of_day && matches!(kind, TimeKind::Clock | TimeKind::Timestamp) {
+            // It is on the day of its row's arrival, or on the next if it would be long before that.
+            let start = 60.0 * f64::from(self.compiler.start);
+            let of_run = (*kind == TimeKind::Clock).then(|| from_start(arrivals.clone(), start));
+            for (row, time) in times.values.iter_mut().enumerate() {
+                let later = *time - arrivals[row].rem_euclid(DAY);
+                let later = if later < -DAY / 2.0 { later + DAY } else { later };
+                *time = of_run.as_ref().unwrap_or(arrivals)[row] + later;
+            }
+            times.kind = if of_run.is_some() { TimeKind::Duration } else { *kind };
+            times.offsets.clone_from(offsets);
+        } else if ClockChange::all(self.arrivals.stamps().chain(times.stamps())).is_none() {
+            // It is in another zone, so it is put on the clock of its row's arrival.
+            for ((time, own), &offset) in
+                times.values.iter_mut().zip(&mut times.offsets).zip(offsets)
+            {
+                *time += f64::from(offset - std::mem::replace(own, offset));
+            }
         }
         self.run_times(column, times).map(Values::Times)
     }

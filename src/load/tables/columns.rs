@@ -10,6 +10,7 @@ use crate::load::compiler::Compiler;
 use crate::load::field::Field;
 use crate::load::value::Bounds;
 use crate::load::{ADD_TIME_UNIT, Checked, grammar};
+use crate::text;
 use crate::units::TimeUnit;
 
 /// What a list's numbers are.
@@ -70,6 +71,21 @@ impl<'a> Compiler<'a> {
             };
             Ok(within(bounds, field, column, values)?.into())
         })
+    }
+
+    /// Refuses a `per` of this `length` if the header of the `rates` gives another.
+    pub fn check_per(&self, rates: &Field, per: &Field, length: f64) -> Checked<()> {
+        let table = rates.node.is_table().then(|| self.files.rows(rates, &grammar::COLUMN).ok());
+        let table = table.flatten();
+        let column = table.as_ref().and_then(|table| named_column(table, rates, "column").ok());
+        let stated = column.and_then(|it| Some(self.time_unit?.count(1.0, it.stated_per()?)));
+        match column.zip(stated) {
+            Some((column, stated)) if (stated / length - 1.0).abs() > 1e-9 => Err(per.problem(
+                format!("contradicts the header of its rates, `{}`", column.name()),
+                format!("write `per = {}`, or `rename` the column", text::exact(stated)),
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Lengths of time, or times that count from time 0. `owner` is the table that names the file.

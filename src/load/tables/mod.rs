@@ -8,6 +8,7 @@ mod memo;
 mod origin;
 mod outline;
 mod routes;
+mod steps;
 mod uses;
 
 pub use attributes::not_a_number;

@@ -108,3 +108,30 @@ fn a_period_may_be_given_by_its_hour_its_weekday_or_its_ends() {
     let periods = "Period,Count\n06:00-08:00,20\n08:00-11:59,40\n12:00-13:00,10\n";
     assert_eq!(rates(periods, "--time period --count count"), [10.0; 7]);
 }
+
+#[test]
+fn counts_are_noticed_among_gaps_and_late_stamps_and_other_numbers_are_not() {
+    for rows in [
+        "08:00,4\n08:15,7\n08:45,2\n09:30,5\n09:45,9\n",
+        "08:00:02,32\n08:15:03,31\n08:30:00,40\n08:45:01,28\n",
+        "08:00,4\n09:00,-\n10:00,2\n11:00,5\n",
+    ] {
+        on(format!("at,calls\n{rows}"), "arrivals f.csv --time at")
+            .assert_fails(2, &["`--count calls`"]);
+    }
+    let appointments = "at,age,Weight (kg)\n08:00,40,70\n08:30,71,82\n09:00,12,35\n09:30,55,90\n";
+    assert_eq!(rates(appointments, "--time at"), [2.0, 2.0]);
+}
+
+#[test]
+fn periods_are_as_long_as_their_ends_show_and_not_as_short_as_a_loggers_lag() {
+    let ends = "start,end,calls\n08:00,08:30,5\n08:30,09:00,5\n09:00,11:00,100\n";
+    assert_eq!(rates(ends, "--time start --count calls"), [10.0, 50.0, 50.0]);
+    let lagged = "at,n\n2026-03-02 08:00:00,10\n2026-03-02 08:00:02,5\n2026-03-02 08:30:00,10\n2026-03-02 08:30:02,5\n";
+    on(lagged, "arrivals f.csv --time at --count n").assert_fails(2, &["--period"]);
+    assert_eq!(rates(lagged, "--time at --count n --period 30min"), [30.0]);
+
+    let spell: String =
+        (0..24).map(|it| format!("2026-01-{} {:02}:07,ice,1\n", 20 + it / 8, it % 8)).collect();
+    assert_eq!(rates(&month(&spell), "--time t --where kind=ice --block 1d"), [24.0 / 720.0]);
+}

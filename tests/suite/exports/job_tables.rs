@@ -143,3 +143,33 @@ fn a_comparison_that_could_never_hold_is_an_error() {
         .assert_fails(2, &["`n/a` is not a number"]);
     entities(&mill("time = 'if(rush == true, 1, 2)'"), table).assert_fails(2, &["`Yes`"]);
 }
+
+#[test]
+fn a_due_time_is_on_the_clock_and_the_day_of_its_row() {
+    let model = format!("run.start = '00:00'\n{}", mill("time = 1, order = 'due_time'"));
+    let due = |model: &str, table: &str| numbers(&entities(model, table), "due_time");
+    let night = "released,due time\n2026-03-02 22:00,23:30:00\n2026-03-02 22:01,23:45:00\n2026-03-02 22:02,01:00:00\n";
+    entities(&model, night).assert_fails(2, &["`colons = \"clock\"`"]);
+    let told = model.replace("time = 'released'", "time = 'released', colons = 'clock'");
+    assert_eq!(due(&told, night), [1410.0, 1425.0, 1500.0]);
+    assert_eq!(
+        due(&model, "released,due date,due time\n2026-03-02 22:00,2026-03-04,08:00\n"),
+        [3360.0]
+    );
+    assert_eq!(
+        due(&model, "released,due time\n2026-03-02T08:00+01:00,2026-03-02T09:00Z\n"),
+        [600.0]
+    );
+    assert_eq!(
+        due(&model, "released,due time\n2026-03-28T08:00+01:00,2026-03-29T08:00+02:00\n"),
+        [1920.0]
+    );
+}
+
+#[test]
+fn an_assembly_has_the_name_of_its_part() {
+    let model = "source.kits = { table = { file = 'f.csv' }, type = 'kit', to = 'x' }
+        source.boxes = { times = [0], type = 'box', to = 'x' }
+        assemble.x = { parts = { kit = 1, box = 1 }, makes = 'set', to = 'exit' }";
+    assert_eq!(column(&entities(model, "order,time\n0042,5\n"), "order"), ["0042", "0042"]);
+}

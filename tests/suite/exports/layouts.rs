@@ -93,3 +93,23 @@ fn subtotals_are_not_data() {
     );
     assert_eq!(fitted("job,M10,M20\n1,5,6\n2,7,8\n", "--column m20"), [(2, 7.0)]);
 }
+
+#[test]
+fn ordinary_rows_are_neither_totals_nor_headers() {
+    let operations = "case,procedure,took\n1,Total hip,95\n2,Total knee,110\n3,Total hip,205\n4,Total,10\n5,Scope,40\n";
+    assert_eq!(fitted(operations, "--column took"), [(5, 92.0)]);
+    assert_eq!(fitted("J1,1,2\nJ2,5,2\nJ3,3,2\n", "--column 2"), [(3, 3.0)]);
+    assert_eq!(fitted("saw,1,2,3\ndrill,4.5,3.2,6.1\nsaw,0.5,2.1,4.4\n", "--column 2"), [(3, 2.0)]);
+    assert_eq!(
+        fitted("Call,Handle,Wait\nID,time,time\n1,60,2\n2,120,4\n", "--column handle_time"),
+        [(2, 90.0)]
+    );
+}
+
+#[test]
+fn filling_one_column_settles_no_other() {
+    let text = "ward,shift,took\nA,early,2\n,,4\n,late,6\nB,early,10\n";
+    let flags = "--column took --where ward=A --where shift=early --fill ward";
+    on(text, &format!("fit f.csv {flags}")).assert_fails(2, &["`--fill shift`"]);
+    assert_eq!(fitted(text, &format!("{flags} --fill shift")), [(2, 3.0)]);
+}

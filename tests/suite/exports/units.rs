@@ -3,13 +3,15 @@
 use super::{entities, fitted, numbers, on};
 
 /// Each has 90 s and 120 s in the column `took`.
-const IN_SECONDS: [&str; 8] = [
+const IN_SECONDS: [&str; 10] = [
     "job,took (s)\na,90\nb,120\n",
     "job,Took [sec/piece]\na,90\nb,120\n",
     "job,took (ms)\na,90000\nb,120000\n",
     "job,took\n,s\na,90\nb,120\n",
     "job;took\n-;(in seconds)\na;90\nb;120\n",
     "job,took,unit\na,90,s\nb,2,min\n",
+    "job,took,UoM\na,90,SEC\nb,2,MIN\n",
+    "Call,Seconds,Total\njob,took,cost\na,90,1\nb,120,1\n",
     "job,took (mm:ss)\na,1:30\nb,2:00\n",
     "All times in seconds\n\njob,took\na,90\nb,120\n",
 ];
@@ -50,6 +52,7 @@ fn every_reader_honours_a_stated_unit() {
 fn a_fit_keeps_the_files_unit_and_a_setting_may_not_contradict_it() {
     let pasted = on("duration_sec\n90\n90\n", "fit f.csv --format toml");
     assert!(pasted.output().contains("value = \"90s\""));
+    on("t (s)\n1772582400\n", "arrivals f.csv").assert_fails(2, &["`--epoch unix`"]);
     on("t (h)\n1\n2\n", "arrivals f.csv --unit min").assert_fails(2, &["is in h", "`--unit min`"]);
     assert_eq!(fitted("time_min,time_max\n1,2\n3,4\n", "--column time_min --unit s"), [(2, 2.0)]);
 }
@@ -82,6 +85,7 @@ fn compact_times_are_times_or_a_named_doubt() {
         "20260313T085500Z,20260313T090500Z\n20260313T091000+0100,20260313T082000Z",
         "20260313 0855,20260313_090500\n13.03.2026 0910,2026-03-13 09:20",
         "20260313085500.0,\"20,260,313,090,500\"\n20260313091000,20260313092000.0",
+        "20260313085500+0100,20260313080500Z\n20260313091000.5-0500,20260313092000.5-0500",
         "0855,0905\n1255,1305",
         "0955,1005\n1255,1305",
         "085500,090500\n235500,000500",
@@ -122,6 +126,12 @@ fn an_expression_that_converts_a_column_is_not_converted_twice() {
         ("took / 60", 2.0),
         ("(took + took) * 1s", 4.0),
         ("took + 120 / 60", 4.0),
+        ("took / 60 + took / 60 + 2", 6.0),
+        ("took * (1 / 60)", 2.0),
+        ("took / (60 * 0.5)", 4.0),
+        ("1 / (3600 / took) * 60", 2.0),
+        ("took * 1.5 + 1", 4.0),
+        ("2 + work_days / 4", 2.5),
         ("lead * 480", 1440.0),
         ("work_days * 480", 960.0),
         ("if(age_days > 30, 5, 2)", 5.0),
@@ -130,6 +140,7 @@ fn an_expression_that_converts_a_column_is_not_converted_twice() {
         assert_eq!(numbers(&entities(&delay(time), table), "exit"), [exit], "{time}");
     }
     entities(&delay("if(lead > 4, 5, 2)"), table).assert_fails(2, &["`4d`"]);
+    entities(&delay("took / 48"), table).assert_fails(2, &["`took / 60`", "`(-)`"]);
 }
 
 #[test]
@@ -137,15 +148,18 @@ fn what_only_looks_like_a_unit_is_none() {
     for table in [
         "time,business_unit,n\n10,D,2\n",
         "time,n,unit\n10,2,H\n",
+        "time,n,unit\n10,2,MS\n99,2,ICU\n",
+        "time,N (m/s)\n10,2\n",
         "time,N (H)\n10,2\n",
         "time,n(s)\n10,2\n",
         "time,n (last 7 days)\n10,2\n",
     ] {
-        assert_eq!(numbers(&entities(&delay("n"), table), "exit"), [12.0], "{table}");
+        assert_eq!(numbers(&entities(&delay("n"), table), "exit")[0], 12.0, "{table}");
     }
     let wards = "unit,stay\nA,12\nD,11\nD,13\n";
     assert_eq!(fitted(wards, "--column stay --where unit=D --unit min"), [(2, 12.0)]);
-    for header in ["Hour(s)", "Time (std hrs)", "Time (hrs each)", "Time(h)"] {
+    for header in ["Hour(s)", "Time (std hrs)", "Time (hrs each)", "Time(h)", "Study\n\nbillhours"]
+    {
         assert_eq!(fitted(format!("{header}\n1\n3\n"), "--unit min"), [(2, 120.0)], "{header}");
     }
     for header in ["took (working days)", "took (1/100 min)"] {
@@ -200,4 +214,26 @@ fn a_study_is_another_once_its_row_of_units_has_changed() {
     folder.run("run m.toml --quiet --out study").output();
     folder.write("f.csv", "time,took\nmin,h\n1,90\n");
     folder.run("run m.toml --quiet --out study").assert_fails(2, &["--force"]);
+}
+
+#[test]
+fn digits_with_the_day_first_need_their_order() {
+    let stays = "a,b\n03022026,05022026\n1032026,5032026\n";
+    on(stays, "fit f.csv --start a --end b").assert_fails(2, &["`--epoch compact`"]);
+    on(stays, "fit f.csv --start a --end b --epoch compact").assert_fails(2, &["`--dates dmy`"]);
+    assert_eq!(fitted(stays, "--start a --end b --dates dmy --unit d"), [(2, 3.0)]);
+    let decimals = "a;b\n8,55;9,05\n9,50;10,10\n11,45;12,15\n";
+    on(decimals, "fit f.csv --start a --end b").assert_fails(2, &["`--epoch compact`"]);
+    assert_eq!(numbers(&entities(&delay("1"), "time\n600\n1250\n"), "arrival"), [600.0, 1250.0]);
+}
+
+#[test]
+fn rates_are_for_the_time_that_their_header_states() {
+    let model = |per: &str| {
+        format!(
+            "time_unit = 'min'\nsource.s = {{ to = 'exit', schedule = {{ block = 1, per = '{per}', rates = {{ file = 'f.csv' }} }} }}"
+        )
+    };
+    entities(&model("1min"), "Rate (calls/h)\n60\n").assert_fails(2, &["`per = 60`"]);
+    entities(&model("1h"), "Rate (calls/h)\n60\n").output();
 }
