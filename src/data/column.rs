@@ -3,8 +3,8 @@
 use anyhow::{Error, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::layout::Heading;
-use super::time::{Problem, Style, TimeKind};
+use super::cell::time::{Problem, Style, TimeKind};
+use super::file::layout::Heading;
 use super::{DateOrder, DecimalMark, Role, Stored, Table};
 use crate::units::TimeUnit;
 

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::date::weekday;
-use super::key::{bare, words};
+use super::cell::date::weekday;
+use super::cell::key::{bare, words};
 use super::{Column, TimeKind, Times};
 use crate::units::TimeUnit;
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::cell::compact::{self, Form, Likelihood};
 use super::column::Gaps;
-use super::compact::{self, Form, Likelihood};
 use super::{Column, Epoch, Role, TimeKind, Times};
 
 /// The timestamps of the years 2000 to 2049.

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use super::Column;
-use super::layout::Layout;
-use super::raw::{Cell, RawTable};
+use super::file::layout::Layout;
+use super::file::raw::{Cell, RawTable};
 
 #[derive(Clone, Debug)]
 pub struct Merge {

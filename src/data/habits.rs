@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::compact::{self, Form, Likelihood};
-use super::date::shown_order;
-use super::number::shown_mark;
+use super::cell::compact::{self, Form, Likelihood};
+use super::cell::date::shown_order;
+use super::cell::number::shown_mark;
 use super::{Column, DateOrder, DecimalMark};
 
 /// What a column shows in all the file's rows, worked out once for the tables that share it.

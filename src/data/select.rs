@@ -7,8 +7,9 @@ use std::str::FromStr;
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::key::{append_key, key};
-use super::{Column, DecimalMark, Table, number};
+use super::cell::key::{append_key, key};
+use super::cell::number;
+use super::{Column, DecimalMark, Table};
 use crate::text;
 
 const MOST_GROUPS: usize = 10_000;

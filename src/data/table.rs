@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::cell::key::{bare, composed};
+use super::file::layout::{Heading, Layout};
+use super::file::raw::{MOST_BYTES, RawTable, SAMPLE_ROWS, TOO_LARGE};
+use super::file::{delimited, workbook};
 use super::fill::Merge;
 use super::habits::Habits;
-use super::key::{bare, composed};
-use super::layout::{Heading, Layout};
-use super::raw::{MOST_BYTES, RawTable, SAMPLE_ROWS, TOO_LARGE};
-use super::{Column, Settings, delimited, fill, without_unit, workbook};
+use super::{Column, Settings, fill, without_unit};
 use crate::text;
 
 /// Some of a file's rows, and never none. Filtered tables share the file's cells.

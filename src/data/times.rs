@@ -2,11 +2,11 @@
 
 use anyhow::{Error, Result};
 
-use super::clock::period_length;
-use super::compact::{self, Likelihood};
-use super::date::weekday;
-use super::key::words;
-use super::time::{Problem, Style, Time, TimeKind};
+use super::cell::clock::period_length;
+use super::cell::compact::{self, Likelihood};
+use super::cell::date::weekday;
+use super::cell::key::words;
+use super::cell::time::{Problem, Style, Time, TimeKind};
 use super::unit::Unit;
 use super::{Colons, Column, Role, Spelling, Stored};
 use crate::grid::tidy;

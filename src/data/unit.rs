@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use super::key::{bare, words};
-use super::label::{
+use super::cell::key::{bare, words};
+use super::cell::label::{
     self, Subject, bracketed, label_seconds, name_seconds, title_seconds, unit_seconds,
 };
-use super::raw::SAMPLE_ROWS;
+use super::file::raw::SAMPLE_ROWS;
 use super::{Colons, Column, without_unit};
 use crate::units::TimeUnit;
 

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
 
-use super::DateOrder;
 use super::date::timestamp;
-use super::raw::SAMPLE_ROWS;
 use super::time::TimeKind;
+use crate::data::DateOrder;
+use crate::data::file::raw::SAMPLE_ROWS;
 use crate::units::TimeUnit;
 
 const HOUR: f64 = TimeUnit::Hour.seconds();

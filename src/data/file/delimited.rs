@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use csv::StringRecord;
 
 use super::raw::RawTable;
-use super::time::is_value;
-use super::{Settings, separator};
+use super::separator;
+use crate::data::Settings;
+use crate::data::cell::time::is_value;
 
 pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<RawTable> {
     let mut text = match settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0 {

@@ -2,8 +2,9 @@
 
 use super::header::is_missing;
 use super::raw::{RawTable, SAMPLE_ROWS};
-use super::time::{Style, TimeKind, is_value};
-use super::{DateOrder, DecimalMark, number};
+use crate::data::cell::number;
+use crate::data::cell::time::{Style, TimeKind, is_value};
+use crate::data::{DateOrder, DecimalMark};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {

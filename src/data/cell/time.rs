@@ -7,7 +7,8 @@ use super::clock::{Clock, offset, period_start};
 use super::date::{Field, date, date_fields, midnight, timestamp, weekday};
 use super::label::unit_seconds;
 use super::scan::{digits, span};
-use super::{Colons, DateOrder, DecimalMark, compact, number};
+use super::{compact, number};
+use crate::data::{Colons, DateOrder, DecimalMark};
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();

@@ -1,7 +1,7 @@
 //! What the words of a header or a title say about time.
 
-use super::Colons;
 use super::key::{bare, words};
+use crate::data::Colons;
 use crate::units::TimeUnit;
 
 #[rustfmt::skip]

@@ -2,7 +2,8 @@
 
 use super::layout::Layout;
 use super::raw::{RawTable, SAMPLE_ROWS};
-use super::{DecimalMark, number};
+use crate::data::DecimalMark;
+use crate::data::cell::number;
 
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
 
@@ -16,7 +17,7 @@ const SUMS: [&str; 6] = ["total", "sum", "result", "summe", "gesamt", "ergebnis"
 const SUBTOTALS: [&str; 3] = ["subtotal", "sub-total", "zwischensumme"];
 
 impl Layout {
-    pub(super) fn leave_out_totals(&mut self, raw: &RawTable, is_design: bool) {
+    pub fn leave_out_totals(&mut self, raw: &RawTable, is_design: bool) {
         let sample = self.rows.clone().take(SAMPLE_ROWS).chain(self.rows.clone().rev().take(3));
         if !is_design
             && sample

@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 
 use super::delimited::Records;
 use super::raw::{SAMPLE_ROWS, commonest, is_blank};
-use super::time::is_value;
-use super::{DecimalMark, Settings};
+use crate::data::cell::time::is_value;
+use crate::data::{DecimalMark, Settings};
 
 /// A control character that no line has, so that each is one cell.
 const WHOLE_LINES: u8 = 0x1f;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::label::is_label;
 use super::raw::{RawTable, SAMPLE_ROWS, commonest};
-use super::time::is_value;
+use crate::data::cell::label::is_label;
+use crate::data::cell::time::is_value;
 
 /// How many rows may stand above a header that is found unaided.
 const MOST_TITLE_ROWS: usize = 30;

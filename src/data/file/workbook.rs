@@ -9,10 +9,10 @@ use calamine::{
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::DateTimePrinter;
 
-use super::Settings;
-use super::fill::Merge;
 use super::raw::{RawTable, SAMPLE_ROWS, Stored};
-use super::time::is_value;
+use crate::data::Settings;
+use crate::data::cell::time::is_value;
+use crate::data::fill::Merge;
 use crate::text;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;

@@ -1,6 +1,6 @@
 //! Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5`, `1 234,5`, `−1e3`, `85 %`.
 
-use super::DecimalMark;
+use crate::data::DecimalMark;
 
 /// The finite number that `text` spells with this decimal mark.
 pub fn parse(text: &str, mark: DecimalMark) -> Option<f64> {
@@ -52,8 +52,8 @@ pub fn shown_mark(text: &str) -> Option<DecimalMark> {
 
 #[cfg(test)]
 mod tests {
-    use super::DecimalMark::{Comma, Point};
     use super::*;
+    use crate::data::DecimalMark::{Comma, Point};
 
     #[test]
     fn each_spelling_reads_only_with_its_own_mark() {

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::Settings;
 use super::codes::{self, Verdict};
 use super::header::{self, is_first_line, is_second_line, is_units};
-use super::key::composed;
 use super::raw::{RawTable, SAMPLE_ROWS, commonest};
-use super::time::is_value;
+use crate::data::Settings;
+use crate::data::cell::key::composed;
+use crate::data::cell::time::is_value;
 
 /// Finding a cell takes longer the wider its row is.
 const MOST_COLUMNS: usize = 1000;

@@ -3,8 +3,8 @@
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime;
 
-use super::DateOrder;
 use super::scan::{digits, span};
+use crate::data::DateOrder;
 use crate::units::TimeUnit;
 
 pub const WEEKDAYS: [&str; 7] =
