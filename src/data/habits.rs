@@ -14,10 +14,12 @@ pub struct Habits {
     decimal: OnceLock<Option<DecimalMark>>,
     shown_order: OnceLock<Option<DateOrder>>,
     compact: OnceLock<Option<(Form, Likelihood)>>,
+    /// Of a column of units.
+    pub only_unit: OnceLock<f64>,
 }
 
 impl<'a> Column<'a> {
-    fn habits(&self) -> &'a Habits {
+    pub(super) fn habits(&self) -> &'a Habits {
         &self.table.contents.habits[self.index]
     }
 

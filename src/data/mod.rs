@@ -24,6 +24,7 @@ pub use cell::key::{bare, composed, key, words};
 pub use cell::label::without_unit;
 pub use cell::time::{TimeKind, parse_duration};
 pub use column::{Column, Entry};
+pub use file::delimited::decode;
 pub use file::raw::Stored;
 pub use hours::{OpenHours, day_and_minute};
 pub use select::{Condition, write_row_key};

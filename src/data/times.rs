@@ -195,21 +195,25 @@ impl Column<'_> {
         }
         self.check_unit(role)?;
         let Some(unit) = self.unit(role) else { return Ok(times) };
-        if let Unit::Whole(seconds) = unit
-            && let Some(unit) = TimeUnit::of_seconds(seconds)
-        {
-            return Ok(Times { unit: Some(unit), ..times });
+        let only = TimeUnit::of_seconds(unit.only());
+        if let Unit::ByRow(units) = &unit {
+            self.table.note(format!(
+                "column `{}` has the units of `{}`",
+                units.name(),
+                self.name()
+            ));
+        } else if only.is_some() {
+            return Ok(Times { unit: only, ..times });
+        } else {
+            self.table
+                .note(format!("column `{}` is read in the unit that the file states", self.name()));
         }
-        self.table.note(match &unit {
-            Unit::ByRow(units) => {
-                format!("column `{}` has the units of `{}`", units.name(), self.name())
-            }
-            Unit::Whole(_) => {
-                format!("column `{}` is read in the unit that the file states", self.name())
-            }
-        });
         for (index, value) in times.values.iter_mut().enumerate().filter(|it| it.1.abs() > 0.0) {
-            *value = tidy(*value * unit.seconds(index)?);
+            let seconds = unit.seconds(index)?;
+            *value = only.unwrap_or(TimeUnit::Second).count(*value, seconds);
+        }
+        if only.is_some() {
+            return Ok(Times { unit: only, ..times });
         }
         Ok(Times { kind: TimeKind::Duration, ..times })
     }

@@ -36,13 +36,13 @@ impl Unit<'_> {
     }
 
     /// In seconds, or NaN if the rows differ.
-    fn only(&self) -> f64 {
+    pub fn only(&self) -> f64 {
         match self {
             Self::Whole(seconds) => *seconds,
-            Self::ByRow(units) => {
+            Self::ByRow(units) => *units.habits().only_unit.get_or_init(|| {
                 let mut all = units.in_whole_file().filter_map(unit_seconds);
                 all.next().filter(|&first| all.all(|other| other == first)).unwrap_or(f64::NAN)
-            }
+            }),
         }
     }
 }
@@ -72,11 +72,12 @@ impl<'a> Column<'a> {
 
     /// The unit that its numbers would have if they were times, where it is not known that they are.
     pub fn possible_unit(&self) -> Option<f64> {
+        let may_be_time =
+            |label: &str| label_seconds(label).is_some() && (label.len() > 1 || label == "d");
         let is_open = self.unit(Role::Any).is_none()
             && Subject::of(self.name()) != Subject::Amount
-            && self.labels().all(|label| label.len() > 1 || label == "d");
-        let is_unlabelled = self.labels().all(|label| label_seconds(label).is_some());
-        (is_open && is_unlabelled).then(|| self.stated_unit(Role::Length))?
+            && self.labels().all(may_be_time);
+        is_open.then(|| self.stated_unit(Role::Length))?
     }
 
     /// The seconds that its rates are for, if its header says.
@@ -116,40 +117,32 @@ impl<'a> Column<'a> {
         )
     }
 
+    /// What is said of the column itself counts before what is said of several.
     pub(super) fn unit(&self, role: Role) -> Option<Unit<'a>> {
-        let subject = Subject::of(self.name());
-        let is_time = role != Role::Any || subject == Subject::Time;
-        if let Some(label) =
-            self.labels().find(|label| label_seconds(label).is_some() || *label == "-")
+        let subject = if role == Role::Any { Subject::of(self.name()) } else { Subject::Time };
+        if bracketed(self.name()).any(|label| label == "-") {
+            return None;
+        } else if let Some((label, seconds)) =
+            self.labels().find_map(|it| Some((it, label_seconds(it)?)))
         {
-            // `(m)` may be metres, `(H)` a height, `Qty (min)` a least amount, and `Age (days)` is
-            // no time that a model takes.
-            let is_short = label_seconds(label) < Some(TimeUnit::Day.seconds());
-            let is_sure = role != Role::Any
-                || label != "m" && is_time
-                || subject == Subject::Unknown
-                    && is_short
-                    && (label.len() > 1 || ["s", "h"].contains(&label));
-            let is_plain = is_sure && !label::is_odd_unit(label);
-            if label != "-" || self.heading().unit != label {
-                return label_seconds(label).filter(|_| is_plain).map(Unit::Whole);
-            }
-        }
-        let group = &self.heading().group;
-        let may_be_time = is_time || subject != Subject::Amount && self.labels().next().is_none();
-        match self.named_unit() {
+            let is_time = role != Role::Any || shows_time(label, seconds, subject);
+            return is_time.then_some(Unit::Whole(seconds));
+        } else if let Some(seconds) = self.named_unit() {
             // The name stays with the numbers, so whoever reads them knows their unit.
-            Some(seconds) => (role != Role::Any).then_some(Unit::Whole(seconds)),
-            None if !may_be_time => None,
-            None => {
-                let of_group = bracketed(group)
-                    .find_map(label_seconds)
-                    .or_else(|| title_seconds(group))
-                    .or_else(|| name_seconds(group, &[]));
-                let own = self.units_beside(role).map(Unit::ByRow).or(of_group.map(Unit::Whole));
-                own.or_else(|| is_time.then(|| self.unit_of_all(role))?)
-            }
+            return (role != Role::Any).then_some(Unit::Whole(seconds));
         }
+        let nearby = || self.units_beside(role).map(Unit::ByRow).or_else(|| self.unit_of_group());
+        match subject {
+            Subject::Time => nearby().or_else(|| self.unit_of_all(role)),
+            Subject::Unknown if self.labels().next().is_none() => nearby(),
+            _ => None,
+        }
+    }
+
+    fn unit_of_group(&self) -> Option<Unit<'a>> {
+        let group = &self.heading().group;
+        let in_words = || title_seconds(group).or_else(|| name_seconds(group, &[]));
+        bracketed(group).find_map(label_seconds).or_else(in_words).map(Unit::Whole)
     }
 
     /// `minutes`, `duration_sec`. A renamed column keeps the unit of its old name.
@@ -193,4 +186,16 @@ impl<'a> Column<'a> {
             _ => are_all && units.any(is_plain),
         }
     }
+}
+
+/// Whether a label shows that a column which may hold anything holds times. `(m)` may be metres,
+/// `(H)` a height, `Qty (min)` a least amount, and `Age (days)` is no time that a model takes.
+fn shows_time(label: &str, seconds: f64, subject: Subject) -> bool {
+    let is_plain = label.len() > 1 || ["s", "h"].contains(&label);
+    !label::is_odd_unit(label)
+        && match subject {
+            Subject::Time => label != "m",
+            Subject::Unknown => is_plain && seconds < TimeUnit::Day.seconds(),
+            Subject::Amount => false,
+        }
 }

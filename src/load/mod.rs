@@ -43,7 +43,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::data::{composed, day_and_minute};
+use crate::data::{composed, day_and_minute, decode};
 use crate::expr::Expr;
 use crate::model::Model;
 use crate::units::TimeUnit;
@@ -96,13 +96,13 @@ impl ModelFile {
             bytes.len() as u64 <= MAX_BYTES,
             "`{name}` is over the limit of 64 MiB for a model; move long lists to files of their own"
         );
-        let text = encoding_rs::UTF_8.decode(&bytes);
-        if let (text, _, true) = &text {
+        let (text, is_garbled) = decode(bytes, encoding_rs::UTF_8)?;
+        if is_garbled {
             let line =
                 text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("").split('\n').count();
             bail!("line {line} of `{name}` is not UTF-8 text; save the model as UTF-8");
         }
-        Ok(Self::parse(path, &text.0)?)
+        Ok(Self::parse(path, &text)?)
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self, Mistakes> {

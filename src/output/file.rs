@@ -86,6 +86,11 @@ impl Outputs {
 
     /// `-` is standard output. Only a file that the shell has not opened for this command is replaced.
     pub fn open(&mut self, path: &Path) -> Result<Output> {
+        ensure!(
+            !workbook::is_other_kind(path),
+            "`{}` would not be what its name says; end it in `.xlsx` or `.csv`",
+            path.display()
+        );
         let out = self.open_as_it_is(path)?;
         if !workbook::is_named_so(path) {
             return Ok(out);

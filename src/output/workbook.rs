@@ -1,5 +1,6 @@
 //! Rows as an Excel workbook.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -12,6 +13,14 @@ const ROWS_IN_SHEET: u32 = 1 << 20;
 
 pub fn is_named_so(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"))
+}
+
+/// Whether it is named as a workbook of a kind that is not written.
+pub fn is_other_kind(path: &Path) -> bool {
+    let is = |extension: &OsStr| {
+        ["xls", "xlsm", "xlsb", "ods"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+    };
+    path.extension().is_some_and(is)
 }
 
 /// `rows` are in the [workbook dialect](super::rows::Dialect::Workbook). Those that do not fit on

@@ -4,17 +4,23 @@ use std::borrow::Cow;
 
 use anyhow::{Result, ensure};
 use csv::StringRecord;
+use encoding_rs::Encoding;
 
 use super::raw::RawTable;
 use super::separator;
 use crate::data::Settings;
 use crate::data::cell::time::is_value;
 
+/// By its byte-order mark, or else as `encoding`. Also says whether any bytes made no sense.
+pub fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> Result<(String, bool)> {
+    match encoding.decode(&bytes) {
+        (Cow::Owned(text), _, is_garbled) => Ok((text, is_garbled)),
+        (Cow::Borrowed(_), ..) => Ok((String::from_utf8(bytes)?, false)),
+    }
+}
+
 pub fn read(bytes: Vec<u8>, settings: &Settings) -> Result<RawTable> {
-    let mut text = match settings.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0 {
-        Cow::Owned(text) => text,
-        Cow::Borrowed(_) => String::from_utf8(bytes)?,
-    };
+    let (mut text, _) = decode(bytes, settings.encoding.unwrap_or(encoding_rs::UTF_8))?;
     ensure!(
         text.bytes().take(1000).filter(|&byte| byte == 0).count() < text.len().min(1000) / 8 + 2,
         "it is not CSV, TSV, a list or xlsx; if it is UTF-16 text, add {}",

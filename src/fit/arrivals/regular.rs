@@ -52,7 +52,7 @@ impl Log {
                 || column.possible_unit().is_some();
             (is_named && is_on_grid || is_steady && (is_named || !is_other))
                 && column.index != time.index
-                && could_be_counts(*column)
+                && could_be_counts(*column, is_named)
         };
         let columns: Vec<_> = time.table().columns().filter(may_count).collect();
         let (table, last) = (time.table(), columns.last()?);
@@ -68,11 +68,12 @@ impl Log {
     }
 }
 
-/// It has numbers, which neither number the rows nor are all 1.
-fn could_be_counts(column: Column) -> bool {
+/// It has numbers, which neither number the rows nor are all 1. Only a name can show that fractions
+/// are rates.
+fn could_be_counts(column: Column, is_named: bool) -> bool {
     let read = || column.or_unreadable().numbers().ok();
     let numbers = column.is_numeric().then(read).flatten().unwrap_or_default();
     numbers.iter().any(|&it| it > 1.0 || (0.0..1.0).contains(&it))
-        && !numbers.iter().any(|&it| it < 0.0)
+        && !numbers.iter().any(|&it| it < 0.0 || it.fract() > 0.0 && !is_named)
         && !numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
 }

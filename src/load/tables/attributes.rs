@@ -56,11 +56,10 @@ impl Jobs<'_, '_> {
             .flatten();
         match (read, usage) {
             (Some(Ok(mut values)), _) => {
-                if let Values::Numbers(values) | Values::Times(values) = &mut values
-                    && usage.is_some_and(|usage| usage.compared_with.contains(""))
+                if let (Values::Numbers(values) | Values::Times(values), Some(usage)) =
+                    (&mut values, usage)
                 {
-                    let empty = symbols.value_of_cell("");
-                    values.iter_mut().filter(|it| it.is_nan()).for_each(|value| *value = empty);
+                    settle_empty_cells(column, values, usage, symbols);
                 }
                 Ok(values)
             }
@@ -222,4 +221,15 @@ impl Jobs<'_, '_> {
 pub fn not_a_number(column: Column, row: usize) -> String {
     let what = if column.cell(row).is_empty() { "empty".into() } else { column.quoted(row) };
     column.error(row, format!("the cell is {what}, where a number is needed")).to_string()
+}
+
+/// They are `''` if some expression tests for that, and otherwise leave the attribute unset.
+fn settle_empty_cells(column: Column, values: &mut [f64], usage: &Use, symbols: &mut Symbols) {
+    if usage.compared_with.contains("") {
+        let empty = symbols.value_of_cell("");
+        values.iter_mut().filter(|it| it.is_nan()).for_each(|value| *value = empty);
+    } else if let Some(row) = values.iter().position(|it| it.is_nan()).filter(|_| usage.is_value) {
+        let (name, number) = (column.name(), column.table().row_number(row));
+        column.table().note(format!("empty cells in column `{name}`, such as that in row {number}, give their entities no value"));
+    }
 }

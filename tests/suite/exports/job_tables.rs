@@ -62,6 +62,7 @@ fn codes_flags_and_gaps_mean_what_they_show() {
     ] {
         assert_eq!(numbers(&run(time), "exit"), exits, "{time}");
     }
+    run("due").assert_fails(1, &["such as that in row 3", "never set"]);
     run("part").assert_fails(2, &["row 3", "`A-12` is not a number"]);
 }
 

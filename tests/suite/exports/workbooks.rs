@@ -59,6 +59,7 @@ fn each_workbook_has_the_cells_of_its_csv_file() {
     ] {
         alike(folder.run(&format!("{command} --report out.xlsx")).output(), "out.xlsx");
     }
+    folder.run("run m.toml --trace old.xls").assert_fails(2, &["`.xlsx` or `.csv`"]);
     folder.run("run m.toml --out study.xlsx").assert_fails(2, &["`--report study.xlsx`"]);
     folder.run("run m.toml --trace f.xlsx --entities f.xlsx").assert_fails(2, &["two outputs"]);
 }
