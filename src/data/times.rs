@@ -117,16 +117,18 @@ impl Column<'_> {
         };
         let between = match settings.spelling {
             Spelling::Flags => {
-                "add `--gaps` for the time from each row to the next, or name two \
-                 columns with `--start` and `--end`"
+                "add `--gaps` for the time from each row to the next, name two columns with \
+                 `--start` and `--end`, or pair rows with `--time`, `--case` and `--lifecycle`"
             }
-            Spelling::Keys => "`flowsim fit --gaps` gives the time from each row to the next",
+            Spelling::Keys => "use `flowsim fit --gaps` for the time from each row to the next",
         };
         let (cell, what) = (self.quoted(0), doubt.described());
         let problem = match (key, settings.spell(key, value)) {
             ("", _) => format!("{cell} is {what}, not a length of time; {between}"),
             (_, setting) => {
-                format!("{cell} seems to be {what}; {between}, or add {setting} if it is a length")
+                format!(
+                    "{cell} seems to be {what}; add {setting} if it is a length, or else {between}"
+                )
             }
         };
         Err(self.error(0, problem))
