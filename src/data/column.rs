@@ -135,13 +135,17 @@ impl<'a> Column<'a> {
         Ok(entries)
     }
 
-    /// Refuses an expression or a distribution whose numbers may be in the column's unit or in `ours`.
-    pub fn check_text_has_units(
-        &self,
-        index: usize,
-        role: Role,
-        ours: Option<TimeUnit>,
-    ) -> Result<()> {
+    /// The same, but refuses an expression or a distribution whose numbers may be in the column's unit
+    /// or in `ours`.
+    pub fn entries_for_model(&self, role: Role, ours: Option<TimeUnit>) -> Result<Vec<Entry>> {
+        let entries = self.entries(role)?;
+        for index in (0..entries.len()).filter(|&index| entries[index] == Entry::Text) {
+            self.check_text_has_units(index, role, ours)?;
+        }
+        Ok(entries)
+    }
+
+    fn check_text_has_units(&self, index: usize, role: Role, ours: Option<TimeUnit>) -> Result<()> {
         let cell = self.cell(index);
         let mut words = cell.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());

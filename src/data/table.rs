@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -36,6 +36,7 @@ pub(super) struct Contents {
     kept: Vec<usize>,
     file: String,
     settings: Settings,
+    is_garbled: OnceLock<bool>,
     /// What was assumed in reading the columns so far.
     notes: Mutex<Vec<String>>,
 }
@@ -96,6 +97,7 @@ impl Table {
             kept: (0..headings.len()).collect(),
             file: file.into(),
             settings: settings.clone(),
+            is_garbled: OnceLock::new(),
             notes: Mutex::new(layout.notes.clone()),
             headings,
             raw,
@@ -155,7 +157,7 @@ impl Table {
 
     /// Whether some of its text could not be decoded.
     pub fn is_garbled(&self) -> bool {
-        self.contents.raw.is_garbled()
+        *self.contents.is_garbled.get_or_init(|| self.contents.raw.is_garbled())
     }
 
     /// Of all the file's columns, ignored ones too. A column with no name goes by its number.

@@ -6,13 +6,12 @@ use super::cell::clock::period_length;
 use super::cell::compact::{self, Likelihood};
 use super::cell::date::weekday;
 use super::cell::key::words;
-use super::cell::time::{Problem, Style, Time, TimeKind};
+use super::cell::time::{DAYTIME, Problem, Style, Time, TimeKind};
 use super::unit::Unit;
 use super::{Colons, Column, Role, Spelling, Stored};
 use crate::grid::tidy;
 use crate::units::TimeUnit;
 
-const HOUR: f64 = TimeUnit::Hour.seconds();
 const DAY: f64 = TimeUnit::Day.seconds();
 
 /// The words of a name that say that its column holds lengths of time.
@@ -221,9 +220,20 @@ impl Column<'_> {
     }
 }
 
+/// A float holds a timestamp to about a microsecond.
+pub fn to_microseconds(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
+}
+
+/// Whether a time of day that is so much `later` than another is so long before it as to be on the
+/// next day.
+pub fn passes_midnight(later: f64) -> bool {
+    (-DAY..-DAY / 2.0).contains(&later)
+}
+
 /// Few jobs all take five hours or more, and measured times do not come in order.
 fn are_times_of_day(times: &[f64]) -> bool {
-    let is_daytime = |&time: &f64| time >= 5.0 * HOUR;
+    let is_daytime = |&time: &f64| time >= DAYTIME;
     let steps = times.len() - 1;
     let rising = times.windows(2).filter(|pair| pair[0] < pair[1]).count();
     let is_in_order = steps >= 4 && 5 * rising.max(steps - rising) >= 4 * steps;

@@ -41,8 +41,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
         let visit = self.model.visit(visit);
         let Some(setup) = &visit.setup else { return Ok(None) };
         let purpose = Purpose(visit.element, "setup");
-        let family =
-            self.evaluate(visit.family.as_ref().unwrap_or(&setup.when), entity, purpose)? + 0.0;
+        let family = self.evaluate(visit.family_for(setup), entity, purpose)? + 0.0;
         let last = self.units[server].set_up_for();
         match setup.change(last, family) {
             Some(time) => Ok(time.map(|time| (family, time))),
@@ -59,7 +58,7 @@ impl<'m, O: Observer, const PLAIN: bool> Engine<'m, O, PLAIN> {
     ) -> Option<Option<&'m Expr>> {
         let visit = self.model.visit(visit);
         let Some(setup) = &visit.setup else { return Some(None) };
-        let family = self.foresee(visit.family.as_ref().unwrap_or(&setup.when), entity)?;
+        let family = self.foresee(visit.family_for(setup), entity)?;
         setup.change(self.units[server].set_up_for(), family + 0.0)
     }
 

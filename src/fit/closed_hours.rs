@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::spans::{Piece, Spans, to_microseconds};
-use crate::data::{FIRST_MONDAY, OpenHours, TimeKind, WEEKDAYS};
+use super::spans::{Piece, Spans};
+use crate::data::{FIRST_MONDAY, OpenHours, TimeKind, WEEKDAYS, to_microseconds};
 use crate::units::TimeUnit;
 
 const HOUR: f64 = TimeUnit::Hour.seconds();

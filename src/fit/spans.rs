@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::measurements::of_usual_size;
-use crate::data::{Column, TimeKind, Times, bare};
+use crate::data::{Column, TimeKind, Times, bare, passes_midnight, to_microseconds};
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
@@ -82,7 +82,7 @@ impl Spans {
             starts.kind == TimeKind::Clock || dates[0] == dates[1] && dates[0] != "none";
         for index in 0..starts.values.len() {
             let (from, mut to) = (Moment::of(&starts, index), Moment::of(&ends, index));
-            if is_time_of_day && passes_midnight(from, to) {
+            if is_time_of_day && passes_midnight(to.instant - from.instant) {
                 (to, overnight) = (to.next_day(), overnight + 1);
             } else if to.instant < from.instant {
                 let problem =
@@ -149,15 +149,6 @@ impl Spans {
     }
 }
 
-/// A float holds a timestamp to about a microsecond.
-pub fn to_microseconds(seconds: f64) -> f64 {
-    (seconds * 1e6).round() / 1e6
-}
-
-fn passes_midnight(from: Moment, to: Moment) -> bool {
-    (-DAY..-DAY / 2.0).contains(&(to.instant - from.instant))
-}
-
 /// The rows in order of time. Times of day have no order but that of their rows.
 pub fn in_order(
     column: Column,
@@ -168,7 +159,7 @@ pub fn in_order(
         (0..times.values.len()).map(|row| (row, Moment::of(times, row))).collect();
     // The newest may come first, and then rows of one time are in reverse too.
     let wraps = times.kind == TimeKind::Clock
-        && rows.windows(2).any(|it| passes_midnight(it[0].1, it[1].1));
+        && rows.windows(2).any(|it| passes_midnight(it[1].1.instant - it[0].1.instant));
     if times.values.iter().rev().is_sorted() && !times.values.is_sorted() && !wraps {
         rows.reverse();
     }
@@ -179,7 +170,7 @@ pub fn in_order(
     }
     let (mut days, mut last) = (0.0, rows[0].1);
     for (row, moment) in &mut rows {
-        if passes_midnight(last, *moment) {
+        if passes_midnight(moment.instant - last.instant) {
             days += 1.0;
         } else if moment.instant < last.instant {
             let problem = format!(

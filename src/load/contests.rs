@@ -107,7 +107,7 @@ fn find_stable(model: &mut Model) {
         // A rank takes the mean of a time, which needs no draw.
         let has_fixed_mean =
             |time: &Expr| matches!(time, Expr::Draw(_)) || time.is_fixed_while_waiting();
-        visit.family.as_ref().unwrap_or(&setup.when).is_fixed_while_waiting()
+        visit.family_for(setup).is_fixed_while_waiting()
             && match &setup.time {
                 SetupTime::Any(time) => has_fixed_mean(time),
                 SetupTime::Matrix(times) => times.values().all(has_fixed_mean),

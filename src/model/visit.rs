@@ -73,6 +73,11 @@ impl Setup {
 }
 
 impl Visit {
+    /// What gives a job's family: the step's own `family`, or else the set-up's `when`.
+    pub fn family_for<'a>(&'a self, setup: &'a Setup) -> &'a Expr {
+        self.family.as_ref().unwrap_or(&setup.when)
+    }
+
     /// Its entities may give up waiting.
     pub fn is_impatient(&self) -> bool {
         self.patience.as_ref().is_some_and(|patience| patience.constant() != Some(f64::INFINITY))

@@ -105,10 +105,7 @@ fn values(column: Column, setting: &str, model: &ModelFile) -> Result<Vec<String
         _ if ["true", "false"].contains(&text.to_lowercase().as_str()) => text.to_lowercase(),
         _ => text.to_owned(),
     };
-    let entries = column.entries(Role::Any)?;
-    for row in (0..texts.len()).filter(|&row| entries[row] == Entry::Text) {
-        column.check_text_has_units(row, Role::Any, model.time_unit())?;
-    }
+    let entries = column.entries_for_model(Role::Any, model.time_unit())?;
     Ok(texts.into_iter().zip(entries).map(value).collect())
 }
 

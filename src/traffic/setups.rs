@@ -38,7 +38,7 @@ pub struct Changeover {
 
 fn family(model: &Model, node: &Node) -> Option<Family> {
     let visit = model.visit(node.visit);
-    let when = visit.family.as_ref().unwrap_or(&visit.setup.as_ref()?.when);
+    let when = visit.family_for(visit.setup.as_ref()?);
     let value = Forecast { model, entity_type: node.entity_type }.value(when);
     Some(value.map(|value| (value + 0.0).to_bits()))
 }
@@ -151,7 +151,7 @@ impl<'a> Setups<'a> {
         let share = |count: f64| if total > 0.0 { count / total } else { 0.0 };
         let repeats = match next {
             Some(_) => share(before.get(&next).copied().unwrap_or(0.0)),
-            None => means.chance_of_repeat(visit.family.as_ref().unwrap_or(&setup.when)),
+            None => means.chance_of_repeat(visit.family_for(setup)),
         };
         let mean = |time| means.amount(time, node.entity_type);
         let (chance, time, longest) = match &setup.time {

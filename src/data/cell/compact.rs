@@ -7,7 +7,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
 
 use super::date::timestamp;
-use super::time::TimeKind;
+use super::time::{DAYTIME, TimeKind};
 use crate::data::DateOrder;
 use crate::data::file::raw::SAMPLE_ROWS;
 use crate::units::TimeUnit;
@@ -118,7 +118,7 @@ pub fn judge<'a>(
     } else {
         minutes.iter().any(|it| ![0, 3000].contains(it))
     };
-    let is_daytime = is_telling && times().all(|time| time >= 5.0 * HOUR);
+    let is_daytime = is_telling && times().all(|time| time >= DAYTIME);
     let likelihood = match filled().any(is_padded) {
         true if !has_point && filled().all(|cell| cell.len() == width) => Likelihood::Sure,
         true => Likelihood::Fair,

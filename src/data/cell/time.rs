@@ -11,6 +11,9 @@ use super::{compact, number};
 use crate::data::{Colons, DateOrder, DecimalMark};
 use crate::units::TimeUnit;
 
+/// Few jobs take as long as it is from midnight to the morning.
+pub const DAYTIME: f64 = 5.0 * TimeUnit::Hour.seconds();
+
 const DAY: f64 = TimeUnit::Day.seconds();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

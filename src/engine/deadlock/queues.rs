@@ -134,7 +134,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
     /// A set-up with needs, if some server must go through it before a waiting entity can start.
     fn certain_setup(&self, entity: EntityId) -> Option<&'m Setup> {
         let visit = self.engine.model.visit(self.engine.entities[entity].visit);
-        let when = visit.family.as_ref().unwrap_or(&visit.setup.as_ref()?.when);
+        let when = visit.family_for(visit.setup.as_ref()?);
         let batch = self.engine.model.element(visit.element).kind.batch();
         let is_leaders_family = batch.is_none_or(|batch| {
             matches!((when, &batch.same), (Expr::Variable(ours), Some(Expr::Variable(same))) if ours == same)
@@ -160,7 +160,7 @@ impl<'m, O: Observer, const PLAIN: bool> Search<'_, 'm, O, PLAIN> {
         let visit = model.visit(entities[entity].visit);
         let setup = visit.setup.as_ref().filter(|setup| !setup.needs.is_empty())?;
         // Any server that is set up may suit an entity whose family can change, or is its batch's.
-        let family = match *visit.family.as_ref().unwrap_or(&setup.when) {
+        let family = match *visit.family_for(setup) {
             _ if !leads => None,
             Expr::Const(family) => Some(family),
             Expr::Variable(Variable::Type) => Some(symbol(entities[entity].entity_type)),

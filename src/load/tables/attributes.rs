@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::files::blame;
 use super::origin::{Origin, from_start};
 use super::uses::Use;
-use crate::data::{ClockChange, Colons, Column, Role, TimeKind, Times};
+use crate::data::{ClockChange, Colons, Column, DAYTIME, Role, TimeKind, Times, passes_midnight};
 use crate::expr::symbol_index;
 use crate::load::Checked;
 use crate::load::compiler::Compiler;
@@ -16,9 +16,6 @@ use crate::text;
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
-
-/// Few jobs take as long as it is from midnight to the morning.
-const DAYTIME: f64 = 5.0 * TimeUnit::Hour.seconds();
 
 /// Numbers that would be dates are taken for such if some are this close to their rows' arrivals.
 const NEAR: f64 = 2.0 * 365.0 * DAY;
@@ -155,7 +152,7 @@ impl Jobs<'_, '_> {
             let of_run = (*kind == TimeKind::Clock).then(|| from_start(arrivals.clone(), start));
             for (row, time) in times.values.iter_mut().enumerate() {
                 let later = *time - arrivals[row].rem_euclid(DAY);
-                let later = if later < -DAY / 2.0 { later + DAY } else { later };
+                let later = if passes_midnight(later) { later + DAY } else { later };
                 *time = of_run.as_ref().unwrap_or(arrivals)[row] + later;
             }
             times.kind = if of_run.is_some() { TimeKind::Duration } else { *kind };

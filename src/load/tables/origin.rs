@@ -1,6 +1,6 @@
 //! Clock times and timestamps as seconds from the start of the run.
 
-use crate::data::{ClockChange, FIRST_MONDAY, TimeKind, Times};
+use crate::data::{ClockChange, FIRST_MONDAY, TimeKind, Times, to_microseconds};
 use crate::units::TimeUnit;
 
 const DAY: f64 = TimeUnit::Day.seconds();
@@ -60,8 +60,7 @@ impl Origin {
         let own = self.offset.filter(|_| goes_by_offsets);
         let seconds = |(row, value): (usize, &f64)| {
             let ahead = times.offsets.get(row).zip(own).map_or(0, |(its, own)| its - own);
-            // Timestamps are whole microseconds, which a float of this size only just holds.
-            ((value - f64::from(ahead) - self.first + self.lead) * 1e6).round() / 1e6
+            to_microseconds(value - f64::from(ahead) - self.first + self.lead)
         };
         times.values.iter().enumerate().map(seconds).collect()
     }

@@ -186,16 +186,12 @@ impl Reader<'_, '_> {
     fn values(&self, key: &str, column: Column) -> Checked<Vec<Option<Value>>> {
         let texts = column.texts().map_err(blame(self.route))?;
         let entries = match is_time(key) {
-            true => column.entries(Role::Length).map_err(blame(self.route))?,
+            true => {
+                column.entries_for_model(Role::Length, self.time_unit).map_err(blame(self.route))?
+            }
             false => vec![data::Entry::Text; texts.len()],
         };
         let stated = column.stated_unit(Role::Length);
-        for row in (0..texts.len()).filter(|&row| is_time(key) && entries[row] == data::Entry::Text)
-        {
-            column
-                .check_text_has_units(row, Role::Length, self.time_unit)
-                .map_err(blame(self.route))?;
-        }
         let value = |(row, (text, entry)): (usize, (&str, data::Entry))| match entry {
             _ if text.is_empty() => Ok(None),
             data::Entry::Number(length) => self.length(column, length, None, stated).map(Some),

@@ -357,7 +357,7 @@ impl<'a> Writer<'a> {
                 SetupTime::Any(time) => spell.time(time),
                 SetupTime::Matrix(_) => "a time from its matrix".to_owned(),
             };
-            let when = visit.family.as_ref().unwrap_or(&setup.when);
+            let when = visit.family_for(setup);
             self.say(format!(
                 "a set-up, when {} is not that of the last job, takes {time}{}",
                 spell.value(when),
